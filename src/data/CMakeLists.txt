@@ -1,0 +1,1 @@
+eofcast_layer(data core)

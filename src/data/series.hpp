@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/matrix.hpp"
+#include "data/space.hpp"
+#include "data/time_axis.hpp"
+
+namespace eofcast {
+
+/// What is measured. The texts are the source's own, and any but `name` may be empty.
+struct Variable {
+  std::string name;
+  std::string units;
+  std::string long_name;
+  std::string standard_name;
+};
+
+/// Judged by name and units.
+bool is_sea_surface_temperature(const Variable& variable);
+bool is_rainfall(const Variable& variable);
+
+/// One variable's record.
+struct Series {
+  Variable variable;
+  TimeAxis time;
+  Space space;
+  Matrix<float> values;  ///< time x location; `missing_value` where not observed
+  /// Sentences for the user on what was dropped, filled or assumed while reading.
+  std::vector<std::string> notes;
+};
+
+}  // namespace eofcast

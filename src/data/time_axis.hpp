@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/archive.hpp"
+#include "data/calendar.hpp"
+
+namespace eofcast {
+
+/// The distance between rows: whole months or else seconds. Both are zero for a record of one row.
+struct Step {
+  int months = 0;
+  Instant seconds = 0;
+  bool operator==(const Step&) const = default;
+};
+
+/// "month", "7 days", "6 hours", "year".
+std::string describe(Step step);
+
+/// The rows of a record. They are one step apart: a gap in the source is a row of missing values.
+struct TimeAxis {
+  Calendar calendar = Calendar::standard;
+  Step step;
+  /// As the source gives them.
+  std::vector<Instant> stamps;
+  /// What each row averages over; the row is known at the period's end, whatever its stamp. Periods may overlap
+  /// (running seasons) or leave holes (one season a year).
+  std::vector<Period> periods;
+
+  /// `count` rows from `first`, each stamped at the start of a period of one step.
+  static TimeAxis regular(Date first, Step step, size_t count, Calendar calendar = Calendar::standard);
+
+  size_t size() const { return stamps.size(); }
+  double steps_per_year() const;
+  /// The stamp and period `lead` steps after a row, worked out from that row alone.
+  Instant stamp_after(size_t row, size_t lead) const;
+  Period period_after(size_t row, size_t lead) const;
+  /// Where in the year, in [0, 1), the middle of that period falls. With monthly steps, months count as equal.
+  double phase(size_t row, size_t lead = 0) const;
+  /// How many rows are stamped before an instant.
+  size_t rows_before(Instant instant) const;
+  /// How many rows are known at an instant.
+  size_t rows_known_at(Instant instant) const;
+  std::string label(size_t row) const { return format_instant(stamps[row], calendar); }
+  TimeAxis slice(size_t first, size_t count) const;
+
+  Archive save() const;
+  static TimeAxis load(const Archive& archive);
+};
+
+}  // namespace eofcast

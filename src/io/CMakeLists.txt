@@ -1,0 +1,1 @@
+eofcast_layer(io data)

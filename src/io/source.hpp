@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/keys.hpp"
+#include "core/monitor.hpp"
+#include "data/series.hpp"
+
+namespace eofcast::io {
+
+/// Where a record is and which part of it to take: the reading keys of `[target]` and `[[predictor]]`.
+struct Source {
+  /// Paths, globs or HTTPS URLs.
+  std::vector<std::string> files;
+  /// One variable of a gridded file, or some columns of a table. Empty: the obvious variable, or every column.
+  std::vector<std::string> variable;
+  std::optional<double> level;
+  /// Two bounds each, or empty.
+  std::vector<double> latitude, longitude;
+  /// Partial dates, inclusive.
+  std::string from, until;
+  /// A file that marks the cells to keep.
+  std::string mask;
+  /// Codes for a missing value, in place of the usual ones.
+  std::vector<double> missing;
+
+  Keys keys();
+};
+
+struct ReadOptions {
+  /// Relative paths start here.
+  std::string folder = ".";
+  /// How many leading rows may be looked at to judge whether -999 and its kin mean "missing". Unset: all.
+  std::function<size_t(const TimeAxis&)> training_rows = {};
+  /// If set, only this many rows at the end of the selection are wanted, and no more need be read.
+  std::optional<size_t> last_rows = {};
+};
+
+/// Reads any supported format. The result holds the locations with at least one value, and no empty rows at
+/// either end. Throws `UsageError` for a bad key and `DataError` for bad data.
+Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor);
+
+/// The local files behind `source.files`, with globs expanded and URLs fetched into the cache.
+std::vector<std::string> resolve_files(const Source& source, const ReadOptions& options, Monitor& monitor);
+
+/// Converts values in place. Returns false, and changes nothing, unless UDUNITS-2 can convert between the two.
+bool convert_units(std::span<float> values, const std::string& from, const std::string& to);
+
+}  // namespace eofcast::io

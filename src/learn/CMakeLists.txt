@@ -1,0 +1,2 @@
+eofcast_layer(learn data transform nn evolve)
+eofcast_vectorise(learn)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/keys.hpp"
+
+namespace eofcast {
+
+/// The recipe's `[model]` table. What is left empty is chosen to suit the kind and the data.
+struct ModelSettings {
+  std::string kind = "auto";
+  std::string space;  ///< "modes" or "cells"
+  std::optional<int> modes;
+  /// Keep as many modes as reach this relative information content.
+  std::optional<double> ric;
+  /// Add back, damped, what the modes leave out.
+  bool remainder = true;
+  /// Let the operator of a linear inverse model vary with the time of year.
+  std::optional<bool> seasonal_operator;
+  std::optional<int> window;
+  std::string strategy = "direct";
+  /// Inputs beyond the window itself; ["none"] for none.
+  std::vector<std::string> inputs;
+  /// Predict the change from the last observation rather than the value.
+  std::optional<bool> predict_change;
+
+  std::optional<int> layers, units;
+  /// A width for each layer, in place of `layers` and `units`.
+  std::vector<int> widths;
+  /// The residual block type, 1 to 4, or 0 for a plain stack; and how many blocks there are.
+  int block_type = 0;
+  std::optional<int> blocks;
+  std::string activation, initialiser, optimiser;
+  std::optional<double> learning_rate, weight_decay;
+  std::optional<bool> anneal;
+  std::optional<int> batch, epochs, patience;
+  /// Networks trained from different seeds and averaged.
+  std::optional<int> members;
+  /// Also run the network on its own output over the whole record.
+  bool free_run = false;
+
+  Keys keys();
+};
+
+}  // namespace eofcast

@@ -1,0 +1,2 @@
+eofcast_layer(study transform learn verify evolve)
+eofcast_vectorise(study)

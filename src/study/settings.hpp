@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/keys.hpp"
+#include "learn/model_settings.hpp"
+#include "study/search/search_settings.hpp"
+#include "study/seasonal/seasonal_settings.hpp"
+#include "transform/transform_settings.hpp"
+#include "verify/scorer.hpp"
+
+namespace eofcast {
+
+/// The recipe's `[forecast]` table.
+struct ForecastSettings {
+  std::optional<int> leads;
+  /// Levels between 0 and 1.
+  std::vector<double> quantiles;
+  /// Give the chance of passing each of these values.
+  std::vector<double> thresholds;
+  /// Give the chance of passing each of these percentiles of the local climate; 90 marks a marine heatwave.
+  std::vector<double> percentiles;
+  /// Write tercile probabilities to the files. They are always scored, and seasonal tasks always write them.
+  bool terciles = false;
+  /// Ensemble members to draw.
+  int members = 0;
+
+  Keys keys();
+};
+
+/// The recipe's `[hindcast]` table.
+struct HindcastSettings {
+  /// A partial date, inclusive.
+  std::string train_until;
+  std::optional<int> every;
+  /// 0: never.
+  int refit_every = 0;
+  /// Seasonal cross-validation: years left out around each predicted year; 0 for none.
+  int leave_out = 0;
+
+  Keys keys();
+};
+
+/// Every choice of a study but the data.
+struct Settings {
+  ForecastSettings forecast;
+  HindcastSettings hindcast;
+  TransformSettings transform;
+  ModelSettings model;
+  SeasonalSettings seasonal;
+  SearchSettings search;
+  VerifySettings verify;
+  std::uint64_t seed = 1;
+};
+
+}  // namespace eofcast

@@ -1,0 +1,2 @@
+eofcast_layer(transform data)
+eofcast_vectorise(transform)

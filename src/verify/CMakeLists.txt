@@ -1,0 +1,2 @@
+eofcast_layer(verify data)
+eofcast_vectorise(verify)
