@@ -24,8 +24,20 @@ struct Source {
   std::string from, until;
   /// A file that marks the cells to keep.
   std::string mask;
+  /// Its variable, if it has several.
+  std::string mask_variable;
+  /// The mask's values at the cells to keep. Empty: any but zero.
+  std::vector<double> mask_keep;
   /// Codes for a missing value, in place of the usual ones.
   std::vector<double> missing;
+  /// "week" or "month": average to such steps.
+  std::string average;
+  /// Average blocks of this many cells a side.
+  std::optional<int> coarsen;
+  /// Convert to these units or, if the files state none, label the values so.
+  std::string units;
+  /// Text files only. Empty: UTF-8, and the order and mark that the file itself proves.
+  std::string encoding, date_order, decimal;
 
   Keys keys();
 };

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/source.hpp"
+
+namespace eofcast::io {
+
+/// What some files hold of one variable. A table is one variable.
+struct VariableSummary {
+  std::string name, units, long_name;
+  /// From the first step with data to the last, gaps included.
+  size_t steps = 0;
+  /// ISO dates; empty if there is no value or no time axis.
+  std::string first, last;
+  /// Places with at least one value.
+  size_t locations = 0;
+  /// Of all valid values, at every level; NaN if there is none.
+  double mean = missing_value, least = missing_value, most = missing_value;
+  /// For people: "month", "standard", "89 x 180 cells, ...", "level: 825, 850 (millibars)".
+  std::string time_step, calendar, grid, levels;
+  /// What was assumed or dropped, and what would stop a run.
+  std::vector<std::string> notes, problems;
+};
+
+/// Describes every variable of `source.files`, in constant memory for gridded files. No key but `files` is needed;
+/// the others apply if given. Throws `DataError` if the files cannot be read at all.
+std::vector<VariableSummary> inspect(const Source& source, const ReadOptions& options, Monitor& monitor);
+
+/// Both end with a newline.
+std::string inspection_text(const std::vector<VariableSummary>& variables);
+std::string inspection_json(const std::vector<VariableSummary>& variables);
+
+}  // namespace eofcast::io

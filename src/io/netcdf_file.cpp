@@ -1,0 +1,196 @@
+#include "io/netcdf_file.hpp"
+
+#include <H5Epublic.h>
+#include <netcdf.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+
+#include "core/error.hpp"
+#include "io/file_kind.hpp"
+#include "io/limits.hpp"
+#include "io/netcdf/classic_size.hpp"
+
+namespace eofcast::io {
+namespace {
+
+std::recursive_mutex library_mutex;
+
+/// The library treats a path that looks like a URL as a server to contact.
+std::string local_path(const std::string& path) { return std::filesystem::absolute(path).string(); }
+
+std::string up_to_nul(const std::string& text) { return text.substr(0, text.find('\0')); }
+
+bool is_numeric_type(nc_type type) { return type >= NC_BYTE && type <= NC_UINT64 && type != NC_CHAR; }
+
+std::vector<std::string> take_strings(std::vector<char*>& pointers) {
+  std::vector<std::string> result;
+  result.reserve(pointers.size());
+  for (const char* pointer : pointers) result.emplace_back(pointer ? pointer : "");
+  nc_free_string(pointers.size(), pointers.data());
+  return result;
+}
+
+}  // namespace
+
+NetcdfFile::NetcdfFile(std::string path, bool writing)
+    : lock_(library_mutex), path_(std::move(path)), writing_(writing) {
+  // HDF5 prints its errors on every thread but the one where netCDF started.
+  nc_initialize();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  errno = 0;
+}
+
+NetcdfFile::NetcdfFile(NetcdfFile&& other) noexcept
+    : lock_(std::move(other.lock_)),
+      path_(std::move(other.path_)),
+      writing_(other.writing_),
+      id_(std::exchange(other.id_, -1)) {}
+
+NetcdfFile::~NetcdfFile() {
+  if (id_ >= 0) nc_close(id_);
+}
+
+NetcdfFile NetcdfFile::open(const std::string& path) {
+  const FileKind kind = file_kind(path);
+  if (kind != FileKind::classic_netcdf && kind != FileKind::netcdf4)
+    throw DataError("{}: expected a NetCDF file, found {}", path, kind == FileKind::grib ? "GRIB" : "text");
+  if (kind == FileKind::classic_netcdf) check_classic_size(path);
+  NetcdfFile file(path, false);
+  int id = -1;
+  const int status = nc_open(local_path(path).c_str(), NC_NOWRITE, &id);
+  if (status != NC_NOERR)
+    throw DataError("{}: the file is truncated or damaged, or another program is writing it ({}); fetch it again", path,
+                    nc_strerror(status));
+  file.id_ = id;
+  return file;
+}
+
+NetcdfFile NetcdfFile::create(const std::string& path, const std::string& shown_as) {
+  NetcdfFile file(shown_as.empty() ? path : shown_as, true);
+  int id = -1;
+  file.check(nc_create(local_path(path).c_str(), NC_NETCDF4 | NC_CLOBBER, &id), "create the file");
+  file.id_ = id;
+  return file;
+}
+
+void NetcdfFile::check(int status, std::string_view action) const {
+  if (status == NC_NOERR) return;
+  // The library reports every failure of the disk as an "HDF error"; errno still holds the cause.
+  const int cause = errno;
+  if (!writing_)
+    throw DataError("{}: cannot {} ({}){}", path_, action, nc_strerror(status),
+                    status == NC_EHDFERR ? "; the file is damaged, so fetch it again" : "");
+  if (cause == ENOSPC || cause == EDQUOT) throw Error("{}: cannot {}: the disk is full", path_, action);
+  throw Error("{}: cannot {} ({})", path_, action, nc_strerror(cause == EFBIG ? cause : status));
+}
+
+void NetcdfFile::close() {
+  if (id_ < 0) return;
+  const auto held = std::move(lock_);
+  check(nc_close(std::exchange(id_, -1)), "finish the file");
+}
+
+int NetcdfFile::variable_count() const {
+  int count = 0;
+  check(nc_inq_nvars(id_, &count), "list the variables");
+  return count;
+}
+
+std::optional<int> NetcdfFile::find_variable(const std::string& name) const {
+  int variable = 0;
+  if (nc_inq_varid(id_, name.c_str(), &variable) != NC_NOERR) return std::nullopt;
+  return variable;
+}
+
+std::string NetcdfFile::variable_name(int variable) const {
+  std::array<char, NC_MAX_NAME + 1> name{};
+  check(nc_inq_varname(id_, variable, name.data()), "read a variable's name");
+  return name.data();
+}
+
+bool NetcdfFile::is_numeric(int variable) const {
+  nc_type type = NC_NAT;
+  check(nc_inq_vartype(id_, variable, &type), "read a variable's type");
+  return is_numeric_type(type);
+}
+
+std::vector<int> NetcdfFile::dimensions(int variable) const {
+  int count = 0;
+  check(nc_inq_varndims(id_, variable, &count), "read a variable's dimensions");
+  std::vector<int> result(count);
+  check(nc_inq_vardimid(id_, variable, result.data()), "read a variable's dimensions");
+  return result;
+}
+
+std::string NetcdfFile::dimension_name(int dimension) const {
+  std::array<char, NC_MAX_NAME + 1> name{};
+  check(nc_inq_dimname(id_, dimension, name.data()), "read a dimension's name");
+  return name.data();
+}
+
+size_t NetcdfFile::dimension_length(int dimension) const {
+  size_t length = 0;
+  check(nc_inq_dimlen(id_, dimension, &length), "read a dimension's length");
+  return length;
+}
+
+std::string NetcdfFile::text(int variable, const std::string& attribute) const {
+  nc_type type = NC_NAT;
+  size_t length = 0;
+  if (nc_inq_att(id_, variable, attribute.c_str(), &type, &length) != NC_NOERR || length == 0) return {};
+  if (type == NC_STRING) {
+    std::vector<char*> pointers(length);
+    check(nc_get_att_string(id_, variable, attribute.c_str(), pointers.data()), "read the attribute " + attribute);
+    return take_strings(pointers).front();
+  }
+  if (type != NC_CHAR) return {};
+  std::string result(length, '\0');
+  check(nc_get_att_text(id_, variable, attribute.c_str(), result.data()), "read the attribute " + attribute);
+  return up_to_nul(result);
+}
+
+std::vector<double> NetcdfFile::numbers(int variable, const std::string& attribute) const {
+  nc_type type = NC_NAT;
+  size_t length = 0;
+  if (nc_inq_att(id_, variable, attribute.c_str(), &type, &length) != NC_NOERR || !is_numeric_type(type)) return {};
+  std::vector<double> result(length);
+  check(nc_get_att_double(id_, variable, attribute.c_str(), result.data()), "read the attribute " + attribute);
+  return result;
+}
+
+size_t NetcdfFile::element_count(int variable) const {
+  double count = 1;
+  for (const int dimension : dimensions(variable)) count *= static_cast<double>(dimension_length(dimension));
+  require_memory(count * sizeof(double), fmt::format("{}: {}", path_, variable_name(variable)));
+  return static_cast<size_t>(count);
+}
+
+std::vector<double> NetcdfFile::values(int variable) const {
+  std::vector<double> result(element_count(variable));
+  if (!result.empty()) check(nc_get_var_double(id_, variable, result.data()), "read " + variable_name(variable));
+  return result;
+}
+
+std::vector<std::string> NetcdfFile::strings(int variable) const {
+  const std::string action = "read " + variable_name(variable);
+  const size_t count = element_count(variable);
+  if (count == 0) return {};
+  nc_type type = NC_NAT;
+  check(nc_inq_vartype(id_, variable, &type), action);
+  if (type == NC_STRING) {
+    std::vector<char*> pointers(count);
+    check(nc_get_var_string(id_, variable, pointers.data()), action);
+    return take_strings(pointers);
+  }
+  std::string characters(count, '\0');
+  check(nc_get_var_text(id_, variable, characters.data()), action);
+  const std::vector<int> axes = dimensions(variable);
+  const size_t width = axes.empty() ? 1 : dimension_length(axes.back());
+  std::vector<std::string> result;
+  for (size_t at = 0; at < count; at += width) result.push_back(up_to_nul(characters.substr(at, width)));
+  return result;
+}
+
+}  // namespace eofcast::io
