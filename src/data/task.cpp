@@ -1,0 +1,46 @@
+#include "data/task.hpp"
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace eofcast {
+namespace {
+
+constexpr std::array<std::string_view, 12> month_names{"January",   "February", "March",    "April",
+                                                       "May",       "June",     "July",     "August",
+                                                       "September", "October",  "November", "December"};
+
+/// From 1; 0 if the text is not the start of a month's name.
+int month_of(std::string_view text) {
+  for (size_t month = 0; month < month_names.size(); ++month) {
+    if (text.size() >= 3 && lower_case(month_names[month]).starts_with(text)) return static_cast<int>(month) + 1;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::optional<Season> parse_season(std::string_view text) {
+  std::string lower = lower_case(text);
+  std::erase(lower, ' ');
+  // Word processors turn the hyphen into an en dash.
+  if (const size_t dash = lower.find("\u2013"); dash != std::string::npos) lower.replace(dash, 3, "-");
+  if (const size_t dash = lower.find('-'); dash != std::string::npos) {
+    const int first = month_of(lower.substr(0, dash)), last = month_of(lower.substr(dash + 1));
+    if (first == 0 || last == 0) return std::nullopt;
+    return Season{first, (last - first + 12) % 12 + 1};
+  }
+  if (const int month = month_of(lower)) return Season{month, 1};
+  const size_t start = std::string_view("jfmamjjasondjfmamjjason").find(lower);
+  if (lower.size() < 2 || lower.size() > 12 || start == std::string_view::npos) return std::nullopt;
+  return Season{static_cast<int>(start) + 1, static_cast<int>(lower.size())};
+}
+
+std::string describe(Season season) {
+  const auto name = [](int month) { return std::string(month_names[(month - 1) % 12].substr(0, 3)); };
+  return season.length == 1 ? name(season.first_month)
+                            : name(season.first_month) + "-" + name(season.first_month + season.length - 1);
+}
+
+}  // namespace eofcast

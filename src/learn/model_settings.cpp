@@ -1,0 +1,38 @@
+#include "learn/model_settings.hpp"
+
+namespace eofcast {
+
+Keys ModelSettings::keys() {
+  return {
+      choice("kind", &kind,
+             {"auto", "climatology", "persistence", "damped-persistence", "lim", "ridge", "lstm", "rnn", "tcn", "mlp",
+              "ga-mlp", "stepwise", "pcr", "cca"}),
+      choice("space", &space, {"modes", "cells"}),
+      {"modes", &modes, 1, 500},
+      {"ric", &ric, 0.01, 1},
+      {"remainder", &remainder},
+      {"seasonal_operator", &seasonal_operator},
+      {"window", &window, 1, 400},
+      choice("strategy", &strategy, {"direct", "recursive"}),
+      choice("inputs", &inputs, {"none", "neighbours", "position", "season", "trailing-means"}),
+      {"predict_change", &predict_change},
+      {"layers", &layers, 1, 16},
+      {"units", &units, 1, 1024},
+      {"widths", &widths, 1, 1024},
+      {"block_type", &block_type, 0, 4},
+      {"blocks", &blocks, 1, 16},
+      choice("activation", &activation, {"tanh", "relu", "leaky-relu"}),
+      choice("initialiser", &initialiser, {"uniform", "glorot-normal", "normal"}),
+      choice("optimiser", &optimiser, {"adam", "rmsprop", "sgd", "adadelta", "adamax"}),
+      {"learning_rate", &learning_rate, 1e-9, 10},
+      {"weight_decay", &weight_decay, 0, 100},
+      {"anneal", &anneal},
+      {"batch", &batch, 1, 65536},
+      {"epochs", &epochs, 1, 1e6},
+      {"patience", &patience, 0, 1e6},
+      {"members", &members, 1, 100},
+      {"free_run", &free_run},
+  };
+}
+
+}  // namespace eofcast

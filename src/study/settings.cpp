@@ -1,0 +1,18 @@
+#include "study/settings.hpp"
+
+namespace eofcast {
+
+Keys ForecastSettings::keys() {
+  return {{"leads", &leads, 1, 1000},  {"quantiles", &quantiles, 0.001, 0.999},
+          {"thresholds", &thresholds}, {"percentiles", &percentiles, 1, 99},
+          {"terciles", &terciles},     {"members", &members, 0, 200}};
+}
+
+Keys HindcastSettings::keys() {
+  return {{"train_until", &train_until},
+          {"every", &every, 1, 1e6},
+          {"refit_every", &refit_every, 0, 1e6},
+          {"leave_out", &leave_out, 0, 51}};
+}
+
+}  // namespace eofcast
