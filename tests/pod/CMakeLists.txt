@@ -1,0 +1,1 @@
+eofcast_test(pod eofcast_transform)
