@@ -1,0 +1,1 @@
+eofcast_test(evolve eofcast_evolve)
