@@ -1,0 +1,110 @@
+#include "verify/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eofcast::verify {
+namespace {
+
+/// Skill this close to zero is rounding, however steady its sign.
+constexpr double negligible = 1e-4;
+
+/// How the forecast stands against one reference.
+struct Standing {
+  std::string reference;
+  double skill, lower, upper;
+
+  Standing(const Verification& scores, const std::string& against, size_t lead) : reference(against) {
+    const auto find = [&](const char* part) {
+      return scores.score(scores.model, "all", static_cast<int>(lead), "skill_" + against + part);
+    };
+    skill = find("");
+    lower = find("_lower");
+    upper = find("_upper");
+  }
+
+  bool better() const { return lower > negligible; }
+  bool worse() const { return upper < -negligible; }
+  bool tested() const { return !std::isnan(lower); }
+
+  std::string margin() const {
+    const double change = 100 * (std::sqrt(1 - skill) - 1);
+    if (std::abs(change) < 0.05) return "the same RMSE";
+    return fmt::format("RMSE {:.{}f}% {}", std::abs(change), std::abs(change) < 10 ? 1 : 0,
+                       change < 0 ? "lower" : "higher");
+  }
+
+  std::string describe() const {
+    if (std::isnan(skill)) return fmt::format("no better than {} (which has no error)", reference);
+    const char* relation = better() ? "better than" : worse() ? "worse than" : "not distinguishable from";
+    return fmt::format("{} {} ({})", tested() ? relation : "untested against", reference, margin());
+  }
+};
+
+/// Such as "up to lead 9 of 12" or "at leads 2 to 5 and 8 of 12".
+std::string describe_leads(const std::vector<bool>& wins) {
+  std::vector<std::pair<size_t, size_t>> runs;
+  for (size_t lead = 1; lead <= wins.size(); ++lead) {
+    if (!wins[lead - 1]) continue;
+    if (runs.empty() || runs.back().second + 1 != lead) runs.emplace_back(lead, lead);
+    runs.back().second = lead;
+  }
+  const auto count = static_cast<size_t>(std::ranges::count(wins, true));
+  if (count == 0) return "at no single lead";
+  if (count == wins.size()) return fmt::format("at every lead up to {}", count);
+  if (runs.size() == 1 && wins[0]) return fmt::format("up to lead {} of {}", count, wins.size());
+  if (runs.size() > 3) return fmt::format("at {} of the {} leads", count, wins.size());
+  std::string text = count == 1 ? "at lead " : "at leads ";
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const auto [first, last] = runs[i];
+    if (i > 0) text += i + 1 < runs.size() ? ", " : " and ";
+    text += first == last ? std::to_string(first) : fmt::format("{} to {}", first, last);
+  }
+  return fmt::format("{} of {}", text, wins.size());
+}
+
+std::string describe_reach(const Verification& scores, const std::vector<std::string>& references) {
+  std::vector<bool> wins;
+  for (size_t lead = 1; lead <= scores.leads; ++lead)
+    wins.push_back(std::ranges::all_of(references, [&](auto& name) { return Standing(scores, name, lead).better(); }));
+  return fmt::format("; it beats {} {}", references.size() == 1 ? references[0] : "both", describe_leads(wins));
+}
+
+std::string compose(const Verification& scores) {
+  std::vector<std::string> references;
+  std::string standings;
+  bool tested = false;
+  for (const char* name : {"climatology", "persistence"}) {
+    if (name == scores.model) continue;
+    const Standing standing(scores, name, 0);
+    references.emplace_back(name);
+    standings += (standings.empty() ? "" : " and ") + standing.describe();
+    tested = tested || standing.tested() || std::isnan(standing.skill);
+  }
+  const std::string body =
+      fmt::format("{} hindcast{}, {} is {}", scores.issues, scores.issues == 1 ? "" : "s", scores.model, standings);
+  if (scores.model == "climatology") return "This forecast is a reference, with no skill by definition: over " + body;
+  if (!tested) return "The hindcasts are too few to tell skill from luck: over " + body;
+  if (!scores.skilful) return "The hindcasts show no skill: over " + body;
+  return "Over " + body + (scores.leads > 1 ? describe_reach(scores, references) : "");
+}
+
+}  // namespace
+
+void pass_verdict(Verification& verification, double unforecast) {
+  if (std::isnan(verification.score(verification.model, "all", 0, "rmse"))) {
+    verification.verdict = "No hindcast could be set against an observation, so the skill is unknown.";
+    return;
+  }
+  verification.skilful = verification.model != "climatology" && (Standing(verification, "climatology", 0).better() ||
+                                                                 Standing(verification, "climatology", 1).better());
+  verification.verdict = compose(verification);
+  if (unforecast >= 0.001)
+    verification.verdict +=
+        fmt::format("; {:.1f}% of the observations had no forecast and are left out", 100 * unforecast);
+  verification.verdict += ".";
+}
+
+}  // namespace eofcast::verify
