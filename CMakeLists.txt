@@ -26,3 +26,5 @@ if(EOFCAST_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_subdirectory(bench)

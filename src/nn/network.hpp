@@ -24,6 +24,8 @@ enum class Block {
 
 /// A map from `window` steps of `inputs` values, and `statics` values more, to `outputs` values through a linear
 /// last layer. Sequence kinds see the statics at every step; an MLP sees everything at once.
+/// A TCN doubles its dilation with each entry of `widths`, and has the shortest kernel that reaches the whole window.
+/// In a plain stack, each of its layers has a residual link of its own.
 struct Architecture {
   Kind kind = Kind::lstm;
   size_t window = 1, inputs = 1, statics = 0, outputs = 1;
@@ -35,6 +37,10 @@ struct Architecture {
   Activation activation = Activation::tanh;
   Initialiser initialiser = Initialiser::glorot_normal;
 
+  bool operator==(const Architecture&) const = default;
+
+  /// Throws `UsageError` if no such network can be built.
+  void check() const;
   /// A sample's values: the steps from oldest to newest, then the statics.
   size_t sample_size() const { return window * inputs + statics; }
   size_t parameter_count() const;

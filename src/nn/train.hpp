@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "core/monitor.hpp"
+#include "kernels/update.hpp"
 #include "nn/network.hpp"
 
 namespace eofcast::nn {
@@ -19,7 +21,8 @@ class Samples {
   virtual float fill(size_t index, std::span<float> input, std::span<float> target) const = 0;
 };
 
-enum class Optimiser { adam, rmsprop, sgd, adadelta, adamax };
+/// adam, rmsprop, sgd, adadelta or adamax.
+using Optimiser = kernels::Optimiser;
 
 struct TrainOptions {
   Optimiser optimiser = Optimiser::adam;
@@ -39,6 +42,8 @@ struct TrainOptions {
   size_t patience = 0;
   /// Share each batch among the threads, in fixed parts. Without it, training keeps to the calling thread.
   bool share_batches = false;
+  /// Called on the calling thread after each epoch, for a progress bar.
+  std::function<void()> after_epoch;
 };
 
 struct Trained {
@@ -57,7 +62,7 @@ struct Trained {
 Trained train(Network start, const Samples& training, const Samples* validation, const TrainOptions& options,
               Random random, Monitor& monitor);
 
-/// The weighted mean squared error over all samples.
+/// The weighted mean squared error over all samples, on all threads. NaN if they have no target.
 double loss(const Network& network, const Samples& samples);
 
 }  // namespace eofcast::nn

@@ -1,0 +1,108 @@
+#include "nn/evaluator.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <functional>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "kernels/processor.hpp"
+#include "nn/layers.hpp"
+
+namespace eofcast::nn {
+namespace {
+
+using kernels::tile_size;
+
+size_t tile_count(size_t samples) { return (samples + tile_size - 1) / tile_size; }
+
+/// A sample that carries no loss may have missing inputs too, which must not reach the gradient as zero times NaN.
+float fill(const Samples& samples, size_t index, std::span<float> input, std::span<float> target) {
+  const float weight = samples.fill(index, input, target);
+  if (weight == 0 || std::all_of(target.begin(), target.end(), [](float value) { return std::isnan(value); })) {
+    std::fill(input.begin(), input.end(), 0.0F);
+    std::fill(target.begin(), target.end(), missing_value);
+    return 0;
+  }
+  return weight;
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const Network& network, size_t largest_batch, bool share_batches)
+    : program_(unroll(network.architecture, largest_batch > 0 ? Passes::forward_and_backward : Passes::forward)) {
+  const size_t parameters = network.architecture.parameter_count();
+  if (network.parameters.size() != parameters)
+    throw Error("the network needs {} parameters, but has {}", parameters, network.parameters.size());
+  const size_t workers = share_batches ? std::min<size_t>(thread_count(), most_parts) : 1;
+  for (size_t i = 0; i < workers; ++i)
+    workers_.push_back({kernels::Workspace(program_), Matrix<float>(tile_size, program_.sample_size),
+                        Matrix<float>(tile_size, program_.outputs()), std::vector<float>(tile_size)});
+  // One worker needs only the total and the part at hand.
+  const size_t buffers = std::min<size_t>(part_count(largest_batch), workers > 1 ? most_parts : 2);
+  for (size_t i = 0; i < buffers; ++i) gradients_.emplace_back(parameters);
+}
+
+kernels::Errors Evaluator::errors(std::span<const float> parameters, const Batch& batch) {
+  return run({parameters.data(), batch, false});
+}
+
+kernels::Errors Evaluator::errors_and_gradient(std::span<const float> parameters, const Batch& batch) {
+  return run({parameters.data(), batch, true});
+}
+
+size_t Evaluator::part_count(size_t samples) { return std::min(tile_count(samples), most_parts); }
+
+kernels::Errors Evaluator::run(const Job& job) {
+  const size_t parts = part_count(job.batch.size);
+  if (workers_.size() > 1) {
+    run_shared(job, parts);
+  } else {
+    run_in_turn(job, parts);
+  }
+  kernels::Errors total;
+  for (size_t part = 0; part < parts; ++part) total += errors_[part];
+  return total;
+}
+
+void Evaluator::run_in_turn(const Job& job, size_t parts) {
+  const kernels::FlushDenormals flush;
+  for (size_t part = 0; part < parts; ++part) {
+    run_part(job, part, workers_[0], std::min<size_t>(part, 1));
+    if (job.with_gradient && part > 0) kernels::add_to(gradients_[0].span(), gradients_[1].span());
+  }
+}
+
+void Evaluator::run_shared(const Job& job, size_t parts) {
+  std::atomic<size_t> next = 0;
+  const auto work = [&](size_t worker) {
+    const kernels::FlushDenormals flush;
+    for (size_t part = next++; part < parts; part = next++) run_part(job, part, workers_[worker], part);
+  };
+  // By reference, so that std::function allocates nothing.
+  parallel_for(std::min(workers_.size(), parts), std::cref(work));
+  if (!job.with_gradient) return;
+  const kernels::FlushDenormals flush;
+  for (size_t part = 1; part < parts; ++part) kernels::add_to(gradients_[0].span(), gradients_[part].span());
+}
+
+void Evaluator::run_part(const Job& job, size_t part, Worker& worker, size_t buffer) {
+  const Batch& batch = job.batch;
+  const size_t tiles = tile_count(batch.size), parts = part_count(batch.size);
+  const std::span<float> gradient = job.with_gradient ? gradients_[buffer].span() : std::span<float>();
+  std::fill(gradient.begin(), gradient.end(), 0.0F);
+  kernels::Errors errors;
+  for (size_t index = part * tiles / parts; index < (part + 1) * tiles / parts; ++index) {
+    const size_t first = batch.first + index * tile_size, count = std::min(tile_size, batch.size - index * tile_size);
+    for (size_t i = 0; i < count; ++i)
+      worker.weights[i] = fill(batch.samples, batch.order[first + i], worker.samples.row(i), worker.targets.row(i));
+    const kernels::Tile tile{worker.samples.view().row_range(0, count),
+                             worker.targets.view().row_range(0, count),
+                             {worker.weights.data(), count}};
+    errors += kernels::evaluate(program_, job.parameters, tile, gradient.data(), worker.workspace);
+  }
+  errors_[part] = errors;
+}
+
+}  // namespace eofcast::nn

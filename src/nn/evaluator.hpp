@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "kernels/program.hpp"
+#include "nn/order.hpp"
+#include "nn/train.hpp"
+
+namespace eofcast::nn {
+
+/// The samples at `size` consecutive positions of an order.
+struct Batch {
+  const Samples& samples;
+  const Order& order;
+  size_t first = 0, size = 0;
+};
+
+/// Finds the errors of batches and their gradients, in memory that it takes at the start. A batch is cut into parts
+/// by its size alone and the parts are added in order, so the bits are the same whether or not threads share them.
+class Evaluator {
+ public:
+  /// `largest_batch` bounds the batches whose gradient is wanted, and is 0 if there are none.
+  Evaluator(const Network& network, size_t largest_batch, bool share_batches);
+
+  kernels::Errors errors(std::span<const float> parameters, const Batch& batch);
+  /// Also finds the gradient of half the weighted squares.
+  kernels::Errors errors_and_gradient(std::span<const float> parameters, const Batch& batch);
+  std::span<const float> gradient() const { return gradients_.front().span(); }
+
+ private:
+  static constexpr size_t most_parts = 16;
+
+  struct Worker {
+    kernels::Workspace workspace;
+    Matrix<float> samples, targets;
+    std::vector<float> weights;
+  };
+  struct Job {
+    const float* parameters;
+    const Batch& batch;
+    bool with_gradient;
+  };
+
+  static size_t part_count(size_t samples);
+  kernels::Errors run(const Job& job);
+  void run_in_turn(const Job& job, size_t parts);
+  void run_shared(const Job& job, size_t parts);
+  void run_part(const Job& job, size_t part, Worker& worker, size_t buffer);
+
+  kernels::Program program_;
+  std::vector<Worker> workers_;
+  std::vector<kernels::Buffer> gradients_;
+  std::array<kernels::Errors, most_parts> errors_;
+};
+
+}  // namespace eofcast::nn
