@@ -1,0 +1,13 @@
+#pragma once
+
+/// The files of page/, D3 and the coastlines, compiled in by tools/embed.cmake.
+namespace eofcast::report {
+
+extern const char* const page_template;
+extern const char* const page_style;
+extern const char* const page_script;
+extern const char* const notices;
+extern const char* const d3_script;
+extern const char* const coastlines;
+
+}  // namespace eofcast::report

@@ -1,0 +1,46 @@
+#include "report/labels.hpp"
+
+#include <fmt/core.h>
+
+#include "report/detail.hpp"
+
+namespace eofcast::report {
+
+std::string variable_label(const Variable& variable) {
+  return clipped(variable.long_name.empty() ? variable.name : variable.long_name);
+}
+
+std::string stamp_label(Instant stamp, const TimeAxis& time) {
+  constexpr const char* months[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+  const Date date = to_date(stamp, time.calendar);
+  const char* month = months[date.month - 1];
+  if (time.step.months > 0) return fmt::format("{} {}", month, date.year);
+  if (time.step.seconds % seconds_per_day == 0) return fmt::format("{} {} {}", date.day, month, date.year);
+  return fmt::format("{} {} {} {:02}:{:02}", date.day, month, date.year, date.second / 3600, date.second / 60 % 60);
+}
+
+std::string valid_label(Instant stamp, const Input& target) {
+  if (!target.season) return stamp_label(stamp, target.series.time);
+  const Season season = *target.season;
+  const Date date = to_date(stamp, target.series.time.calendar);
+  if (season.first_month + season.length <= 13) return fmt::format("{} {}", describe(season), date.year);
+  const int first_year = date.year - (date.month < season.first_month ? 1 : 0);
+  return fmt::format("{} {}/{:02}", describe(season), first_year, (first_year + 1) % 100);
+}
+
+std::string lead_axis_label(Step step) {
+  const std::string unit = step.seconds == 7 * seconds_per_day ? "week" : describe(step);
+  return unit.find(' ') == std::string::npos ? fmt::format("Lead ({}s)", unit)
+                                             : fmt::format("Lead (steps of {})", unit);
+}
+
+Instant browser_time(Instant stamp, Calendar calendar) {
+  constexpr Calendar browser = Calendar::proleptic_gregorian;
+  const Date date = to_date(stamp, calendar);
+  if (calendar == Calendar::standard && is_valid(date, browser)) return to_instant(date, browser);
+  const auto new_year = [&](int later, Calendar in) { return to_instant({.year = date.year + later}, in); };
+  return new_year(0, browser) + (stamp - new_year(0, calendar)) * (new_year(1, browser) - new_year(0, browser)) /
+                                    (new_year(1, calendar) - new_year(0, calendar));
+}
+
+}  // namespace eofcast::report

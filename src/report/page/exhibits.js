@@ -1,0 +1,51 @@
+// What the method shows of itself: one function for each kind of exhibit.
+
+function exhibitChart({ xLabel, yLabel, logarithmic, curves }) {
+  const integer = curves.every(({ x }) => x.every(Number.isInteger));
+  const series = curves.map((curve, i) => ({ ...curve, colour: hues[i % hues.length] }));
+  return (group, width) => lineChart(group, width, { across: { label: xLabel, integer }, up: { label: yLabel, logarithmic }, series });
+}
+
+const exhibitKinds = {
+  paragraph(parent, { title, caption }) {
+    const card = add(parent, "div", { class: "card paragraph wide" });
+    card.append("h3").text(title);
+    card.append("p").text(caption);
+  },
+
+  charts(parent, { title, caption, names, charts }) {
+    addFigure(parent, {
+      wide: charts[0].curves.some(({ x }) => x.length > 250),
+      controls: { chart: { label: "Show", options: names } },
+      view: ({ chart }) => ({ title, subtitle: names[chart], caption, paint: exhibitChart(charts[chart]) }),
+    });
+  },
+
+  boxes(parent, { title, caption, xLabel, yLabel, logarithmic, groups }) {
+    const paint = (group, width) => boxPlot(group, width, { across: { label: xLabel }, up: { label: yLabel, logarithmic }, groups });
+    addFigure(parent, { view: () => ({ title, caption, paint }) });
+  },
+
+  maps(parent, { title, caption, atlas }) {
+    addFigure(parent, {
+      wide: isWide(atlas),
+      controls: { frame: { label: "Show", options: atlas.frames, slider: true } },
+      view: ({ frame }) => ({
+        title,
+        subtitle: atlas.frames[frame],
+        caption: caption + mapNote(atlas),
+        paint: paintField(atlas, layerField(atlas, atlas.layers[0], frame)),
+      }),
+    });
+  },
+
+  table(parent, { title, caption, header, rows, omitted }) {
+    const whole = header.map((_, column) => rows.every((row) => !known(row[column]) || Number.isInteger(row[column])));
+    const text = (cell, column) => (typeof cell === "string" ? cell : whole[column] ? formatFixed(cell, 0) : formatNumber(cell, 4));
+    addTable(parent, {
+      wide: header.length > 4,
+      isNumber: (column) => rows.some((row) => known(row[column])),
+      view: () => ({ title, caption: caption + (omitted ? ` ${omitted} more rows are left out.` : ""), header, rows: rows.map((row) => row.map(text)) }),
+    });
+  },
+};
