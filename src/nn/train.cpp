@@ -100,8 +100,10 @@ class Training {
       if (!errors) return std::nullopt;
       total += *errors;
     }
-    // No loss has seen the weights of the last step yet.
-    if (!std::isfinite(kernels::sum_of_squares(descent_.network().parameters))) return std::nullopt;
+    // No loss has seen the weights of the last step yet, and they may be about to be kept.
+    const Errors after = descent_.errors({samples, order, 0, std::min(kernels::tile_size, length)});
+    if (!std::isfinite(after.weighted_squares + kernels::sum_of_squares(descent_.network().parameters)))
+      return std::nullopt;
     return total;
   }
 
