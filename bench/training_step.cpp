@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <ctime>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -69,10 +71,9 @@ void report(const std::vector<std::string>& words) {
   const int threads = std::stoi(words[7]);
   with_threads(threads, [&] {
     const double seconds = median_step_seconds(architecture, batch, threads, std::stod(words[8]));
-    fmt::print(R"({{"seconds": {}, "flops": {}, "parameters": {}, "instruction_set": "{}"}})"
+    fmt::print(R"({{"seconds": {}, "flops": {}, "instruction_set": "{}"}})"
                "\n",
-               seconds, batch * architecture.training_flops(), architecture.parameter_count(),
-               kernels::instruction_set());
+               seconds, batch * architecture.training_flops(), kernels::instruction_set());
   });
 }
 

@@ -14,7 +14,7 @@ namespace eofcast::kernels::HWY_NAMESPACE {
 namespace {
 
 /// Fewer samples than this are quicker one by one than in a padded tile.
-constexpr size_t fewest_in_tile = 6;
+constexpr size_t fewest_in_tile = 8;
 
 void predict_samples(const Program& program, const float* parameters, View<const float> samples, View<float> outputs,
                      Workspace& workspace) {

@@ -37,6 +37,7 @@ struct Node {
     lstm,   ///< z holds the input, forget, candidate and output gates, in that order
     sum,    ///< addend + second_addend
   };
+  /// Bounds the taps of a convolution, so that a node needs no memory beyond the stack.
   static constexpr size_t most_terms = 1024;
 
   Operation operation = Operation::dense;

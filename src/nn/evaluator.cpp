@@ -35,6 +35,8 @@ Evaluator::Evaluator(const Network& network, size_t largest_batch, bool share_ba
   const size_t parameters = network.architecture.parameter_count();
   if (network.parameters.size() != parameters)
     throw Error("the network needs {} parameters, but has {}", parameters, network.parameters.size());
+  // Each part has a gradient to clear and to add, which costs too much for one tile if each weight is used but once.
+  if (network.architecture.kind == Kind::mlp && largest_batch >= 8 * tile_size) tiles_per_part_ = 4;
   const size_t workers = share_batches ? std::min<size_t>(thread_count(), most_parts) : 1;
   for (size_t i = 0; i < workers; ++i)
     workers_.push_back({kernels::Workspace(program_), Matrix<float>(tile_size, program_.sample_size),
@@ -52,7 +54,9 @@ kernels::Errors Evaluator::errors_and_gradient(std::span<const float> parameters
   return run({parameters.data(), batch, true});
 }
 
-size_t Evaluator::part_count(size_t samples) { return std::min(tile_count(samples), most_parts); }
+size_t Evaluator::part_count(size_t samples) const {
+  return std::min((tile_count(samples) + tiles_per_part_ - 1) / tiles_per_part_, most_parts);
+}
 
 kernels::Errors Evaluator::run(const Job& job) {
   const size_t parts = part_count(job.batch.size);

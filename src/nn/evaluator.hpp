@@ -43,13 +43,14 @@ class Evaluator {
     bool with_gradient;
   };
 
-  static size_t part_count(size_t samples);
+  size_t part_count(size_t samples) const;
   kernels::Errors run(const Job& job);
   void run_in_turn(const Job& job, size_t parts);
   void run_shared(const Job& job, size_t parts);
   void run_part(const Job& job, size_t part, Worker& worker, size_t buffer);
 
   kernels::Program program_;
+  size_t tiles_per_part_ = 1;
   std::vector<Worker> workers_;
   std::vector<kernels::Buffer> gradients_;
   std::array<kernels::Errors, most_parts> errors_;

@@ -94,7 +94,7 @@ TEST_P(Gradient, IsRightForEveryBlockAndActivation) {
 TEST_P(Gradient, IsRightForOddWidthsAndBatches) {
   const size_t sparse = GetParam() == Kind::lstm ? 4 : 1;
   expect_plain_results({GetParam(), 3, 7, 0, 5, {31, 13}}, 37, 13 * sparse + 1);
-  expect_plain_results({GetParam(), 2, 1, 5, 19, {95}}, 7, 41 * sparse);
+  expect_plain_results({GetParam(), 2, 1, 5, 19, {95}}, 9, 41 * sparse);
   expect_plain_results({GetParam(), 1, 1, 0, 2, {1}}, 1, 1);
   expect_plain_results({GetParam(), 2, 1, 1, 1, {2}}, 555, 1);
 }
