@@ -59,14 +59,12 @@ SplitNormal::SplitNormal(float mean, float lower, float upper) {
   const float most = 0.95f * total;
   constexpr float shift_per_skew = ninetieth_percentile / 2 - static_cast<float>(peak_density);
   const float skew = std::clamp((middle - mean) / shift_per_skew, -most, most);
-  left_ = (total - skew) / 2;
-  right_ = (total + skew) / 2;
+  scales_ = {(total - skew) / 2, (total + skew) / 2};
   median_ = middle - ninetieth_percentile * skew / 2;
 }
 
 float SplitNormal::below(float x) const {
-  const bool high = x >= median_;
-  const float half = cdf(std::abs(x - median_) / (high ? right_ : left_)) - 0.5f;
+  const float half = cdf(std::abs(x - median_) / scales_[x >= median_]) - 0.5f;
   return 0.5f + std::copysign(half, x - median_);
 }
 
@@ -74,8 +72,8 @@ float SplitNormal::crps(float observed) const {
   // The integral of the squared normal CDF up to zero.
   constexpr auto half_area = static_cast<float>(peak_density - std::numbers::inv_sqrtpi / 2);
   const float distance = std::abs(observed - median_);
-  const float near = observed >= median_ ? right_ : left_;
-  return distance + near * crps_excess(distance / near) + (left_ + right_ - 2 * near) * half_area;
+  const float near = scales_[observed >= median_];
+  return distance + near * crps_excess(distance / near) + (scales_[0] + scales_[1] - 2 * near) * half_area;
 }
 
 Position SplitNormal::position(float observed) const {

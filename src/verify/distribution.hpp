@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 /// The three forms in which a forecast can state its distribution. Each gives the chance of a value below x, the
@@ -22,7 +23,9 @@ class SplitNormal {
   Position position(float observed) const;
 
  private:
-  float median_, left_, right_;
+  float median_;
+  /// Of the lower and upper half. Choosing by index spares a branch that no processor can predict.
+  std::array<float, 2> scales_;
 };
 
 /// Equally likely values, in ascending order.

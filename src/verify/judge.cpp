@@ -56,29 +56,38 @@ Judge::Judge(const Case& issue, size_t lead, Rules rules)
 
 Judgement Judge::operator()(size_t location) {
   Judgement judged;
-  if (!std::isfinite(observed_[location]) || !std::isfinite(climatology_[location])) return judged;
-  if (!std::isfinite(mean_[location])) {
-    judged.terms[unforecast_cases] = 1;
-    return judged;
-  }
-  judge_errors(location, judged);
-  judge_spread(location, judged);
-  judge_categories(location, judged);
+  (*this)(location, {&judged, 1});
   return judged;
+}
+
+void Judge::operator()(size_t first, std::span<Judgement> judged) {
+  static constexpr Judgement blank;
+  std::ranges::fill(judged, blank);
+  for (size_t i = 0; i < judged.size(); ++i) judge_errors(first + i, judged[i]);
+  for (size_t i = 0; i < judged.size(); ++i)
+    if (judged[i].terms[cases] > 0) judge_spread(first + i, judged[i]);
+  for (size_t i = 0; i < judged.size(); ++i)
+    if (judged[i].terms[cases] > 0) judge_categories(first + i, judged[i]);
 }
 
 void Judge::judge_errors(size_t location, Judgement& judged) const {
   auto& terms = judged.terms;
   const float observed = observed_[location], usual = climatology_[location], departure = observed - usual;
+  if (!std::isfinite(departure)) return;
+  if (!std::isfinite(mean_[location])) {
+    terms[unforecast_cases] = 1;
+    return;
+  }
   const float wet = rules_.may_be_dry && lower_tercile_.given() && std::isnan(lower_tercile_[location]) ? 0 : 1;
-  const float per_observed = observed > 0 ? wet / observed : 0;
+  const auto positive = static_cast<float>(observed > 0);
+  const float per_observed = wet * positive / std::max(observed, 1e-20f);
   terms[cases] = 1;
   terms[normal] = usual;
   terms[observed_anomaly] = departure;
   terms[observed_square] = departure * departure;
   terms[wet_observed] = wet * std::abs(observed);
-  terms[relative_cases] = observed > 0 ? wet : 0;
-  terms[negative_cases] = observed < 0 ? 1 : 0;
+  terms[relative_cases] = wet * positive;
+  terms[negative_cases] = static_cast<float>(observed < 0);
 
   const auto add_errors = [&](Source source, float forecast) {
     const float predicted = forecast - usual, error = std::abs(forecast - observed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "verify/scorer.hpp"
@@ -19,6 +20,8 @@ class Judge {
   Judge(const Case& issue, size_t lead, Rules rules);
 
   Judgement operator()(size_t location);
+  /// The locations from `first` on. Taking many through each stage in turn lets the processor overlap them.
+  void operator()(size_t first, std::span<Judgement> judged);
 
  private:
   /// One lead of a matrix that may be empty.

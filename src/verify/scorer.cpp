@@ -85,10 +85,14 @@ Tally Scorer::State::tally_block(const Case& issue, size_t lead, size_t first) {
   Tally tally(rank_bins);
   const std::vector<size_t>& kept = mapped.locations;
   size_t cell = std::ranges::lower_bound(kept, first) - kept.begin();
-  for (size_t location = first; location < std::min(first + block_size, weight.size()); ++location) {
-    const Judgement judged = judge(location);
-    tally.add(judged, weight[location]);
-    if (cell < kept.size() && kept[cell] == location) cells(lead, cell++).add(judged);
+  const size_t end = std::min(first + block_size, weight.size());
+  std::array<Judgement, 32> batch;
+  for (size_t start = first; start < end; start += batch.size()) {
+    const std::span judged(batch.data(), std::min(batch.size(), end - start));
+    judge(start, judged);
+    tally.add(judged, std::span(weight).subspan(start));
+    for (; cell < kept.size() && kept[cell] < start + judged.size(); ++cell)
+      cells(lead, cell).add(judged[kept[cell] - start]);
   }
   return tally;
 }

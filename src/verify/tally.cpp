@@ -30,15 +30,24 @@ Totals totals_of(const AnyTally& tally) {
 
 }  // namespace
 
-void Tally::add(const Judgement& judged, double weight) {
-  for (size_t term = 0; term < sums.size(); ++term) sums[term] += weight * judged.terms[term];
-  table.add(judged, weight);
-  if (judged.terms[category_cases] > 0)
-    for (size_t category = 0; category < 3; ++category) {
-      const float chance = judged.keys[category];
-      probability[category][table.bin(chance) / (bins / reliability_bins)] += weight * chance;
-    }
-  if (judged.terms[spread_cases] > 0) add_position(ranks, judged.position_low, judged.position_high, weight);
+void Tally::add(std::span<const Judgement> batch, std::span<const double> weights) {
+  Sums<float> part{};
+  for (size_t i = 0; i < batch.size(); ++i) {
+    const auto weight = static_cast<float>(weights[i]);
+#pragma GCC unroll 16
+    for (size_t term = 0; term < part.size(); ++term) part[term] += weight * batch[i].terms[term];
+  }
+  for (size_t term = 0; term < sums.size(); ++term) sums[term] += part[term];
+  for (size_t i = 0; i < batch.size(); ++i) {
+    const Judgement& judged = batch[i];
+    table.add(judged, weights[i]);
+    if (judged.terms[category_cases] > 0)
+      for (size_t category = 0; category < 3; ++category) {
+        const float chance = judged.keys[category];
+        probability[category][table.bin(chance) / (bins / reliability_bins)] += weights[i] * chance;
+      }
+    if (judged.terms[spread_cases] > 0) add_position(ranks, judged.position_low, judged.position_high, weights[i]);
+  }
 }
 
 void Tally::add(const Tally& other, double weight) {
@@ -63,6 +72,7 @@ Totals Tally::totals() const { return totals_of(*this); }
 
 void CellTally::add(const Judgement& judged) {
   if (sums[cases] < std::numeric_limits<std::uint16_t>::max()) table.add(judged, 1);
+#pragma GCC unroll 16
   for (size_t term = 0; term < sums.size(); ++term) sums[term] += judged.terms[term];
 }
 

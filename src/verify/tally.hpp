@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 /// The sums from which every score follows. One case yields a term for each sum, so the same formulas serve the
@@ -110,7 +111,9 @@ struct Tally {
   std::vector<double> ranks;
 
   explicit Tally(size_t rank_bins) : ranks(rank_bins) {}
-  void add(const Judgement& judged, double weight);
+  /// A few dozen cases at most: they are summed in single precision first.
+  void add(std::span<const Judgement> batch, std::span<const double> weights);
+  void add(const Judgement& judged, double weight) { add({&judged, 1}, {&weight, 1}); }
   void add(const Tally& other, double weight = 1);
   /// Adds only what concerns the tercile categories.
   void add_categories(const Tally& other, double weight);

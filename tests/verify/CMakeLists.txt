@@ -1,0 +1,1 @@
+eofcast_test(verify eofcast_report)
