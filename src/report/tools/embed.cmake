@@ -10,13 +10,13 @@ function(embed name)
   set(code "${code}const char* const eofcast::report::${name} = R\"embedded(${text})embedded\";\n" PARENT_SCOPE)
 endfunction()
 
-# main.js starts the drawing, so it comes after all that it calls.
-file(GLOB scripts ${PAGE}/*.js)
-list(REMOVE_ITEM scripts ${PAGE}/main.js)
+# They become one script, in which each may use the constants of those before it.
+set(scripts data save figure colour chart geometry map forecast evidence probability exhibits main)
+list(TRANSFORM scripts REPLACE ".+" "${PAGE}/\\0.js")
 
 embed(page_template ${PAGE}/page.html)
 embed(page_style ${PAGE}/page.css)
-embed(page_script ${scripts} ${PAGE}/main.js)
+embed(page_script ${scripts})
 embed(notices ${PAGE}/notices.txt)
 embed(d3_script ${D3})
 embed(coastlines coastlines.json)
