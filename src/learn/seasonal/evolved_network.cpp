@@ -1,0 +1,160 @@
+// A network whose hidden nodes and weights are found by a genetic algorithm.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/population.hpp"
+#include "learn/seasonal/network_genome.hpp"
+#include "learn/seasonal/regressor.hpp"
+
+namespace eofcast::seasonal {
+namespace {
+
+constexpr int default_polish_epochs = 300;
+constexpr double default_polish_rate = 0.05, momentum = 0.9;
+
+class EvolvedNetwork final : public Regressor {
+ public:
+  explicit EvolvedNetwork(NetworkGenome genome) : genome_(std::move(genome)) {}
+
+  double predict(std::span<const double> inputs) const override {
+    require_intact(genome_.weights.size() == genome_.control.size() * (inputs.size() + 2) + 1);
+    return genome_.output(inputs);
+  }
+
+  Archive save() const override {
+    Archive archive;
+    archive.put("control", Archive::Integers(genome_.control.begin(), genome_.control.end()));
+    archive.put("weights", genome_.weights);
+    return archive;
+  }
+
+ private:
+  NetworkGenome genome_;
+};
+
+/// Scores networks on some consecutive years of a sample.
+class Judge {
+ public:
+  Judge(const Sample& sample, size_t first, size_t count)
+      : cases_(sample.inputs.view().row_range(first, count), std::span(sample.outputs).subspan(first, count)) {}
+
+  std::vector<double> errors(std::span<const NetworkGenome> networks) const {
+    std::vector<std::span<const float>> weights(networks.size());
+    std::ranges::transform(networks, weights.begin(),
+                           [](const NetworkGenome& each) { return std::span(each.weights); });
+    return kernels::population_errors(weights, cases_);
+  }
+  double error(const NetworkGenome& network) const { return errors({&network, 1})[0]; }
+
+ private:
+  kernels::PopulationCases cases_;
+};
+
+struct Evolution {
+  /// The fittest of each generation, then the whole last generation.
+  std::vector<NetworkGenome> networks;
+  size_t generations = 0;
+};
+
+Evolution evolve_networks(size_t inputs, const Judge& judge, const Lesson& lesson) {
+  const SeasonalSettings& settings = lesson.seasonal;
+  const size_t most_nodes = lesson.model.units ? *lesson.model.units : 2 * inputs;
+  evolve::Genetic<NetworkGenome> search(
+      network_operators({inputs, most_nodes, settings.weight_bound, settings.mutation}),
+      {.population = static_cast<size_t>(settings.population),
+       .elites = 1,
+       .selection = evolve::Selection::roulette,
+       .crossover = settings.crossover},
+      lesson.random);
+  Evolution result{.generations = static_cast<size_t>(settings.generations)};
+  while (search.generation() < result.generations) {
+    lesson.monitor.check();
+    std::vector<double> fitness = judge.errors(search.ask());
+    for (double& value : fitness) value = 1 / (1 + value);
+    search.tell(fitness);
+    result.networks.push_back(search.best());
+  }
+  result.networks.insert(result.networks.end(), search.members().begin(), search.members().end());
+  return result;
+}
+
+/// Back-propagation with momentum on the first `years`. It returns the weights that the judge liked best on the way.
+NetworkGenome polished(NetworkGenome network, const Sample& sample, size_t years, const Judge& judge,
+                       const Lesson& lesson) {
+  const int epochs = lesson.model.epochs.value_or(default_polish_epochs);
+  const double rate = lesson.model.learning_rate.value_or(default_polish_rate), bound = lesson.seasonal.weight_bound;
+  NetworkGenome best = network;
+  double least = judge.error(network);
+  std::vector<double> velocity(network.weights.size());
+  lesson.monitor.begin_training();
+  for (int epoch = 0; epoch < epochs && !lesson.monitor.cancelled(); ++epoch) {
+    for (double& value : velocity) value *= momentum;
+    for (size_t year = 0; year < years; ++year) {
+      const auto inputs = sample.inputs.row(year);
+      network.add_gradient(inputs, 2 * rate * (sample.outputs[year] - network.output(inputs)) / years, velocity);
+    }
+    for (size_t i = 0; i < velocity.size(); ++i)
+      network.weights[i] = static_cast<float>(std::clamp(network.weights[i] + velocity[i], -bound, bound));
+    if (const double error = judge.error(network); error < least) {
+      least = error;
+      best = network;
+    }
+  }
+  lesson.monitor.end_training(epochs);
+  lesson.monitor.check();
+  return best;
+}
+
+Curve error_curve(std::string name, const Evolution& evolution, const Judge& judge) {
+  Curve curve{std::move(name), std::vector<double>(evolution.generations),
+              judge.errors(std::span(evolution.networks).first(evolution.generations))};
+  std::iota(curve.x.begin(), curve.x.end(), 1);
+  return curve;
+}
+
+Exhibit network_exhibit(const NetworkGenome& network, const Sample& sample) {
+  Table table{.header = {"Hidden node"}};
+  for (size_t i = 0; i < sample.inputs.columns(); ++i) table.header.push_back(fmt::format("x{}", i + 1));
+  table.header.insert(table.header.end(), {"Bias", "Output weight"});
+  for (size_t index = 0; index < network.control.size(); ++index) {
+    if (!network.control[index]) continue;
+    auto& row = table.rows.emplace_back(1, std::to_string(index + 1));
+    for (const float weight : network.node(index)) row.emplace_back(double{weight});
+  }
+  std::string caption = fmt::format(
+      "It keeps {} of {} possible sigmoid nodes. The output's bias is {:.3f}. Inputs and output are in standard "
+      "deviations.",
+      table.rows.size(), network.control.size(), network.weights.back());
+  return {"Evolved network for " + sample.name, std::move(caption), std::move(table)};
+}
+
+}  // namespace
+
+RegressorPointer fit_evolved_network(const Sample& sample, const Lesson& lesson) {
+  const bool split = lesson.seasonal.method == "two";
+  const size_t years = split ? sample.years_before_latest(lesson.seasonal.choosing_share) : sample.years();
+  const Judge fitting(sample, 0, years), choosing = split ? Judge(sample, years, sample.years() - years) : fitting;
+  const Evolution evolution = evolve_networks(sample.inputs.columns(), fitting, lesson);
+  // Judged on the years that it evolved on, the best of all is the fittest of the last generation.
+  const std::vector<double> errors = choosing.errors(evolution.networks);
+  NetworkGenome network = evolution.networks[std::ranges::min_element(errors) - errors.begin()];
+  if (lesson.seasonal.polish) network = polished(std::move(network), sample, years, choosing, lesson);
+  if (lesson.exhibits) {
+    Chart chart{"Generation", "Mean squared error", {error_curve("years evolved on", evolution, fitting)}};
+    if (split) chart.curves.push_back(error_curve("years chosen on", evolution, choosing));
+    lesson.exhibits->push_back({"Evolution for " + sample.name,
+                                "The fittest network of each generation. Climatology's error is about 1.",
+                                std::move(chart)});
+    lesson.exhibits->push_back(network_exhibit(network, sample));
+  }
+  return std::make_shared<EvolvedNetwork>(std::move(network));
+}
+
+RegressorPointer load_evolved_network(const Archive& archive) {
+  const auto& control = archive.get<Archive::Integers>("control");
+  return std::make_shared<EvolvedNetwork>(
+      NetworkGenome{{control.begin(), control.end()}, archive.get<std::vector<float>>("weights")});
+}
+
+}  // namespace eofcast::seasonal

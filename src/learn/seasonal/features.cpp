@@ -1,0 +1,212 @@
+#include "learn/seasonal/features.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/text.hpp"
+#include "learn/seasonal/gram_modes.hpp"
+#include "transform/screening.hpp"
+
+namespace eofcast::seasonal {
+namespace {
+
+constexpr size_t most_separate_locations = 8;
+constexpr int default_modes = 3;
+/// A candidate that correlates above this with one already kept adds nothing.
+constexpr double repetition = 0.95;
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+std::string position(double latitude, double longitude) {
+  longitude = std::remainder(longitude, 360);
+  return fmt::format("{:.0f}°{} {:.0f}°{}", std::abs(latitude), latitude < 0 ? 'S' : 'N', std::abs(longitude),
+                     longitude < 0 ? 'W' : 'E');
+}
+
+std::string place_name(const Space& space, size_t location) {
+  if (!space.is_grid()) return space.names[location];
+  return space.latitude.empty() ? fmt::format("cell {}", space.cells[location])
+                                : position(space.latitude[location], space.longitude[location]);
+}
+
+std::vector<Component> location_components(const Training& training) {
+  const Anomalies& target = training.fold.target;
+  std::vector<Component> components;
+  for (size_t c = 0; c < target.locations.size(); ++c) {
+    Component component{.name = place_name(training.layout.target.space, target.locations[c]), .first = c};
+    for (size_t year = 0; year < training.fold.size(); ++year) {
+      component.series.push_back(target.values(year, c));
+      if (!std::isnan(training.examples[year].target[target.locations[c]])) component.observed.push_back(year);
+    }
+    const double spread = std::sqrt(dot(component.series, component.series) / component.observed.size());
+    if (spread == 0) continue;
+    for (double& value : component.series) value /= spread;
+    component.pattern = {spread};
+    components.push_back(std::move(component));
+  }
+  return components;
+}
+
+std::vector<Component> mode_components(const Training& training, size_t count) {
+  const GramModes modes = GramModes::fit(training.target_gram);
+  const size_t years = training.fold.size();
+  std::vector<Component> components(std::min(count, modes.size()));
+  for (size_t mode = 0; mode < components.size(); ++mode) {
+    Component& component = components[mode];
+    component.name = fmt::format("mode {} of the target", mode + 1);
+    component.pattern = training.fold.weighted_years(modes.series.row(mode));
+    // A positive value raises the target on the whole.
+    const double sign = dot(component.pattern, training.fold.target.scale) < 0 ? -1 : 1;
+    for (double& value : component.pattern) value *= sign / std::sqrt(years);
+    for (size_t year = 0; year < years; ++year) {
+      component.series.push_back(sign * std::sqrt(years) * modes.series(mode, year));
+      component.observed.push_back(year);
+    }
+  }
+  return components;
+}
+
+/// At every location of the predictor; NaN at those that the fold leaves out.
+std::vector<double> correlations_of(const Training& training, size_t predictor, std::span<const double> series) {
+  const Anomalies& anomalies = training.fold.predictors[predictor];
+  const std::vector<double> kept = correlation_map(anomalies.values, series);
+  std::vector<double> map(training.layout.predictors[predictor].space.size(), NAN);
+  for (size_t c = 0; c < kept.size(); ++c) map[anomalies.locations[c]] = kept[c];
+  return map;
+}
+
+Screened area_mean(const Training& training, size_t predictor, const std::vector<size_t>& locations,
+                   std::span<const double> series) {
+  const Anomalies& anomalies = training.fold.predictors[predictor];
+  Screened result{{.predictor = predictor}};
+  for (const size_t location : locations) {
+    const size_t column = std::ranges::lower_bound(anomalies.locations, location) - anomalies.locations.begin();
+    result.feature.columns.push_back(column);
+    // The anomalies carry the root of the area already.
+    result.feature.coefficients.push_back(anomalies.scale[column]);
+  }
+  for (size_t year = 0; year < series.size(); ++year)
+    result.series.push_back(result.feature.value(anomalies.values.row(year)));
+  const double spread = std::sqrt(dot(result.series, result.series) / series.size());
+  for (double& value : result.series) value /= spread;
+  for (double& value : result.feature.coefficients) value /= spread;
+  result.correlation = dot(result.series, series) / std::sqrt(series.size() * dot(series, series));
+  return result;
+}
+
+std::vector<Screened> candidates_of(const Training& training, size_t predictor, std::span<const double> series,
+                                    const SeasonalSettings& settings) {
+  const Space& space = training.layout.predictors[predictor].space;
+  const std::vector<size_t>& kept = training.fold.predictors[predictor].locations;
+  std::vector<std::vector<size_t>> regions;
+  if (space.is_grid()) {
+    regions = significant_regions(
+        correlations_of(training, predictor, series), space,
+        {series.size(), settings.significance, std::min<size_t>(settings.region_cells, kept.size())});
+  } else {
+    for (const size_t location : kept) regions.push_back({location});
+  }
+  std::vector<Screened> candidates;
+  candidates.reserve(regions.size());
+  for (const auto& region : regions) candidates.push_back(area_mean(training, predictor, region, series));
+  return candidates;
+}
+
+Region region_of(const Feature& feature, const Training& training) {
+  Region region;
+  for (const size_t column : feature.columns)
+    region.locations.push_back(training.fold.predictors[feature.predictor].locations[column]);
+  return region;
+}
+
+}  // namespace
+
+std::vector<Component> components_of(const Training& training, const ModelSettings& settings) {
+  const bool few = training.fold.target.locations.size() <= most_separate_locations;
+  if (settings.space == "cells" || (settings.space.empty() && few)) return location_components(training);
+  return mode_components(training, settings.modes.value_or(default_modes));
+}
+
+double Feature::value(std::span<const float> scaled_anomalies) const {
+  double sum = 0;
+  for (size_t i = 0; i < columns.size(); ++i) sum += coefficients[i] * scaled_anomalies[columns[i]];
+  return sum;
+}
+
+Archive Feature::save() const {
+  Archive archive;
+  archive.put_count("predictor", predictor);
+  archive.put_counts("columns", columns);
+  archive.put("coefficients", coefficients);
+  return archive;
+}
+
+Feature Feature::load(const Archive& archive) {
+  Feature feature{archive.count("predictor"), archive.counts("columns"),
+                  archive.get<std::vector<double>>("coefficients")};
+  require_intact(!feature.columns.empty() && feature.columns.size() == feature.coefficients.size() &&
+                 std::ranges::is_sorted(feature.columns));
+  return feature;
+}
+
+std::vector<Screened> screen(const Training& training, std::span<const double> series,
+                             const SeasonalSettings& settings) {
+  std::vector<Screened> chosen, candidates;
+  for (size_t p = 0; p < training.fold.predictors.size(); ++p) {
+    std::vector<Screened> found = candidates_of(training, p, series, settings);
+    std::ranges::move(found, std::back_inserter(training.layout.predictors[p].fixed ? chosen : candidates));
+  }
+  std::ranges::stable_sort(candidates, std::greater(), [](const Screened& each) { return std::abs(each.correlation); });
+  for (Screened& candidate : candidates) {
+    if (chosen.size() >= static_cast<size_t>(settings.predictors)) break;
+    const auto repeats = [&](const Screened& kept) {
+      return std::abs(dot(kept.series, candidate.series)) > repetition * series.size();
+    };
+    if (std::ranges::none_of(chosen, repeats)) chosen.push_back(std::move(candidate));
+  }
+  return chosen;
+}
+
+std::string name_of(const Feature& feature, const Training& training) {
+  const Source& source = training.layout.predictors[feature.predictor];
+  const std::vector<size_t> locations = region_of(feature, training).locations;
+  const std::string place = place_name(source.space, locations[locations.size() / 2]);
+  if (!source.space.is_grid()) return place;
+  return fmt::format("{}, {} near {}", source.variable.name, counted(locations.size(), "cell"), place);
+}
+
+std::vector<Exhibit> screening_exhibits(const Training& training, const Component& component,
+                                        const std::vector<Screened>& chosen) {
+  std::vector<Exhibit> exhibits;
+  for (size_t p = 0; p < training.layout.predictors.size(); ++p) {
+    const Source& source = training.layout.predictors[p];
+    if (!source.space.is_grid()) continue;
+    const std::vector<double> map = correlations_of(training, p, component.series);
+    Maps maps{source.space, "correlation", {component.name}, {1, map.size(), {map.begin(), map.end()}}, true};
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      if (chosen[i].feature.predictor != p) continue;
+      maps.outlines.push_back({fmt::format("x{}", i + 1), region_of(chosen[i].feature, training).locations});
+    }
+    exhibits.push_back(
+        {fmt::format("Correlation of {} with {}", source.label, component.name),
+         fmt::format("Over the {} training years. Chance alone gives patches of high correlation, so only "
+                     "the hindcast tells whether they hold.{}",
+                     training.fold.size(), maps.outlines.empty() ? "" : " The chosen regions are outlined."),
+         std::move(maps)});
+  }
+  if (chosen.empty()) return exhibits;
+  Table table{.header = {"Input", "Source", "Region or column", "Correlation"}};
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    table.rows.push_back({fmt::format("x{}", i + 1), training.layout.predictors[chosen[i].feature.predictor].label,
+                          name_of(chosen[i].feature, training), chosen[i].correlation});
+  }
+  exhibits.push_back({"Screened predictors for " + component.name,
+                      "The choice of the last fit. Every hindcast made its own, from its own training years.",
+                      std::move(table)});
+  return exhibits;
+}
+
+}  // namespace eofcast::seasonal

@@ -1,0 +1,85 @@
+// The evolved network's control: one of fixed shape, trained by back-propagation alone.
+#include <algorithm>
+#include <numeric>
+
+#include "learn/seasonal/regressor.hpp"
+#include "nn/train.hpp"
+// SETUP
+
+namespace eofcast::seasonal {
+namespace {
+
+class PlainNetwork final : public Regressor {
+ public:
+  explicit PlainNetwork(nn::Network network) : network_(std::move(network)) {}
+
+  double predict(std::span<const double> inputs) const override {
+    require_intact(inputs.size() == network_.architecture.sample_size() && network_.architecture.outputs == 1);
+    const std::vector<float> sample(inputs.begin(), inputs.end());
+    float output = 0;
+    network_.predict({sample.data(), 1, sample.size()}, {&output, 1, 1});
+    return output;
+  }
+
+  Archive save() const override { return network_.save(); }
+
+ private:
+  nn::Network network_;
+};
+
+class Years final : public nn::Samples {
+ public:
+  Years(const Sample& sample, size_t first, size_t count) : sample_(sample), first_(first), count_(count) {}
+
+  size_t size() const override { return count_; }
+  float fill(size_t index, std::span<float> input, std::span<float> target) const override {
+    std::ranges::copy(sample_.inputs.row(first_ + index), input.begin());
+    target[0] = static_cast<float>(sample_.outputs[first_ + index]);
+    return 1;
+  }
+
+ private:
+  const Sample& sample_;
+  size_t first_, count_;
+};
+
+Curve loss_curve(std::string name, const std::vector<double>& loss) {
+  Curve curve{std::move(name), std::vector<double>(loss.size()), loss};
+  std::iota(curve.x.begin(), curve.x.end(), 1);
+  return curve;
+}
+
+Exhibit training_exhibit(const nn::Trained& trained, const Sample& sample) {
+  Chart chart{"Epoch", "Mean squared error", {loss_curve("years trained on", trained.training_loss)}};
+  if (!trained.validation_loss.empty()) chart.curves.push_back(loss_curve("years stopped on", trained.validation_loss));
+  return {"Network for " + sample.name,
+          fmt::format("It has {} weights, those of epoch {}. Climatology's error is about 1.",
+                      trained.network.parameters.size(), trained.best_epoch),
+          std::move(chart)};
+}
+
+}  // namespace
+
+RegressorPointer fit_plain_network(const Sample& sample, const Lesson& lesson) {
+  const size_t inputs = sample.inputs.columns();
+  const nn::Architecture architecture{
+      .kind = nn::Kind::mlp, .inputs = inputs, .widths = {lesson.model.units ? *lesson.model.units : inputs}};
+  const nn::TrainOptions options{.learning_rate = 0.01,
+                                 .batch = 16,
+                                 .epochs = static_cast<size_t>(lesson.model.epochs.value_or(300)),
+                                 .patience = 30};
+  const size_t years =
+      options.patience > 0 ? sample.years_before_latest(lesson.seasonal.choosing_share) : sample.years();
+  const Years fitting(sample, 0, years), stopping(sample, years, sample.years() - years);
+  nn::Trained trained =
+      nn::train(nn::Network::initial(architecture, lesson.random.fork("weights"), true), fitting,
+                options.patience > 0 ? &stopping : nullptr, options, lesson.random.fork("order"), lesson.monitor);
+  if (lesson.exhibits) lesson.exhibits->push_back(training_exhibit(trained, sample));
+  return std::make_shared<PlainNetwork>(std::move(trained.network));
+}
+
+RegressorPointer load_plain_network(const Archive& archive) {
+  return std::make_shared<PlainNetwork>(nn::Network::load(archive));
+}
+
+}  // namespace eofcast::seasonal

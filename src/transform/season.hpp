@@ -1,0 +1,17 @@
+#pragma once
+
+#include "data/task.hpp"
+
+namespace eofcast {
+
+/// The season whose last month falls in `year`.
+Period season_period(Season season, int year, Calendar calendar);
+
+/// The year in which the last moment of a period falls.
+int closing_year(Period period, Calendar calendar);
+
+/// One row a year, from the first season with a value to the last, each stamped as the last row that went into it.
+/// A season is missing wherever any of its rows is. Throws `DataError`, naming `label`, if no season is complete.
+Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label);
+
+}  // namespace eofcast
