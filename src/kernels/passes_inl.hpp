@@ -87,14 +87,15 @@ class Backward {
 
   /// Adds to the gradient of the parameters. Lanes from `samples` on are padding.
   void run(size_t samples, float* gradient) const {
-    for (auto node = program_.nodes.rbegin(); node != program_.nodes.rend(); ++node) {
-      const float* delta = delta_of(*node);
-      if (node->addend) pass_on(delta, node->columns(), *node->addend);
-      if (node->operation == Node::Operation::sum) {
-        pass_on(delta, node->width, node->second_addend);
+    for (size_t index = program_.nodes.size(); index-- > 0;) {
+      const Node& node = program_.nodes[index];
+      const float* delta = delta_of(node);
+      if (node.addend) pass_on(delta, node.columns(), *node.addend);
+      if (node.operation == Node::Operation::sum) {
+        pass_on(delta, node.width, node.second_addend);
       } else {
-        to_weights(*node, {delta, node->columns(), samples, tile_size}, gradient);
-        to_sources(*node, delta);
+        to_weights(node, {delta, node.columns(), samples, tile_size}, gradient);
+        to_sources(node, delta);
       }
     }
   }
