@@ -62,7 +62,8 @@ Slots fixed_slots(const ReportInput& input) {
   slots.set("title", clipped(input.title));
   slots.set("simulated", input.simulated);
   slots.set("verdict", clipped(input.verification.verdict, 2000));
-  slots.set("skilful", input.verification.skilful);
+  const Verification& scores = input.verification;
+  slots.set("skilful", scores.skilful && !(scores.score(scores.model, "all", 0, "skill_persistence_upper") < 0));
   slots.set("facts", facts(input));
   slots.set("hindcast_only", input.forecast == nullptr);
   slots.set("no_forecast", clipped(input.no_forecast, 5000));

@@ -66,10 +66,14 @@ std::string describe_leads(const std::vector<bool>& wins) {
 }
 
 std::string describe_reach(const Verification& scores, const std::vector<std::string>& references) {
-  std::vector<bool> wins;
-  for (size_t lead = 1; lead <= scores.leads; ++lead)
+  std::vector<bool> wins, wins_over_climatology;
+  for (size_t lead = 1; lead <= scores.leads; ++lead) {
     wins.push_back(std::ranges::all_of(references, [&](auto& name) { return Standing(scores, name, lead).better(); }));
-  return fmt::format("; it beats {} {}", references.size() == 1 ? references[0] : "both", describe_leads(wins));
+    wins_over_climatology.push_back(Standing(scores, "climatology", lead).better());
+  }
+  if (references.size() == 2 && std::ranges::count(wins, true) > 0) return "; it beats both " + describe_leads(wins);
+  return "; it beats climatology " + describe_leads(wins_over_climatology) +
+         (references.size() == 2 ? ", but at no lead both references" : "");
 }
 
 std::string compose(const Verification& scores) {
@@ -86,7 +90,7 @@ std::string compose(const Verification& scores) {
   const std::string body =
       fmt::format("{} hindcast{}, {} is {}", scores.issues, scores.issues == 1 ? "" : "s", scores.model, standings);
   if (scores.model == "climatology") return "This forecast is a reference, with no skill by definition: over " + body;
-  if (!tested) return "The hindcasts are too few to tell skill from luck: over " + body;
+  if (!tested && !scores.skilful) return "The hindcasts are too few to tell skill from luck: over " + body;
   if (!scores.skilful) return "The hindcasts show no skill: over " + body;
   return "Over " + body + (scores.leads > 1 ? describe_reach(scores, references) : "");
 }

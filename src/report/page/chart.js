@@ -48,11 +48,13 @@ function horizontalAxis(scale, { time, integer, ticks, format }) {
 /** Legend, axes and grid lines. `across` and `up` each have a label and a domain. Times are in seconds. */
 function drawFrame(parent, width, { across, up, legend = [], height = Math.min(280, Math.max(190, width * 0.45)) }) {
   const top = drawLegend(parent, width, legend) + 8;
-  const y = (up.logarithmic ? d3.scaleLog() : d3.scaleLinear()).domain(up.domain).range([height, 0]);
-  if (!up.logarithmic && !up.exact) y.nice();
+  // Over less than a decade, a logarithmic axis has next to no ticks and shows nothing more.
+  const logarithmic = up.logarithmic && up.domain[1] > 10 * up.domain[0];
+  const y = (logarithmic ? d3.scaleLog() : d3.scaleLinear()).domain(up.domain).range([height, 0]);
+  if (!logarithmic && !up.exact) y.nice();
   const count = height / 45;
   const ticks = up.ticks ?? y.ticks(count);
-  const format = up.format ?? y.tickFormat(count, up.logarithmic ? "~g" : "");
+  const format = up.format ?? y.tickFormat(count, logarithmic ? "~g" : "");
   const left = 30 + d3.max([8, ...ticks.map((tick) => textWidth(format(tick), 11))]), inner = width - left - 22;
   const scale = (across.time ? d3.scaleUtc() : d3.scaleLinear()).range([0, inner]);
   const unit = across.time ? 1000 : 1;
@@ -67,7 +69,8 @@ function drawFrame(parent, width, { across, up, legend = [], height = Math.min(2
   return { plot, x: (value) => scale(value * unit), y, inner, height: top + height + (across.label ? 42 : 24) };
 }
 
-function drawSeries({ plot, x, y }, { x: xs, y: ys, lower = [], upper = [], colour, style, marks, weight = 2 }) {
+/** The first `bare` points get no mark. */
+function drawSeries({ plot, x, y }, { x: xs, y: ys, lower = [], upper = [], colour, style, marks, weight = 2, bare = 0 }) {
   const indexes = d3.range(xs.length), at = (i) => x(xs[i]);
   const shown = (values) => (i) => known(xs[i]) && known(values[i]) && known(y(values[i]));
   const banded = (i) => shown(lower)(i) && shown(upper)(i);
@@ -82,7 +85,7 @@ function drawSeries({ plot, x, y }, { x: xs, y: ys, lower = [], upper = [], colo
   }
   // A value with no neighbour would not show as a line.
   const dotted = (i) => style === "points" || (marks && xs.length <= 40) || !(shown(ys)(i - 1) || shown(ys)(i + 1));
-  for (const i of indexes.filter(shown(ys)).filter(dotted))
+  for (const i of indexes.slice(bare).filter(shown(ys)).filter(dotted))
     add(plot, "circle", { cx: at(i), cy: y(ys[i]), r: style === "points" && xs.length < 150 ? 3.5 : 2.4, fill: colour });
 }
 
@@ -124,12 +127,12 @@ function histogram(parent, width, { across, up, series, rule, height }) {
 
 /** A bar from `origin` for each of the rows {name, value, lower, upper, colour, text}. */
 function barList(parent, width, { rows, label, origin = 0 }) {
-  const pitch = rows.length > 24 ? 13 : rows.length > 3 ? 24 : 44, height = pitch * rows.length;
+  const pitch = rows.length > 24 ? 13 : rows.length > 3 ? 28 : 64, height = pitch * rows.length;
   const left = Math.min(width * 0.38, d3.max(rows, (row) => textWidth(row.name, 11))) + 10;
   const right = d3.max(rows, (row) => textWidth(row.text, 11)) + 12;
   const x = d3.scaleLinear().domain(spanOf([origin, ...rows.flatMap((row) => [row.value, row.lower, row.upper])]))
     .range([left, width - right]).nice();
-  const y = d3.scaleBand().domain(d3.range(rows.length)).range([0, height]).padding(0.3);
+  const y = d3.scaleBand().domain(d3.range(rows.length)).range([0, height]).padding(rows.length > 3 ? 0.3 : 0.5);
   drawAxis(shifted(parent, left, 0), d3.axisLeft(y).tickFormat((i) => shorten(rows[i].name, left - 9, 11)));
   drawAxis(shifted(parent, 0, height), d3.axisBottom(x).ticks((width - left - right) / 70));
   rows.forEach(({ value, lower, upper, colour, text }, i) => {

@@ -16,7 +16,7 @@ const palettes = {
 
 const categories = [
   { key: "below", name: "Below normal", ramp: report.rain ? d3.interpolateOranges : d3.interpolateBlues },
-  { key: "normal", name: "Near normal", ramp: (t) => d3.interpolatePurples(0.8 * t) },
+  { key: "normal", name: "Near normal", ramp: (t) => d3.interpolateGreys(0.3 + 0.5 * t) },
   { key: "above", name: "Above normal", ramp: report.rain ? d3.interpolateGnBu : d3.interpolateOrRd },
 ].map((category, i) => ({ ...category, colour: i === 1 ? hues[7] : category.ramp(0.75) }));
 
@@ -32,7 +32,9 @@ function colourScale(values, { palette, centre = 0 }) {
   }
   if (low === high) high = low + (Math.abs(low) || 1);
   const edges = d3.scaleLinear().domain([low, high]).nice(12).ticks(12).map((edge) => edge + (diverging ? centre : 0));
-  const bands = d3.range(edges.length - 1).map((i) => ramp((i + 0.5) / (edges.length - 1)));
+  // The darkest ends would hide the coastlines.
+  const inset = diverging ? 0.05 : 0;
+  const bands = d3.range(edges.length - 1).map((i) => ramp(inset + ((1 - 2 * inset) * (i + 0.5)) / (edges.length - 1)));
   const slack = 1e-9 * (edges[1] - edges[0]);
   const scale = d3.scaleThreshold().domain(edges.slice(1, -1)).range(bands);
   return Object.assign(scale, { edges, under: sorted[0] < edges[0] - slack, over: sorted.at(-1) > edges.at(-1) + slack });
@@ -59,7 +61,7 @@ function colourBar(parent, width, scale, label) {
 /** Colours for the likeliest tercile, deeper as its chance grows, and white where none reaches 40%. */
 const tercileKey = {
   steps: [0.4, 0.5, 0.6, 0.7],
-  shade: (category, step) => categories[category].ramp(0.3 + 0.2 * step),
+  shade: (category, step) => categories[category].ramp(0.3 + 0.18 * step),
   colour(chances) {
     const best = chances.indexOf(Math.max(...chances));
     const step = d3.bisectRight(this.steps, chances[best]) - 1;

@@ -193,7 +193,6 @@ function addStartMonths(parent) {
 
 function addScoreTable(parent) {
   addTable(parent, {
-    wide: true,
     controls: { region: regionControl(), lead: leadControl() },
     view({ region: index, lead }) {
       const region = report.regions[index];

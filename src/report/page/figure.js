@@ -5,7 +5,7 @@ const look = {
   ink: "#1b2733",
   muted: "#566573",
   grid: "#e8ecef",
-  blank: "#d5d8db",
+  blank: "#dcdfe2",
 };
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -55,10 +55,11 @@ function addControls(parent, controls, changed) {
     const holder = bar.append("label").text(label);
     const input = slider ? add(holder, "input", { type: "range", min: 0, max: options.length - 1 }) : holder.append("select");
     if (!slider) options.forEach((option, value) => add(input, "option", { value }).text(option));
-    const shown = slider ? holder.append("output").text(options[state[key]]) : null;
+    const current = () => options[state[key]].replace(`${label} `, "");
+    const shown = slider ? holder.append("output").text(current()) : null;
     input.attr("name", key).property("value", state[key]).on("input", () => {
       state[key] = Number(input.property("value"));
-      shown?.text(options[state[key]]);
+      shown?.text(current());
       changed();
     });
   }

@@ -32,6 +32,7 @@ function addTercileMap(parent, { atlas }, wide) {
 
 /** The climatology of past times, as far as a lead falls on the same date of another year. */
 function pastClimatology({ history, climatology }, time) {
+  if (report.seasonal) return history.time.map(() => climatology[0]);
   const date = (seconds) => d3.utcFormat("%m-%d %H")(new Date(1000 * seconds));
   const byDate = new Map(time.map((seconds, i) => [date(seconds), climatology[i]]));
   return history.time.map((seconds) => byDate.get(date(seconds)));
@@ -56,6 +57,11 @@ function plumeSeries(plume, time, asAnomaly) {
   if (report.seasonal) {
     const x = [history.time[0] ?? time[0], time[0]];
     series.splice(1, 2, { ...series[1], x, y: x.map(() => series[1].y[0]), style: "dashed" });
+  } else if (!single && known(past.at(-1))) {
+    // The plume opens from the last observation.
+    const plumed = series.at(-1);
+    for (const part of ["y", "lower", "upper"]) if (plumed[part].length > 0) plumed[part] = [past.at(-1), ...plumed[part]];
+    Object.assign(plumed, { x: [history.time.at(-1), ...time], bare: 1 });
   }
   return series.filter(({ y }) => y.some(known)).filter(({ name }) => !(asAnomaly && name === "Climatology"));
 }
@@ -139,9 +145,11 @@ function drawForecast(parent, forecast) {
     addScoreMap(parent, { first: "rpss", wide: false });
   }
   if (mapped) addForecastMap(parent, forecast);
-  if (!report.seasonal && tercileMap) addTercileMap(parent, forecast, isWide(atlas));
+  const terciles = () => !report.seasonal && tercileMap && addTercileMap(parent, forecast, isWide(atlas));
+  if (mapped && !isWide(atlas)) terciles();
   const bars = report.seasonal && plumes.some(({ chances }) => chances[0]?.key === "below");
   addPlume(parent, forecast, !mapped && !bars);
   if (bars) addTercileBars(parent, forecast);
   addPlumeTable(parent, forecast, !mapped);
+  if (mapped && isWide(atlas)) terciles();
 }

@@ -73,6 +73,19 @@ function drawOutlines(plot, layout, { outlines, space }) {
   }
 }
 
+function drawMarkers(plot, { x, y, inner }, space, field, readout) {
+  space.names.forEach((name, i) => {
+    const [cx, cy] = [x(eastOf(x.domain()[0], unpack(space.longitude)[i])), y(unpack(space.latitude)[i])];
+    if (!known(cx + cy)) return;
+    add(plot, "circle", { cx, cy, r: space.size > 200 ? 3 : 6, fill: field.colour(i), stroke: look.ink, "stroke-width": 0.7 })
+      .on("mouseenter", () => readout(`${name}: ${field.text(i)}`)).on("mouseleave", () => readout(""));
+    const side = cx < inner / 2 ? 1 : -1;
+    if (space.size <= 12)
+      add(plot, "text", { x: cx + 10 * side, y: cy + 4, "font-size": 11, "text-anchor": side > 0 ? "start" : "end" })
+        .text(shorten(name, inner / 2 - 12, 11));
+  });
+}
+
 function drawMapAxes(plot, { x, y, inner, height }, space) {
   const [bottom, left] = [d3.axisBottom(x).ticks(inner / 80), d3.axisLeft(y).ticks(height / 50)];
   if (space.geographic) {
@@ -91,8 +104,8 @@ function drawMapAxes(plot, { x, y, inner, height }, space) {
 function drawMap(parent, width, atlas, field, readout) {
   const { space } = atlas, layout = layOut(space, width), { x, y, inner, height } = layout;
   const plot = shifted(parent, layout.left, 4).attr("class", "map");
-  const fills = d3.range(space.size).map(field.colour);
   if (layout.pixels) {
+    const fills = d3.range(space.size).map(field.colour);
     const image = add(plot, "image", { width: inner, height, preserveAspectRatio: "none", "xlink:href": paintCells(layout, fills) });
     image.on("mouseleave", () => readout("")).on("mousemove", () => {
       const [i, j] = d3.mouse(plot.node()), [column, row] = [i, j].map((at) => Math.floor(at * pixelsPerPoint));
@@ -105,12 +118,7 @@ function drawMap(parent, width, atlas, field, readout) {
   add(plot, "path", { class: "coast", d: layout.coast, fill: "none", stroke: "#333c44", "stroke-width": inner < 500 ? 0.45 : 0.6,
     "stroke-linejoin": "round", "pointer-events": "none" });
   if (layout.pixels) drawOutlines(plot, layout, atlas);
-  else fills.forEach((fill, i) => {
-    const [cx, cy] = [x(eastOf(x.domain()[0], unpack(space.longitude)[i])), y(unpack(space.latitude)[i])];
-    if (known(cx + cy))
-      add(plot, "circle", { cx, cy, r: space.size > 200 ? 3 : 6, fill, stroke: look.ink, "stroke-width": 0.7 })
-        .on("mouseenter", () => readout(`${space.names[i]}: ${field.text(i)}`)).on("mouseleave", () => readout(""));
-  });
+  else drawMarkers(plot, layout, space, field, readout);
   drawMapAxes(plot, layout, space);
   return height + 36 + field.legend(shifted(parent, 0, height + 36), width);
 }
@@ -140,7 +148,7 @@ function layerField(atlas, layer, frame) {
   const values = frameOf(layer.values, frame, atlas.space.size);
   const scale = (layer.scale ??= colourScale(unpack(layer.values), layer));
   const label = withUnits(layer.title, layer.units), coarse = layer.values.width === 1;
-  const brief = (i) => (!coarse ? formatNumber(values[i]) : (values[i] <= -1 ? "≤ " : "") + formatFixed(values[i], 2));
+  const brief = (i) => (!coarse ? formatNumber(Math.abs(values[i]) < layer.values.step ? 0 : values[i]) : (values[i] <= -1 ? "≤ " : "") + formatFixed(values[i], 2));
   return {
     label,
     brief,
@@ -167,5 +175,5 @@ function layerOf(atlas, key) {
 }
 
 function mapNote({ space, thinned }) {
-  return (space.kind === "stations" ? "" : " Grey has no value.") + (thinned ? " Only every few places are drawn, to keep the page small." : "");
+  return (space.kind === "stations" ? "" : " Pale grey has no value.") + (thinned ? " Only every few places are drawn, to keep the page small." : "");
 }

@@ -58,7 +58,7 @@ function rankView({ ranks, rankCount }, score) {
     caption: `Where the observations fell within the forecast distribution; ${formatPercent(score("coverage_80"))} were inside ` +
       "the 80% interval. Flat is calibrated, a U is overconfident, a dome is too cautious, and a slope is bias.",
     paint: (group, width) => histogram(group, width, {
-      across: { label: "Place in the forecast distribution, from low to high", domain: [0, 1] },
+      across: { label: "Place in the forecast distribution", domain: [0, 1] },
       up: { label: "Share of observations" },
       series: [{ y: ranks, colour: hues[5] }],
       rule: 1 / rankCount,
