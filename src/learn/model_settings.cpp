@@ -30,6 +30,7 @@ Keys ModelSettings::keys() {
       {"batch", &batch, 1, 65536},
       {"epochs", &epochs, 1, 1e6},
       {"patience", &patience, 0, 1e6},
+      {"epoch_cases", &epoch_cases, 0, 2e9},
       {"members", &members, 1, 100},
       {"free_run", &free_run},
   };

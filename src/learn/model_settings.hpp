@@ -36,6 +36,8 @@ struct ModelSettings {
   std::optional<double> learning_rate, weight_decay;
   std::optional<bool> anneal;
   std::optional<int> batch, epochs, patience;
+  /// Cases drawn for one epoch; 0 for all of them.
+  std::optional<int> epoch_cases;
   /// Networks trained from different seeds and averaged.
   std::optional<int> members;
   /// Also run the network on its own output over the whole record.
@@ -43,5 +45,9 @@ struct ModelSettings {
 
   Keys keys();
 };
+
+inline bool is_network_kind(const std::string& kind) {
+  return kind == "lstm" || kind == "rnn" || kind == "tcn" || kind == "mlp";
+}
 
 }  // namespace eofcast

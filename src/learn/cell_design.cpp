@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "learn/design.hpp"
+#include "learn/surroundings.hpp"
+
+namespace eofcast {
+namespace {
+
+struct YearAngle {
+  explicit YearAngle(double phase)
+      : sine(static_cast<float>(std::sin(2 * std::numbers::pi * phase))),
+        cosine(static_cast<float>(std::cos(2 * std::numbers::pi * phase))) {}
+  float sine, cosine;
+};
+
+/// An issue time of the training period. `IssueSource` answers the same questions from a history.
+struct TrainingSource {
+  const Training& training;
+  const Timelines& timelines;
+  size_t row;
+  YearAngle angle;
+
+  float value(size_t place, size_t lag) const { return timelines.of(place)[row - lag]; }
+  float trailing(size_t place, size_t k) const { return timelines.trailing_mean(place, row, training.frame.spans[k]); }
+  std::span<const float> indices(size_t lag) const { return training.driver_indices.row(row - lag); }
+  const std::vector<Matrix<float>>& local_drivers() const { return training.local_drivers; }
+};
+
+struct IssueSource {
+  const History& history;
+  size_t row;
+  YearAngle angle;
+
+  float value(size_t place, size_t lag) const { return history.recent(row - lag, place); }
+  float trailing(size_t place, size_t k) const { return history.trailing(k, place); }
+  std::span<const float> indices(size_t lag) const { return history.driver_indices.row(row - lag); }
+  const std::vector<Matrix<float>>& local_drivers() const { return history.local_drivers; }
+};
+
+/// One case for each place. Inputs are differences, so that a model learnt in a cool past holds in a warm present.
+struct CellDesign final : Design {
+  size_t window = 1, leads = 1;
+  /// How many steps of each neighbour are seen.
+  size_t neighbour_steps = 1;
+  bool predict_change = true;
+  ExtraInputs extra;
+  Surroundings around;
+
+  size_t trailing_inputs(const Frame& frame) const {
+    return extra.trailing_means ? frame.spans.size() - (frame.has_baseline ? 1 : 0) : 0;
+  }
+  bool offers_level(const Frame& frame) const { return predict_change && frame.has_steady_mean; }
+
+  Shape shape(const Frame& frame) const override {
+    return {.window = window,
+            .inputs = (predict_change ? 2 : 1) + frame.driver_indices() + frame.local_drivers(),
+            .statics = (offers_level(frame) ? 1 : 0) + trailing_inputs(frame) + (extra.season ? 6 : 0) +
+                       around.neighbour_count() * neighbour_steps + around.position.columns(),
+            .leads = leads};
+  }
+
+  template <class Source>
+  static float baseline(const Frame& frame, const Source& source, size_t place) {
+    return frame.has_baseline ? source.trailing(place, frame.spans.size() - 1) : 0;
+  }
+
+  /// Returns the anomaly from which the targets are measured.
+  template <class Source>
+  float write_input(const Frame& frame, const Source& source, size_t place, float* out) const {
+    const float gain = 1 / around.scale[place], now = source.value(place, 0), level = baseline(frame, source, place);
+    const float origin = predict_change ? now : level;
+    float window_sum = 0;
+    for (size_t lag = window; lag-- > 0;) {
+      const float value = source.value(place, lag);
+      window_sum += value - level;
+      *out++ = (value - origin) * gain;
+      if (predict_change) *out++ = (value - source.value(place, lag + 1)) * gain;
+      for (const float index : source.indices(lag)) *out++ = index;
+      for (const Matrix<float>& field : source.local_drivers()) *out++ = field(source.row - lag, place);
+    }
+    if (offers_level(frame)) *out++ = (now - level) * gain;
+    for (size_t k = 0; k < trailing_inputs(frame); ++k) *out++ = (source.trailing(place, k) - origin) * gain;
+    if (extra.season) {
+      // How long an anomaly lasts depends on the local season, which is reversed in the south.
+      const float side =
+          frame.space.is_grid() ? std::clamp(static_cast<float>(frame.space.latitude[place]) / 20, -1.0F, 1.0F) : 1;
+      for (const float factor : {1.0F, (now - level) * gain, window_sum / static_cast<float>(window) * gain}) {
+        *out++ = side * factor * source.angle.sine;
+        *out++ = side * factor * source.angle.cosine;
+      }
+    }
+    out = frame.space.is_grid() ? write_cells(frame, source, place, out) : write_stations(frame, source, place, out);
+    std::ranges::copy(around.position.row(place), out);
+    return origin;
+  }
+
+  /// Each neighbour's difference from the cell, how that is changing, how the change is changing, and so on.
+  template <class Source>
+  float* write_cells(const Frame& frame, const Source& source, size_t place, float* out) const {
+    const std::span<const float> mean = frame.climate.climatology.mean();
+    for (const size_t other : around.neighbours_of(place)) {
+      for (size_t lag = 0; lag < neighbour_steps; ++lag) out[lag] = source.value(other, lag) - source.value(place, lag);
+      for (size_t order = 1; order < neighbour_steps; ++order)
+        for (size_t lag = neighbour_steps - 1; lag >= order; --lag) out[lag] = out[lag - 1] - out[lag];
+      // The mean of a short record is no climate: put it back, and show the slope of the field itself.
+      if (!frame.has_steady_mean) out[0] += mean[other] - mean[place];
+      out += neighbour_steps;
+    }
+    return out;
+  }
+
+  /// Each station's departure from its baseline, and its latest changes.
+  template <class Source>
+  float* write_stations(const Frame& frame, const Source& source, size_t place, float* out) const {
+    for (const size_t other : around.neighbours_of(place)) {
+      const float gain = 1 / around.scale[other];
+      *out++ = (source.value(other, 0) - baseline(frame, source, other)) * gain;
+      for (size_t lag = 1; lag < neighbour_steps; ++lag)
+        *out++ = (source.value(other, lag - 1) - source.value(other, lag)) * gain;
+    }
+    return out;
+  }
+
+  std::unique_ptr<Cases> cases(const Training& training) const override;
+
+  Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const override {
+    const IssueSource source{history, history.recent.rows() - 1, YearAngle(history.phases[0])};
+    const size_t input_size = shape(frame).input_size();
+    Matrix<float> result(leads, frame.places());
+    parallel_blocks(frame.places(), location_block, [&](size_t first, size_t count) {
+      Matrix<float> inputs(count, input_size), outputs(count, leads);
+      std::vector<float> origins(count);
+      for (size_t i = 0; i < count; ++i) origins[i] = write_input(frame, source, first + i, inputs.row(i).data());
+      map(first, inputs, outputs);
+      for (size_t lead = 0; lead < leads; ++lead)
+        for (size_t i = 0; i < count; ++i)
+          result(lead, first + i) = origins[i] + outputs(i, lead) * around.scale[first + i];
+    });
+    return result;
+  }
+
+  size_t lookback() const override { return window + (predict_change ? 1 : 0); }
+  std::string description() const override { return "cell space"; }
+
+  Archive save() const override {
+    Archive archive;
+    archive.put("space", std::string("cells"));
+    archive.put_count("window", window);
+    archive.put_count("leads", leads);
+    archive.put_count("neighbour_steps", neighbour_steps);
+    archive.put_count("predict_change", predict_change ? 1 : 0);
+    archive.put_child("extra_inputs", extra.save());
+    archive.put_child("surroundings", around.save());
+    return archive;
+  }
+};
+
+class CellCases final : public Cases {
+ public:
+  CellCases(const CellDesign& design, const Training& training)
+      : design_(design), training_(training), timelines_(training.timelines()) {
+    first_row = training.first_issue(design.lookback());
+    end_row = training.rows() - design.leads;
+    sites = training.frame.places();
+    for (const double phase : training.phases) angles_.emplace_back(phase);
+    // Undoing each place's unit in the weight makes the loss the physical one.
+    for (size_t place = 0; place < sites; ++place)
+      weight_.push_back(training.frame.weight[place] * design.around.scale[place] * design.around.scale[place]);
+    const double mean = std::accumulate(weight_.begin(), weight_.end(), 0.0) / static_cast<double>(sites);
+    for (double& weight : weight_) weight /= mean;
+  }
+
+  float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
+    const TrainingSource source{training_, timelines_, row, angles_[row]};
+    const float origin = design_.write_input(training_.frame, source, site, input.data());
+    for (size_t lead = 0; lead < design_.leads; ++lead) {
+      const size_t valid = row + lead + 1;
+      target[lead] =
+          observed(valid, site) ? (timelines_.of(site)[valid] - origin) / design_.around.scale[site] : missing_value;
+    }
+    return static_cast<float>(weight_[site]);
+  }
+
+ private:
+  bool observed(size_t row, size_t place) const { return complete_[place] || training_.anomalies.observed(row, place); }
+
+  const CellDesign& design_;
+  const Training& training_;
+  const Timelines& timelines_;
+  std::vector<YearAngle> angles_;
+  std::vector<double> weight_;
+  /// Spares most cases a look at the raw field, which is far away in memory.
+  std::vector<char> complete_ = training_.anomalies.complete_places();
+};
+
+std::unique_ptr<Cases> CellDesign::cases(const Training& training) const {
+  return std::make_unique<CellCases>(*this, training);
+}
+
+}  // namespace
+
+DesignPointer fit_cell_design(const Learner& learner, const Training& training) {
+  const Frame& frame = training.frame;
+  auto design = std::make_shared<CellDesign>();
+  design->window = learner.settings.window.value();
+  design->leads = training.leads;
+  design->predict_change = learner.settings.predict_change.value();
+  design->extra = ExtraInputs::of(learner.settings, frame);
+  // The smoother a field is in time, the more its higher differences say of where it is going.
+  std::vector<float> persistence = frame.climate.persistence;
+  const auto median = persistence.begin() + static_cast<std::ptrdiff_t>(persistence.size() / 2);
+  std::ranges::nth_element(persistence, median);
+  const bool smooth = *median > 0.98F;
+  design->neighbour_steps = std::min<size_t>(design->lookback(), smooth ? 4 : frame.space.is_grid() ? 2 : 3);
+  design->around = Surroundings::of(frame, {design->extra.neighbours, design->extra.position, true});
+  return design;
+}
+
+DesignPointer load_cell_design(const Archive& archive) {
+  auto design = std::make_shared<CellDesign>();
+  design->window = archive.count("window");
+  design->leads = archive.count("leads");
+  design->neighbour_steps = archive.count("neighbour_steps");
+  design->predict_change = archive.count("predict_change") != 0;
+  design->extra = ExtraInputs::load(archive.child("extra_inputs"));
+  design->around = Surroundings::load(archive.child("surroundings"));
+  return design;
+}
+
+}  // namespace eofcast

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "learn/model.hpp"
+
+namespace eofcast {
+
+/// The layout of one case: `window` steps of `inputs` values, oldest first, then `statics`; and `leads` groups of
+/// `outputs_per_lead` values to predict.
+struct Shape {
+  size_t window = 1, inputs = 0, statics = 0, leads = 1, outputs_per_lead = 1;
+
+  size_t input_size() const { return window * inputs + statics; }
+  size_t output_size() const { return leads * outputs_per_lead; }
+};
+
+/// The cases of a training period: one for each row of issue and site. They are cut from the record on request.
+class Cases {
+ public:
+  virtual ~Cases() = default;
+  /// Writes a case and returns its weight. A target that was not observed is `missing_value`.
+  virtual float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const = 0;
+
+  /// The rows whose inputs and targets all lie in the training period.
+  size_t first_row = 0, end_row = 0;
+  /// Places in cell space; one in mode space.
+  size_t sites = 1;
+};
+
+/// A fitted map from the inputs of consecutive sites to their outputs. It may overwrite the inputs.
+using Map = std::function<void(size_t first_site, View<float> inputs, View<float> outputs)>;
+
+/// Poses a forecast as a regression, in mode space or in cell space, for any learner to solve.
+class Design {
+ public:
+  virtual ~Design() = default;
+
+  /// Refers to the training period and to this design.
+  virtual std::unique_ptr<Cases> cases(const Training& training) const = 0;
+  /// Anomalies as lead x place.
+  virtual Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const = 0;
+  virtual Shape shape(const Frame& frame) const = 0;
+  virtual size_t lookback() const = 0;
+  virtual const ModalBasis* basis() const { return nullptr; }
+  /// Completes "... in": "20 modes", "cell space".
+  virtual std::string description() const = 0;
+  virtual Archive save() const = 0;
+};
+
+using DesignPointer = std::shared_ptr<const Design>;
+
+/// Which inputs a design offers beyond the window.
+struct ExtraInputs {
+  bool neighbours = false, position = false, season = false, trailing_means = false;
+
+  /// Those named in the settings that apply to the frame.
+  static ExtraInputs of(const ModelSettings& settings, const Frame& frame);
+  Archive save() const;
+  static ExtraInputs load(const Archive& archive);
+};
+
+DesignPointer fit_modal_design(const Learner& learner, const Training& training);
+DesignPointer load_modal_design(const Archive& archive);
+DesignPointer fit_cell_design(const Learner& learner, const Training& training);
+DesignPointer load_cell_design(const Archive& archive);
+
+}  // namespace eofcast

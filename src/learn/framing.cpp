@@ -1,0 +1,106 @@
+#include "learn/framing.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+
+namespace eofcast {
+namespace {
+
+class ScaledCases final : public Cases {
+ public:
+  ScaledCases(std::unique_ptr<Cases> raw, const Scaler& inputs, const Scaler& targets)
+      : Cases(*raw), raw_(std::move(raw)), inputs_(inputs), targets_(targets) {}
+
+  float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
+    const float weight = raw_->fill(row, site, input, target);
+    inputs_.apply(input);
+    targets_.apply(target);
+    return weight;
+  }
+
+ private:
+  std::unique_ptr<Cases> raw_;
+  const Scaler &inputs_, &targets_;
+};
+
+}  // namespace
+
+std::vector<size_t> rows_of(const Cases& cases) {
+  std::vector<size_t> rows(cases.end_row - cases.first_row);
+  std::iota(rows.begin(), rows.end(), cases.first_row);
+  return rows;
+}
+
+CaseTable draw_cases(const Cases& cases, const Shape& shape, std::span<const size_t> rows, size_t most, Random random) {
+  const size_t all = rows.size() * cases.sites, count = std::min(all, most);
+  std::vector<size_t> picks(count);
+  for (size_t i = 0; i < count; ++i) picks[i] = count == all ? i : random.below(all);
+  std::ranges::sort(picks);
+  CaseTable table{
+      {count, shape.input_size()}, {count, shape.output_size()}, std::vector<float>(count), std::vector<size_t>(count)};
+  parallel_blocks(count, 1024, [&](size_t first, size_t size) {
+    for (size_t i = first; i < first + size; ++i) {
+      table.rows[i] = rows[picks[i] / cases.sites];
+      table.weights[i] = cases.fill(table.rows[i], picks[i] % cases.sites, table.inputs.row(i), table.targets.row(i));
+    }
+  });
+  return table;
+}
+
+Framing Framing::fit(const Learner& learner, const Training& training) {
+  DesignPointer design =
+      learner.settings.space == "cells" ? fit_cell_design(learner, training) : fit_modal_design(learner, training);
+  const Shape shape = design->shape(training.frame);
+  if (training.first_issue(design->lookback()) + shape.leads >= training.rows()) {
+    throw DataError(
+        "{} steps are too few to learn {} leads from a window of {}; use a longer record or a shorter window",
+        training.rows(), shape.leads, shape.window);
+  }
+  const auto cases = design->cases(training);
+  const CaseTable sample = draw_cases(*cases, shape, rows_of(*cases), 20'000, training.random.fork("scaling"));
+
+  using Method = Scaler::Method;
+  const std::string& scaling = is_network_kind(learner.settings.kind) ? training.frame.settings.scaling : "standard";
+  const Method method = scaling == "standard" ? Method::standard : scaling == "range" ? Method::range : Method::none;
+  // An input keeps one scale through the window. Standard scaling gives all targets one scale, so that the loss is
+  // the error of the field.
+  std::vector<size_t> input_groups(shape.input_size()), target_groups(shape.output_size());
+  for (size_t i = 0; i < input_groups.size(); ++i)
+    input_groups[i] = i < shape.window * shape.inputs ? i % shape.inputs : i;
+  for (size_t i = 0; method == Method::range && i < target_groups.size(); ++i)
+    target_groups[i] = i % shape.outputs_per_lead;
+  return {std::move(design), Scaler::fit(sample.inputs, input_groups, method),
+          Scaler::fit(sample.targets, target_groups, method == Method::standard ? Method::size : method)};
+}
+
+std::unique_ptr<Cases> Framing::cases(const Training& training) const {
+  return std::make_unique<ScaledCases>(design_->cases(training), inputs_, targets_);
+}
+
+Matrix<float> Framing::forecast(const Frame& frame, const History& history, const Map& map) const {
+  return design_->forecast(frame, history, [&](size_t first_site, View<float> inputs, View<float> outputs) {
+    if (outputs.empty()) return;
+    for (size_t i = 0; i < inputs.rows(); ++i) inputs_.apply(inputs.row(i));
+    map(first_site, inputs, outputs);
+    for (size_t i = 0; i < outputs.rows(); ++i) targets_.invert(outputs.row(i));
+  });
+}
+
+Archive Framing::save() const {
+  Archive archive;
+  archive.put_child("design", design_->save());
+  archive.put_child("input_scaler", inputs_.save());
+  archive.put_child("target_scaler", targets_.save());
+  return archive;
+}
+
+Framing Framing::load(const Archive& archive) {
+  const Archive& design = archive.child("design");
+  return {design.get<std::string>("space") == "cells" ? load_cell_design(design) : load_modal_design(design),
+          Scaler::load(archive.child("input_scaler")), Scaler::load(archive.child("target_scaler"))};
+}
+
+}  // namespace eofcast

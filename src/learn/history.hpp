@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "transform/frame.hpp"
+
+namespace eofcast {
+
+/// All that a model may know when it forecasts: the anomalies up to the issue time, and nothing later.
+struct History {
+  /// Step x place; the last row is the issue time's.
+  Matrix<float> recent;
+  /// One mean for each span of the frame.
+  Matrix<float> trailing;
+  /// The slow level of each place; zero without a baseline.
+  std::vector<float> baseline;
+  /// The last anomaly actually observed, where `recent` fills gaps.
+  std::vector<float> last_observed;
+  /// Step x index, and for each local driver step x place.
+  Matrix<float> driver_indices;
+  std::vector<Matrix<float>> local_drivers;
+  /// The phase of the year at the issue time and at each lead.
+  std::vector<double> phases;
+
+  size_t leads() const { return phases.size() - 1; }
+  std::span<const float> now() const { return recent.row(recent.rows() - 1); }
+};
+
+/// Reads the drivers of a task at the target's rows.
+class DriverRows {
+ public:
+  DriverRows(const Frame& frame, const Task& task);
+  /// Writes the drivers of a target row to row `at` of the outputs.
+  void read(size_t row, size_t at, View<float> indices, std::vector<Matrix<float>>& local);
+
+ private:
+  const Frame* frame_;
+  const TimeAxis* time_;
+  std::vector<DriverReader> readers_;
+};
+
+/// Walks forward through a record and gives the history at each issue time, keeping only running sums.
+class HistoryStream {
+ public:
+  HistoryStream(const Frame& frame, const Task& task, size_t lookback);
+
+  /// Rows must not go back, and must have `lookback` - 1 rows before them.
+  const History& at(size_t row, size_t leads);
+  const Anomalies& anomalies() const { return anomalies_; }
+
+ private:
+  void advance_sums(size_t end);
+  void advance_window(size_t end);
+
+  const Frame* frame_;
+  const TimeAxis* time_;
+  Anomalies anomalies_;
+  DriverRows drivers_;
+  /// The rows before this one are in the sums and the window.
+  size_t end_ = 0;
+  Matrix<double> sums_;
+  History history_;
+};
+
+}  // namespace eofcast

@@ -1,0 +1,133 @@
+#include "learn/modal_basis.hpp"
+
+#include <algorithm>
+
+#include "core/linalg.hpp"
+#include "core/parallel.hpp"
+#include "core/vector_math.hpp"
+#include "learn/damping.hpp"
+
+namespace eofcast {
+namespace {
+
+void read_departures(const Training& training, size_t first, View<float> block) {
+  training.anomalies.read(0, first, block);
+  if (!training.frame.has_baseline) return;
+  const Matrix<float> baseline = trailing_means(block, training.frame.baseline_span());
+  for (size_t row = 0; row < block.rows(); ++row) add_scaled(block.row(row), -1, baseline.row(row));
+}
+
+/// Cells that are mostly filled in, under sea ice say, and places outside the focus have no say in the modes.
+std::vector<double> mode_weights(const Frame& frame, const std::optional<Box>& focus) {
+  std::vector<double> weight = frame.weight;
+  const std::vector<float>& coverage = frame.climate.climatology.coverage();
+  const double needed = frame.space.is_grid() ? frame.settings.coverage * std::ranges::max(coverage) : 0;
+  for (size_t place = 0; place < weight.size(); ++place) {
+    const bool outside = focus && !focus->contains(frame.space.latitude[place], frame.space.longitude[place]);
+    if (outside || coverage[place] < needed) weight[place] = 0;
+  }
+  return std::ranges::max(weight) > 0 ? weight : frame.weight;
+}
+
+}  // namespace
+
+Matrix<float> departures_from_trailing_mean(View<const float> values, size_t span) {
+  Matrix<float> result = Matrix<float>::copy_of(values);
+  add_scaled(result.flat(), -1, trailing_means(values, span).flat());
+  return result;
+}
+
+ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
+  const Frame& frame = training.frame;
+  const std::vector<double> weight = mode_weights(frame, learner.focus);
+  const auto fill = [&](size_t first, View<float> block) {
+    training.monitor.check();
+    read_departures(training, first, block);
+  };
+  ModalBasis basis;
+  basis.pod_ = Pod::fit(ColumnSource{training.rows(), frame.places(), fill}, weight,
+                        {static_cast<size_t>(learner.settings.modes.value()), learner.settings.ric.value_or(0)});
+  const bool partial = std::ranges::min(weight) == 0;
+  const bool leaves_remainder = learner.settings.remainder && basis.size() < frame.places();
+  if (!partial && !leaves_remainder) return basis;
+
+  const Matrix<float> coefficients = basis.track(training);
+  if (partial) basis.regress_patterns(training, coefficients);
+  if (leaves_remainder) {
+    basis.remainder_slopes_ = fit_damping(training, frame.baseline_span(), [&](size_t first, View<float> block) {
+      linalg::multiply_into(block, coefficients, basis.patterns().view().column_range(first, block.columns()),
+                            {.scale = -1, .keep = 1});
+    });
+  }
+  return basis;
+}
+
+void ModalBasis::regress_patterns(const Training& training, View<const float> coefficients) {
+  const auto departures =
+      Matrix<double>::copy_of(departures_from_trailing_mean(coefficients, training.frame.baseline_span()).view());
+  const auto inverse =
+      Matrix<float>::copy_of(linalg::solve_symmetric(linalg::gram(departures), linalg::transposed(departures)).view());
+  patterns_ = Matrix<float>(size(), training.frame.places());
+  parallel_blocks(patterns_.columns(), location_block, [&](size_t first, size_t count) {
+    Matrix<float> block(training.rows(), count);
+    read_departures(training, first, block);
+    linalg::multiply_into(patterns_.view().column_range(first, count), inverse, block);
+  });
+}
+
+Matrix<float> ModalBasis::track(const Training& training) const {
+  Matrix<float> coefficients(training.rows(), size());
+  parallel_blocks(training.rows(), 8, [&](size_t first, size_t count) {
+    training.monitor.check();
+    Matrix<float> fields(count, training.frame.places());
+    training.anomalies.read(first, 0, fields);
+    std::ranges::copy(pod_.encode(fields).flat(), coefficients.row(first).begin());
+  });
+  return coefficients;
+}
+
+std::vector<float> ModalBasis::encode(std::span<const float> field) const {
+  return pod_.encode({field.data(), 1, field.size()}).release();
+}
+
+Matrix<float> ModalBasis::field(const History& history, View<const float> departures) const {
+  const size_t places = history.baseline.size();
+  std::vector<float> remainder(history.now().begin(), history.now().end());
+  add_scaled(remainder, -1, history.baseline);
+  const std::vector<float> today = encode(remainder);
+
+  Matrix<float> result(departures.rows(), places);
+  parallel_blocks(places, 4 * location_block, [&](size_t first, size_t count) {
+    const auto add_modes = [&](std::span<float> out, float sign, std::span<const float> coefficients) {
+      for (size_t mode = 0; mode < size(); ++mode)
+        add_scaled(out, sign * coefficients[mode], patterns().row(mode).subspan(first));
+    };
+    add_modes(std::span(remainder).subspan(first, count), -1, today);
+    for (size_t lead = 0; lead < result.rows(); ++lead) {
+      const std::span<float> out = result.row(lead).subspan(first, count);
+      std::copy_n(history.baseline.data() + first, count, out.begin());
+      add_modes(out, 1, departures.row(lead));
+      if (lead >= remainder_slopes_.rows()) continue;
+      for (size_t i = 0; i < count; ++i) out[i] += remainder_slopes_(lead, first + i) * remainder[first + i];
+    }
+  });
+  return result;
+}
+
+Archive ModalBasis::save() const {
+  Archive archive;
+  archive.put_child("pod", pod_.save());
+  archive.put("patterns", patterns_);
+  archive.put("remainder_slopes", remainder_slopes_);
+  return archive;
+}
+
+ModalBasis ModalBasis::load(const Archive& archive) {
+  ModalBasis basis;
+  basis.pod_ = Pod::load(archive.child("pod"));
+  basis.patterns_ = archive.get<Matrix<float>>("patterns");
+  basis.remainder_slopes_ = archive.get<Matrix<float>>("remainder_slopes");
+  return basis;
+}
+
+}  // namespace eofcast

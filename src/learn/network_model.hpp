@@ -1,0 +1,12 @@
+#pragma once
+
+#include "learn/model.hpp"
+
+namespace eofcast {
+
+/// The mean of one or more networks, in either space. Early stopping watches the latest part of the training period;
+/// a short last spell of training on all of it then takes that part in.
+ModelPointer fit_network_model(const Learner& learner, const Training& training);
+ModelPointer load_network_model(const Archive& archive);
+
+}  // namespace eofcast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "transform/frame.hpp"
+
+namespace eofcast {
+
+/// What a model shared by all places is told about each of them.
+struct Surroundings {
+  /// For each place in turn, the places whose values it sees. A cell stands in for its own neighbours on land and
+  /// off the grid, which makes the coast a wall with no gradient across it.
+  std::vector<size_t> neighbours;
+  /// Place x feature: where it is, and how much and how fast it varies.
+  Matrix<float> position;
+  /// The unit of each place's values. Cells share one, since the physics depends on amplitude; stations, which may
+  /// measure different things, have their own.
+  std::vector<float> scale;
+
+  struct Options {
+    bool neighbours = true, position = true;
+    /// Adds a sparse outer ring to a cell's neighbours.
+    bool wide = false;
+  };
+  static Surroundings of(const Frame& frame, const Options& options);
+
+  size_t neighbour_count() const { return neighbours.size() / scale.size(); }
+  std::span<const size_t> neighbours_of(size_t place) const {
+    return {neighbours.data() + place * neighbour_count(), neighbour_count()};
+  }
+
+  Archive save() const;
+  static Surroundings load(const Archive& archive);
+};
+
+}  // namespace eofcast

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "transform/climatology.hpp"
+
+namespace eofcast {
+
+/// What the training period says of each place: its normal, and how its anomalies behave.
+struct Climate {
+  /// Up to this many stations are compared with each other; the cost grows with the square of their number.
+  static constexpr size_t most_related_stations = 2000;
+  static constexpr size_t most_relatives = 8;
+
+  Climatology climatology;
+  std::vector<float> variance;
+  /// The correlation of anomalies one step apart, in [0, 1].
+  std::vector<float> persistence;
+  /// Stations only: for each in turn, the other stations that correlate with it best, the best first.
+  std::vector<size_t> relatives;
+  /// Place x relative: the slope of the place's anomaly on the relative's.
+  Matrix<float> relative_slopes;
+
+  static Climate fit(const Past& training, bool cycle);
+
+  size_t size() const { return climatology.size(); }
+  size_t relative(size_t place, size_t rank) const { return relatives[place * relative_slopes.columns() + rank]; }
+
+  Archive save() const;
+  static Climate load(const Archive& archive);
+};
+
+}  // namespace eofcast

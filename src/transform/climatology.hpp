@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/archive.hpp"
+#include "data/past.hpp"
+
+namespace eofcast {
+
+/// Locations are worked on in blocks of this many: wide enough for vector code, narrow enough for the cache.
+inline constexpr size_t location_block = 256;
+
+/// The normal value of each place by phase of the year: a mean and harmonics, fitted by least squares to the values
+/// that were observed. Records with several steps a day get a daily cycle too.
+///
+/// It also fixes the mask. Its "places" are the record's locations with a value in the training period.
+class Climatology {
+ public:
+  /// A record shorter than two years, or `cycle` off, gets the time mean alone.
+  static Climatology fit(const Past& training, bool cycle);
+
+  size_t size() const { return locations_.size(); }
+  /// The record's location of each place.
+  const std::vector<size_t>& locations() const { return locations_; }
+  /// The share of training rows at which each place was observed.
+  const std::vector<float>& coverage() const { return coverage_; }
+  bool has_seasons() const { return annual_ > 0; }
+  std::span<const float> mean() const { return coefficients_.row(0); }
+
+  /// The value of each harmonic `lead` steps after a row.
+  std::vector<float> terms(const TimeAxis& time, size_t row, size_t lead = 0) const;
+  /// values += sign * normal, for the places from `first` on.
+  void add(std::span<const float> terms, size_t first, float sign, std::span<float> values) const;
+  /// Lead x place, for the leads from 1.
+  Matrix<float> ahead(const TimeAxis& time, size_t row, size_t leads) const;
+
+  Archive save() const;
+  static Climatology load(const Archive& archive);
+
+ private:
+  void fit_block(const Past& training, const Matrix<double>& design, const Matrix<double>& gram, size_t first,
+                 size_t count);
+
+  size_t annual_ = 0, daily_ = 0;
+  std::vector<size_t> locations_;
+  std::vector<float> coverage_;
+  Matrix<float> coefficients_;  ///< term x place
+};
+
+}  // namespace eofcast

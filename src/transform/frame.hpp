@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/task.hpp"
+#include "transform/driver.hpp"
+#include "transform/transform_settings.hpp"
+
+namespace eofcast {
+
+/// The transforms of a step-by-step task, fitted to a training period: the terms in which every model sees the data.
+struct Frame {
+  Climate climate;
+  /// The climate's places.
+  Space space;
+  /// Of each place in fitting, with a mean of 1.
+  std::vector<double> weight;
+  /// The lengths of the trailing means on offer, ascending. The baseline, if there is one, is the last.
+  std::vector<size_t> spans;
+  bool has_baseline = false;
+  /// Whether the mean was taken over so many independent steps that it is a level to which anomalies return. In a
+  /// short record they only seem to, because the mean includes the steps to be predicted.
+  bool has_steady_mean = false;
+  std::vector<Driver> drivers;
+  TransformSettings settings;
+
+  /// Sees the first `rows` of the target, and of each predictor what was known by then.
+  static Frame fit(const Task& task, size_t rows, const TransformSettings& settings);
+
+  size_t places() const { return climate.size(); }
+  size_t baseline_span() const { return has_baseline ? spans.back() : 0; }
+  size_t driver_indices() const;
+  size_t local_drivers() const;
+  /// The places among some locations of the record.
+  Region places_of(const Region& region) const;
+
+  Archive save() const;
+  static Frame load(const Archive& archive, const TransformSettings& settings);
+};
+
+}  // namespace eofcast

@@ -1,0 +1,86 @@
+#include "transform/percentiles.hpp"
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+#include "core/vector_math.hpp"
+
+namespace eofcast {
+namespace {
+
+/// Steps close in time say much the same, so more than this many in a season add cost and little else.
+constexpr size_t most_rows = 600;
+
+/// As `quantile_of_sorted`, but reorders the values only as far as needed.
+float select_quantile(std::vector<float>& values, double level) {
+  if (values.empty()) return missing_value;
+  const double position = level * static_cast<double>(values.size() - 1);
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
+  std::nth_element(values.begin(), below, values.end());
+  const float above = below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+  return static_cast<float>(*below + (position - std::floor(position)) * (above - *below));
+}
+
+}  // namespace
+
+double quantile_of_sorted(std::span<const float> sorted, double level) {
+  const double position = std::clamp(level, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  const size_t above = std::min(below + 1, sorted.size() - 1);
+  return sorted[below] + (position - static_cast<double>(below)) * (sorted[above] - sorted[below]);
+}
+
+Percentiles Percentiles::fit(const Past& training, const Climate& climate, const std::vector<double>& levels) {
+  Percentiles result;
+  const double steps = training.time().steps_per_year();
+  if (climate.climatology.has_seasons() && steps >= 12 && static_cast<double>(training.rows()) >= 10 * steps)
+    result.seasons_ = 4;
+  result.values_ = Matrix<float>(levels.size() * result.seasons_, climate.size());
+  std::vector<std::vector<size_t>> rows(result.seasons_);
+  for (size_t row = 0; row < training.rows(); ++row) rows[result.season_of(training.time().phase(row))].push_back(row);
+
+  const Anomalies anomalies(training, climate);
+  parallel_blocks(climate.size(), location_block, [&](size_t first, size_t count) {
+    std::vector<float> sample;
+    for (size_t season = 0; season < result.seasons_; ++season) {
+      const std::vector<size_t> picks = spread_over(0, rows[season].size(), most_rows);
+      Matrix<float> block(picks.size(), count);
+      for (size_t r = 0; r < picks.size(); ++r)
+        anomalies.read_observed(rows[season][picks[r]], first, block.view().row_range(r, 1));
+      for (size_t i = 0; i < count; ++i) {
+        sample.clear();
+        for (size_t r = 0; r < block.rows(); ++r) {
+          if (!std::isnan(block(r, i))) sample.push_back(block(r, i));
+        }
+        for (size_t level = 0; level < levels.size(); ++level)
+          result.values_(level * result.seasons_ + season, first + i) = select_quantile(sample, levels[level]);
+      }
+    }
+  });
+  return result;
+}
+
+// Seasons start with December.
+size_t Percentiles::season_of(double phase) const {
+  return static_cast<size_t>((phase + 1.0 / 12) * static_cast<double>(seasons_)) % seasons_;
+}
+
+std::span<const float> Percentiles::at(size_t level, double phase) const {
+  return values_.row(level * seasons_ + season_of(phase));
+}
+
+Archive Percentiles::save() const {
+  Archive archive;
+  archive.put_count("seasons", seasons_);
+  archive.put("values", values_);
+  return archive;
+}
+
+Percentiles Percentiles::load(const Archive& archive) {
+  Percentiles result;
+  result.seasons_ = archive.count("seasons");
+  result.values_ = archive.get<Matrix<float>>("values");
+  return result;
+}
+
+}  // namespace eofcast
