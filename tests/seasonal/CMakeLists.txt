@@ -1,0 +1,1 @@
+eofcast_test(seasonal eofcast_study)

@@ -1,0 +1,129 @@
+#include "study/seasonal/record.hpp"
+
+#include <gtest/gtest.h>
+
+#include "core/error.hpp"
+#include "seasonal/world.hpp"
+#include "support/expect.hpp"
+#include "transform/season.hpp"
+
+namespace eofcast::seasonal {
+namespace {
+
+using namespace testing;
+
+constexpr Season winter{12, 3};
+
+Instant day(int year, int month, int of_month = 1) { return to_instant({year, month, of_month}, Calendar::standard); }
+
+/// Each value is the number of its row.
+Series counting(Date first, Step step, size_t rows) {
+  Series series{{"x"}, TimeAxis::regular(first, step, rows), Space::of_stations({"x"}), Matrix<float>(rows, 1)};
+  std::iota(series.values.flat().begin(), series.values.flat().end(), 0);
+  return series;
+}
+
+/// Rows of three months, each stamped in its middle month.
+Series running_seasons(Step step, size_t rows) {
+  Series series = counting({2000, 1}, step, rows);
+  for (size_t row = 0; row < rows; ++row) {
+    const Instant stamp = series.time.stamps[row];
+    series.time.periods[row] = {add_months(stamp, -1, Calendar::standard), add_months(stamp, 2, Calendar::standard)};
+  }
+  return series;
+}
+
+TEST(Seasons, CrossTheNewYearAndAreMissingWhenIncomplete) {
+  Series months = counting({2000, 1}, {.months = 1}, 49);
+  months.values(24, 0) = missing_value;
+  const Series means = seasons_of(months, winter, Statistic::mean, "x");
+  ASSERT_EQ(means.time.size(), 3);
+  EXPECT_EQ(means.time.periods[0], (Period{day(2000, 12), day(2001, 3)}));
+  EXPECT_EQ(means.time.stamps[0], day(2001, 2));
+  EXPECT_EQ(means.values(0, 0), 12);
+  EXPECT_TRUE(std::isnan(means.values(1, 0)));
+  EXPECT_EQ(seasons_of(months, winter, Statistic::sum, "x").values(2, 0), 35 + 36 + 37);
+}
+
+TEST(Seasons, SumDaysWithTheLeapDay) {
+  const Series sums = seasons_of(counting({2000, 2}, {.seconds = seconds_per_day}, 393), {2, 1}, Statistic::sum, "x");
+  ASSERT_EQ(sums.time.size(), 1);
+  EXPECT_EQ(sums.values(0, 0), 28 * 29 / 2);
+}
+
+TEST(Seasons, NeverUseAWeekThatEndsAfterThem) {
+  // April has 3 days of week 0, all of weeks 1 to 3, and 6 days of week 4, which runs into May.
+  const Series weeks = counting({2001, 3, 28}, {.seconds = 7 * seconds_per_day}, 8);
+  EXPECT_FLOAT_EQ(seasons_of(weeks, {4, 1}, Statistic::mean, "x").values(0, 0), 6 / (3 + 3.0F / 7));
+}
+
+TEST(Seasons, TakeRowsThatAreSeasonsAlready) {
+  const Series running = running_seasons({.months = 1}, 30), yearly = running_seasons({.months = 12}, 3);
+  EXPECT_EQ(seasons_of(running, winter, Statistic::sum, "x").values(1, 0), 12);
+  EXPECT_EQ(seasons_of(yearly, winter, Statistic::sum, "x").values(2, 0), 2);
+  EXPECT_TRUE(fails_with<DataError>("complete Jan season", [&] { seasons_of(running, {1, 1}, Statistic::mean, "x"); }));
+  EXPECT_TRUE(fails_with<DataError>("complete Jun-Aug", [&] { seasons_of(yearly, {6, 3}, Statistic::mean, "x"); }));
+  EXPECT_TRUE(fails_with<UsageError>("twice", [&] { seasons_of(running, {1, 6}, Statistic::sum, "x"); }));
+}
+
+TEST(Seasons, TakeARowDatedByItsYearAsThatYearsSeason) {
+  const Series seasons = seasons_of(counting({2000}, {.months = 12}, 3), winter, Statistic::mean, "table");
+  ASSERT_EQ(seasons.time.size(), 3);
+  EXPECT_EQ(seasons.time.periods[1], (Period{day(2000, 12), day(2001, 3)}));
+  EXPECT_EQ(seasons.values(1, 0), 1);
+  EXPECT_TRUE(mentions(seasons.notes, "one row a year"));
+}
+
+/// The predictor's value for a target season of 2002.
+float paired(Season target, const Series& predictor, std::optional<Season> season,
+             const SeasonalSettings& settings = {}) {
+  const Record record({{"target", counting({2000}, {.months = 1}, 48), target}, {{"predictor", predictor, season}}},
+                      settings);
+  const std::optional<Outlook> outlook = record.outlook(2002);
+  return outlook ? outlook->predictors[0][0] : -1;
+}
+
+TEST(Record, PairsEachYearWithTheLatestSeasonThatEndsBeforeIt) {
+  const Series months = counting({2000}, {.months = 1}, 48), running = running_seasons({.months = 1}, 48);
+  EXPECT_EQ(paired({4, 1}, months, Season{3, 1}), 26);
+  EXPECT_EQ(paired({4, 1}, months, Season{4, 1}), 15);
+  EXPECT_EQ(paired(winter, months, Season{10, 1}), 21);
+  EXPECT_EQ(paired({4, 1}, months, {}), 26);
+  EXPECT_EQ(paired({4, 1}, counting({2002, 2}, {.seconds = seconds_per_day}, 90), {}), 28 + 15);
+  EXPECT_EQ(paired({4, 1}, counting({2000}, {.months = 12}, 4), {}), 1);
+  // DJF is stamped in January but includes February.
+  EXPECT_EQ(paired({2, 1}, running, winter), 12);
+  EXPECT_EQ(paired({2, 1}, running, {}), 23);
+  EXPECT_EQ(paired({4, 1}, months, {}, {.model_output = {1}}), 27);
+}
+
+TEST(Record, NeverPairsAStaleSeason) {
+  EXPECT_EQ(paired({4, 1}, counting({2000}, {.months = 1}, 25), winter), -1);
+  EXPECT_EQ(paired({4, 1}, counting({2000}, {.months = 1}, 26), {}), -1);
+}
+
+TEST(Record, SaysWhatItDropped) {
+  Task task = planted_task({});
+  task.target.series.values(12 * 5 + 3, 0) = missing_value;
+  cut(task.predictors[0].series, 12 * 27);
+  const Record record(task, {});
+  EXPECT_EQ(record.examples().size(), 26);
+  EXPECT_TRUE(mentions(record.notes(), "1 year in which the target season is incomplete: 1906."));
+  EXPECT_TRUE(mentions(record.notes(), "3 years for lack of predictor 1 (sst): 1928-1930."));
+  EXPECT_EQ(record.init(1910), day(1910, 1));
+  EXPECT_EQ(record.valid_time(1931), day(1931, 4));
+  EXPECT_EQ(list_years({1, 2, 3, 7, 9, 10}), "1-3, 7 and 9-10");
+}
+
+TEST(Record, TakesTheMeansOfFixedBoxes) {
+  Task task = planted_task({});
+  task.predictors[0].boxes = {{"pair", {0, 0, 1, 2}}};
+  const Record record(task, {});
+  const Matrix<float>& sst = task.predictors[0].series.values;
+  EXPECT_FLOAT_EQ(record.examples()[0].outlook.predictors[0][0], (sst(0, 1) + sst(0, 2)) / 2);
+  task.predictors[0].boxes = {{"ashore", {50, 60, 1, 2}}};
+  EXPECT_TRUE(fails_with<DataError>("\"ashore\"", [&] { return Record(task, {}); }));
+}
+
+}  // namespace
+}  // namespace eofcast::seasonal

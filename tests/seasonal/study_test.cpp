@@ -1,0 +1,222 @@
+#include <gtest/gtest.h>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "seasonal/world.hpp"
+#include "support/expect.hpp"
+
+namespace eofcast {
+namespace {
+
+using namespace testing;
+
+/// A grid with gaps on both sides, a table as a second predictor, an index box, and next year's predictors.
+Task untidy_task() {
+  Task task = planted_task({.years = 25, .target = grid_space(3, 4)});
+  task.predictors.push_back(
+      {"predictor 2", noise({"indices"}, Space::of_stations({"a", "b", "c"}), 25, Random(9)), Season{2, 2}});
+  task.indices = {{"corner", {0, 1, 4}}};
+  task.target.series.values(12 * 2 + 3, 5) = task.predictors[0].series.values(12 * 3, 7) = missing_value;
+  for (size_t row = 0; row < 12 * 19; ++row)
+    task.target.series.values(row, 11) = task.predictors[1].series.values(row, 0) = missing_value;
+  cut(task.target.series, 12 * 24);
+  return task;
+}
+
+std::vector<Forecast> stored_forecasts(const Archive& model, const Task& task, const Settings& settings,
+                                       std::optional<Period> issues = {}) {
+  std::vector<Forecast> forecasts;
+  Monitor monitor;
+  seasonal::load_forecaster(model, settings)
+      ->forecast(
+          task, issues, [&](const Forecast& each) { forecasts.push_back(each); }, monitor);
+  return forecasts;
+}
+
+class EveryKind : public ::testing::TestWithParam<std::string> {
+ protected:
+  EveryKind() {
+    settings.hindcast = {.train_until = "1918", .refit_every = 2};
+    settings.forecast.members = 2;
+    settings.seasonal.polish = true;
+  }
+  Task task = untidy_task();
+  Settings settings = quick(GetParam());
+};
+
+TEST_P(EveryKind, NeverLooksAhead) {
+  const Outcome before = run(task, settings);
+  ASSERT_EQ(before.hindcasts.size(), 6);
+  Random random(5);
+  for (Series* series : {&task.target.series, &task.predictors[0].series, &task.predictors[1].series}) {
+    for (size_t row = series->time.rows_before(before.hindcasts[2].init + 1); row < series->time.size(); ++row)
+      for (float& value : series->values.row(row))
+        value = random.chance(0.2) ? missing_value : static_cast<float>(50 * random.normal());
+  }
+  const Outcome after = run(task, settings);
+  for (size_t i = 0; i <= 2; ++i) EXPECT_TRUE(same_bits(before.hindcasts[i], after.hindcasts[i])) << i;
+  EXPECT_FALSE(same_bits(before.hindcasts.back(), after.hindcasts.back()));
+}
+
+TEST_P(EveryKind, GivesTheSameBitsOnAnyThreadsAndFromTheStoredModel) {
+  Outcome one, two;
+  with_threads(1, [&] { one = run(task, settings); });
+  with_threads(2, [&] { two = run(task, settings); });
+  EXPECT_TRUE(std::ranges::equal(one.hindcasts, two.hindcasts, same_bits));
+  EXPECT_TRUE(
+      same_bits(stored_forecasts(one.study.model, task, settings).at(0), two.study.forecast.value_or(Forecast())));
+}
+
+TEST_P(EveryKind, ShowsNoSkillOnNoise) {
+  settings.hindcast = {.train_until = "1930"};
+  double mean = 0;
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const Outcome outcome =
+        run(planted_task({.years = 80, .response = [](double) { return 100; }, .seed = seed}), settings);
+    EXPECT_FALSE(outcome.study.verification.skilful);
+    mean += outcome.ratio() / 4;
+  }
+  EXPECT_GT(mean, 0.99);
+  if (GetParam() == "auto") {
+    EXPECT_LT(mean, 1.02);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seasonal, EveryKind,
+                         ::testing::Values("auto", "climatology", "persistence", "damped-persistence", "ridge", "pcr",
+                                           "cca", "stepwise", "ga-mlp", "mlp"),
+                         [](auto each) { return std::erase(each.param, '-'), each.param; });
+
+TEST(SeasonalSkill, EveryKindWithPredictorsFindsAPlantedSignal) {
+  for (const Space& target : {Space::of_stations({"town"}), Space::of_stations({"north", "south"}), grid_space(3, 4)}) {
+    const Task task = planted_task({.years = 60, .target = target});
+    for (const std::string kind : {"auto", "ridge", "pcr", "cca", "stepwise", "ga-mlp", "mlp"}) {
+      Settings settings = quick(kind);
+      settings.model.epochs = 100;
+      settings.seasonal.generations = settings.seasonal.population = 40;
+      // The best possible is 0.45.
+      EXPECT_LT(run(task, settings).ratio(), 0.7) << kind << " at " << target.size();
+    }
+  }
+}
+
+TEST(SeasonalSkill, TheEvolvedNetworkBeatsStepwiseOnACurvedSignal) {
+  const Task task =
+      planted_task({.years = 100, .response = [](double s) { return 100 + 20 * s + 20 * s * s; }, .noise = 4});
+  Settings settings{.model = {.kind = "stepwise"}, .seasonal = {.folds = 3}};
+  const double linear = run(task, settings).ratio();
+  settings.model.kind = "ga-mlp";
+  for (const std::string method : {"one", "two"}) {
+    settings.seasonal.method = method;
+    EXPECT_LT(run(task, settings).ratio(), 0.8 * linear) << method;
+  }
+}
+
+TEST(SeasonalSkill, ScreeningDoesNotFlatterTheInterval) {
+  // Eight of 300 columns of noise fit the training years closely, and tell nothing of the others.
+  Task task = planted_task({.years = 230});
+  task.predictors = {{"noise", noise({"noise"}, Space::of_stations(std::vector<std::string>(300, "x")), 230, Random(3)),
+                      Season{1, 1}}};
+  const Outcome outcome =
+      run(task, {.hindcast = {.train_until = "1940"}, .model = {.kind = "stepwise"}, .seasonal = {.predictors = 8}});
+  EXPECT_GT(outcome.ratio(), 1);
+  EXPECT_NEAR(outcome.score("coverage_80"), 0.8, 0.1);
+}
+
+TEST(SeasonalForecast, RainfallIsSkewedAndDryPlacesAreMasked) {
+  Task task = planted_task({.target = Space::of_stations({"wet", "desert"}),
+                            .response = [](double s) { return 30 * std::exp(s); },
+                            .noise = 20});
+  for (size_t row = 0; row < 360; ++row) task.target.series.values(row, 1) = row % 60 == 3 ? 1 : 0;
+  Settings settings = quick("pcr");
+  settings.forecast = {.quantiles = {0.1, 0.5}, .thresholds = {-1}, .percentiles = {200.0 / 3}};
+  for (const Forecast& forecast : run(task, settings).hindcasts) {
+    EXPECT_GE(forecast.field.lower(0, 0), 0);
+    EXPECT_EQ(forecast.quantiles[0](0, 0), forecast.field.lower(0, 0));
+    EXPECT_LT(forecast.quantiles[1](0, 0), forecast.field.mean(0, 0));
+    EXPECT_EQ(forecast.exceedance[0](0, 0), 1);
+    EXPECT_NEAR(forecast.percentile_exceedance[0](0, 0), forecast.terciles[2](0, 0), 1e-6);
+    EXPECT_NEAR(forecast.terciles[0](0, 0) + forecast.terciles[1](0, 0) + forecast.terciles[2](0, 0), 1, 1e-6);
+    EXPECT_TRUE(std::isnan(forecast.terciles[0](0, 1)));
+    EXPECT_EQ(forecast.field.lower(0, 1), 0);
+    EXPECT_GE(forecast.field.upper(0, 1), forecast.field.mean(0, 1));
+  }
+  task.target.series.variable = {"temperature", "degC"};
+  const Forecast symmetric = run(task, settings).hindcasts[0];
+  EXPECT_FLOAT_EQ(symmetric.quantiles[1](0, 0), symmetric.field.mean(0, 0));
+}
+
+TEST(SeasonalForecast, MembersAreCoherentAndFillTheInterval) {
+  Task task = planted_task({.target = Space::of_stations({"here", "next door"})});
+  for (size_t row = 0; row < 360; ++row) task.target.series.values(row, 1) = 2 * task.target.series.values(row, 0);
+  Settings settings = quick("ridge");
+  settings.forecast.members = 200;
+  const Forecast forecast = run(task, settings).hindcasts[0];
+  int inside = 0;
+  for (const Matrix<float>& member : forecast.members) {
+    EXPECT_NEAR(member(0, 1), 2 * member(0, 0), 0.01);
+    inside += forecast.field.lower(0, 0) < member(0, 0) && member(0, 0) < forecast.field.upper(0, 0);
+  }
+  EXPECT_NEAR(inside, 160, 15);
+}
+
+TEST(SeasonalStudy, WaitsForPredictorsThatHaveNotArrived) {
+  const Task task = planted_task({});
+  const Outcome outcome = run(task, quick("pcr"));
+  EXPECT_FALSE(outcome.study.forecast);
+  EXPECT_EQ(outcome.study.awaited, std::vector<std::string>{"predictor 1 (sst) for Jan 1931"});
+  EXPECT_EQ(outcome.hindcasts.size(), 10);
+  EXPECT_TRUE(fails_with<DataError>("Jan 1931", [&] { stored_forecasts(outcome.study.model, task, quick("pcr")); }));
+}
+
+TEST(SeasonalStudy, AStoredModelForecastsARangeAndIsUpdated) {
+  const Task task = planted_task({});
+  Task earlier = task;
+  cut(earlier.target.series, 12 * 20);
+  const Settings settings = quick("auto");
+  const Archive model = run(earlier, settings).study.model;
+  const Outcome whole = run(task, settings);
+  const Period issues{whole.hindcasts[0].init, whole.hindcasts.back().init + 1};
+  EXPECT_TRUE(std::ranges::equal(stored_forecasts(model, task, settings, issues), whole.hindcasts, same_bits));
+  Monitor monitor;
+  const Archive updated = seasonal::load_forecaster(model, settings)->updated(task, monitor);
+  EXPECT_TRUE(same_bits(stored_forecasts(updated, task, settings, issues)[0],
+                        stored_forecasts(whole.study.model, task, settings, issues)[0]));
+  EXPECT_TRUE(fails_with<DataError>("1921-1930",
+                                    [&] { seasonal::load_forecaster(updated, settings)->updated(earlier, monitor); }));
+}
+
+TEST(SeasonalStudy, LeavesOutAWindowAndSaysSo) {
+  Task task = planted_task({});
+  Settings settings = quick("pcr");
+  settings.hindcast.leave_out = 3;
+  const Outcome before = run(task, settings);
+  EXPECT_EQ(before.hindcasts.size(), 30);
+  EXPECT_TRUE(mentions(before.study.notes, "trains on later years"));
+  for (const size_t year : {9, 10, 11}) task.target.series.values(12 * year + 3, 0) += 50;
+  const Outcome after = run(task, settings);
+  for (const size_t year : {9, 10, 11}) EXPECT_EQ(same_bits(before.hindcasts[year], after.hindcasts[year]), year == 10);
+}
+
+TEST(SeasonalStudy, CopesWithSourcesThatNeverVary) {
+  for (const bool target : {true, false}) {
+    Task task = planted_task({.target = grid_space(3, 4)});
+    std::ranges::fill((target ? task.target : task.predictors[0]).series.values.flat(), 7);
+    for (const std::string kind : {"auto", "cca", "mlp"})
+      EXPECT_TRUE(std::isfinite(run(task, quick(kind)).hindcasts[0].field.upper(0, 0)));
+  }
+}
+
+TEST(SeasonalStudy, RefusesWhatItCannotDo) {
+  Task task = planted_task({});
+  EXPECT_TRUE(fails_with<UsageError>("step by step", [&] { run(task, quick("lstm")); }));
+  EXPECT_TRUE(fails_with<UsageError>("forecast.leads", [&] { run(task, {.forecast = {.leads = 3}}); }));
+  EXPECT_TRUE(fails_with<DataError>("from 1910 to 1929", [&] { run(task, {.hindcast = {.train_until = "1905"}}); }));
+  EXPECT_TRUE(fails_with<DataError>("too short", [&] { run(planted_task({.years = 8}), {}); }));
+  task.predictors.clear();
+  EXPECT_TRUE(fails_with<UsageError>("needs a predictor", [&] { run(task, quick("pcr")); }));
+  EXPECT_TRUE(run(task, {}).study.forecast);
+}
+
+}  // namespace
+}  // namespace eofcast
