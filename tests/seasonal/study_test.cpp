@@ -82,10 +82,15 @@ TEST_P(EveryKind, ShowsNoSkillOnNoise) {
   }
 }
 
+std::string name_of_kind(::testing::TestParamInfo<std::string> kind) {
+  std::erase(kind.param, '-');
+  return kind.param;
+}
+
 INSTANTIATE_TEST_SUITE_P(Seasonal, EveryKind,
                          ::testing::Values("auto", "climatology", "persistence", "damped-persistence", "ridge", "pcr",
                                            "cca", "stepwise", "ga-mlp", "mlp"),
-                         [](auto each) { return std::erase(each.param, '-'), each.param; });
+                         name_of_kind);
 
 TEST(SeasonalSkill, EveryKindWithPredictorsFindsAPlantedSignal) {
   for (const Space& target : {Space::of_stations({"town"}), Space::of_stations({"north", "south"}), grid_space(3, 4)}) {

@@ -27,15 +27,16 @@ Law Law::normal(double mean, double variance) {
 }
 
 Law Law::rainfall(double mean, double variance, double none) {
-  if (mean <= 0 || variance <= 0 || none >= 1) return normal(std::max(mean, 0.0), 0);
+  if (mean <= 0 || variance <= 0) return normal(std::max(mean, 0.0), 0);
+  if (mean * mean > most_shape * variance) return normal(mean, variance);
+  // Rain that comes in independent events of equal size is dry this often, and no other mix of events more often.
+  none = std::min({none, std::exp(-mean * mean / variance), 1 - 1e-9});
   const double wet_mean = mean / (1 - none), wet_variance = (variance + mean * mean) / (1 - none) - wet_mean * wet_mean;
-  // However often it is dry, the wet years still differ among themselves.
-  const double shape = wet_mean * wet_mean / std::max(wet_variance, variance / 4);
-  if (shape > most_shape) return normal(mean, variance);
+  const double shape = wet_variance > 0 ? wet_mean * wet_mean / wet_variance : most_shape;
   Law law;
   law.mean_ = mean;
   law.none_ = none;
-  law.shape_ = std::max(shape, least_shape);
+  law.shape_ = std::clamp(shape, least_shape, most_shape);
   law.scale_ = wet_mean / law.shape_;
   return law;
 }

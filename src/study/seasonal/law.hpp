@@ -6,8 +6,8 @@ namespace eofcast::seasonal {
 class Law {
  public:
   static Law normal(double mean, double variance);
-  /// No rain with the chance `none`, and otherwise a gamma distribution, such that the whole has this mean and, as
-  /// nearly as that chance allows, this variance.
+  /// No rain with the chance `none`, or as much of it as the variance allows, and otherwise a gamma distribution such
+  /// that the whole has this mean and variance.
   static Law rainfall(double mean, double variance, double none);
 
   double quantile(double level) const;
