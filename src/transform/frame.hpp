@@ -29,6 +29,8 @@ struct Frame {
   static Frame fit(const Task& task, size_t rows, const TransformSettings& settings);
 
   size_t places() const { return climate.size(); }
+  /// A few stations, say, where the work of one step is not worth sharing among threads.
+  bool is_small() const { return places() <= 100; }
   size_t baseline_span() const { return has_baseline ? spans.back() : 0; }
   size_t driver_indices() const;
   size_t local_drivers() const;

@@ -1,0 +1,234 @@
+#include "study/steps/blend.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "study/steps/zones.hpp"
+
+namespace eofcast {
+namespace {
+
+/// For each lead, a weight for each part.
+using LeadWeights = std::vector<std::vector<double>>;
+
+double least_error(const ErrorProducts& products) {
+  double least = products(0, 0);
+  for (size_t part = 1; part < products.rows(); ++part) least = std::min(least, products(part, part));
+  return least;
+}
+
+/// Adds products in units of their best part's error, so that calm and lively places or leads have the same say.
+void add_relative(ErrorProducts& sum, const ErrorProducts& products, double share) {
+  // A part may be perfect, as persistence is for a value that never changes.
+  const double unit = std::max(least_error(products), 1e-12 * std::ranges::max(products.flat()));
+  for (size_t i = 0; unit > 0 && i < sum.flat().size(); ++i) sum.flat()[i] += share * products.flat()[i] / unit;
+}
+
+/// Nearby leads want much the same weights, and the more so the longer they are.
+ErrorProducts pooled_around(const std::vector<ErrorProducts>& by_lead, size_t lead) {
+  ErrorProducts sum(by_lead[0].rows(), by_lead[0].rows()), result = sum;
+  const double reach = 1 + static_cast<double>(lead) / 3;
+  for (size_t other = 0; other < by_lead.size(); ++other) {
+    const double share = 1 - std::abs(static_cast<double>(other) - static_cast<double>(lead)) / reach;
+    if (share > 0) add_relative(sum, by_lead[other], share);
+  }
+  add_relative(result, sum, 1);
+  return result;
+}
+
+/// The share of the step from `simple` to `bold` that the evidence supports: none unless the gain is clearly more
+/// than its standard error over blocks of time, and nearly all once it is several times that.
+double supported_share(const Evidence& evidence, const LeadWeights& simple, const LeadWeights& bold) {
+  const auto& issues = evidence.issues();
+  const auto independent = static_cast<size_t>(evidence.independent_cases(evidence.leads() - 1));
+  const size_t blocks = std::min(issues.size(), std::clamp<size_t>(independent, 3, 16));
+  if (blocks < 3) return 0;
+  std::vector<double> gains(blocks);
+  for (size_t i = 0; i < issues.size(); ++i) {
+    for (size_t lead = 0; lead < evidence.leads(); ++lead) {
+      const ErrorProducts& products = issues[i].products[lead];
+      gains[i * blocks / issues.size()] += blended_error(products, simple[lead]) - blended_error(products, bold[lead]);
+    }
+  }
+  const auto count = static_cast<double>(blocks);
+  const double mean = std::accumulate(gains.begin(), gains.end(), 0.0) / count;
+  double variance = 0;
+  for (const double gain : gains) variance += (gain - mean) * (gain - mean) / (count * (count - 1));
+  // The bold weights were fitted to these same errors, which is worth a squared t statistic of up to 2 by itself.
+  return mean > 0 ? std::max(0.0, 1 - std::pow(2 * variance / (mean * mean), 2)) : 0;
+}
+
+void move_toward(std::vector<double>& weights, const std::vector<double>& target, double share) {
+  for (size_t part = 0; part < weights.size(); ++part) weights[part] += share * (target[part] - weights[part]);
+}
+
+/// Works out the weights from the whole domain down to zones and index boxes, each shrunk toward the one above.
+class Weigher {
+ public:
+  Weigher(const Evidence& evidence, const Frame& frame) : evidence_(evidence), frame_(frame) {
+    std::vector<ErrorProducts> by_lead;
+    for (size_t lead = 0; lead < evidence.leads(); ++lead) by_lead.push_back(evidence.domain_products(lead));
+    LeadWeights references, all;
+    double climatology = 0, persistence = 0;
+    std::vector<bool> is_reference(evidence.parts());
+    std::fill_n(is_reference.begin(), 3, true);
+    for (size_t lead = 0; lead < evidence.leads(); ++lead) {
+      domain_.push_back(pooled_around(by_lead, lead));
+      references.push_back(best_weights(domain_[lead], 0, is_reference));
+      all.push_back(best_weights(domain_[lead], penalty(lead)));
+      climatology += by_lead[lead](0, 0);
+      persistence += by_lead[lead](1, 1);
+    }
+    std::vector<double> plainest(evidence.parts());
+    plainest[persistence < climatology ? 1 : 0] = 1;
+    simple_.assign(evidence.leads(), plainest);
+    const double share = supported_share(evidence, simple_, references);
+    for (size_t lead = 0; lead < evidence.leads(); ++lead) move_toward(simple_[lead], references[lead], share);
+    boldness_ = supported_share(evidence, simple_, all);
+  }
+
+  /// Adds a place's errors to sums for each lead, weighted by its area and a share.
+  void add_place(std::vector<ErrorProducts>& by_lead, size_t place, double share) const {
+    if (by_lead.empty()) by_lead.assign(evidence_.leads(), ErrorProducts(evidence_.parts(), evidence_.parts()));
+    for (size_t lead = 0; lead < by_lead.size(); ++lead)
+      evidence_.add_products(lead, frame_.climate.climatology.locations()[place], share * frame_.weight[place],
+                             by_lead[lead]);
+  }
+
+  /// The weights for a part of the domain with these errors.
+  LeadWeights weigh(const std::vector<ErrorProducts>& by_lead) const {
+    // The independent cases at which a zone's own errors count as much as the domain's.
+    constexpr double even_cases = 30;
+    LeadWeights result = simple_;
+    for (size_t lead = 0; lead < result.size(); ++lead) {
+      ErrorProducts products = domain_[lead];
+      const double cases = evidence_.independent_cases(lead), own = cases / (cases + even_cases);
+      for (double& value : products.flat()) value *= 1 - own;
+      add_relative(products, pooled_around(by_lead, lead), own);
+      move_toward(result[lead], best_weights(products, penalty(lead)), boldness_);
+    }
+    return result;
+  }
+
+ private:
+  /// Spreads the weight among parts that the evidence cannot tell apart.
+  double penalty(size_t lead) const { return std::min(0.02, 0.5 / evidence_.independent_cases(lead)); }
+
+  const Evidence& evidence_;
+  const Frame& frame_;
+  std::vector<ErrorProducts> domain_;
+  LeadWeights simple_;
+  double boldness_ = 0;
+};
+
+}  // namespace
+
+// Moves weight from the part with the steepest gradient to the one with the least, until the two agree.
+std::vector<double> best_weights(const ErrorProducts& products, double penalty, const std::vector<bool>& allowed) {
+  const size_t parts = products.rows();
+  const auto entry = [&](size_t a, size_t b) { return products(a, b) + (a == b ? penalty : 0); };
+  const auto is_allowed = [&](size_t part) { return allowed.empty() || allowed[part]; };
+  size_t start = 0;
+  while (!is_allowed(start)) ++start;
+  std::vector<double> weights(parts), gradient(parts);
+  weights[start] = 1;
+  for (size_t part = 0; part < parts; ++part) gradient[part] = entry(part, start);
+  for (int round = 0; round < 2000; ++round) {
+    size_t from = std::ranges::max_element(weights) - weights.begin(), to = from;
+    for (size_t part = 0; part < parts; ++part) {
+      if (weights[part] > 0 && gradient[part] > gradient[from]) from = part;
+      if (is_allowed(part) && gradient[part] < gradient[to]) to = part;
+    }
+    const double slope = gradient[from] - gradient[to],
+                 curvature = entry(from, from) + entry(to, to) - 2 * entry(from, to);
+    if (slope <= 1e-7 * std::abs(gradient[from])) break;
+    const double moved = curvature > 0 ? std::min(weights[from], slope / curvature) : weights[from];
+    weights[from] -= moved;
+    weights[to] += moved;
+    for (size_t part = 0; part < parts; ++part) gradient[part] += moved * (entry(part, to) - entry(part, from));
+  }
+  return weights;
+}
+
+Blend Blend::fit(const Evidence& evidence, const Frame& frame, const std::vector<Region>& indices) {
+  Blend blend;
+  const size_t parts = blend.parts_ = evidence.parts();
+  if (parts == 1) return blend;
+  blend.weights_ = Matrix<float>(evidence.leads() * parts, frame.places());
+  const auto mix_in = [&](size_t place, const LeadWeights& weights, float kept, float share) {
+    for (size_t r = 0; r < blend.weights_.rows(); ++r)
+      blend.weights_(r, place) =
+          kept * blend.weights_(r, place) + share * static_cast<float>(weights[r / parts][r % parts]);
+  };
+
+  const Weigher weigher(evidence, frame);
+  const Zones zones = Zones::of(frame);
+  std::vector<std::vector<ErrorProducts>> zone_errors(zones.count);
+  for (size_t place = 0; place < frame.places(); ++place)
+    for (const auto& [zone, share] : zones.shares[place]) weigher.add_place(zone_errors[zone], place, share);
+  std::vector<LeadWeights> zone_weights(zones.count);
+  parallel_for(zones.count, [&](size_t zone) {
+    if (!zone_errors[zone].empty()) zone_weights[zone] = weigher.weigh(zone_errors[zone]);
+  });
+  for (size_t place = 0; place < frame.places(); ++place)
+    for (const auto& [zone, share] : zones.shares[place]) mix_in(place, zone_weights[zone], 1, share);
+
+  // An index box is weighed half for its cells and half for their mean. The first box has the last word.
+  for (size_t index = indices.size(); index-- > 0;) {
+    const Region box = frame.places_of(indices[index]);
+    if (box.locations.empty()) continue;
+    std::vector<ErrorProducts> cells, errors(evidence.leads(), ErrorProducts(parts, parts));
+    for (const size_t place : box.locations) weigher.add_place(cells, place, 1);
+    for (size_t lead = 0; lead < evidence.leads(); ++lead) {
+      add_relative(errors[lead], cells[lead], 0.5);
+      add_relative(errors[lead], evidence.index_products(lead, index), 0.5);
+    }
+    const LeadWeights weights = weigher.weigh(errors);
+    const std::vector<float> taper = taper_around(frame, box);
+    for (size_t place = 0; place < frame.places(); ++place) {
+      if (taper[place] > 0) mix_in(place, weights, 1 - taper[place], taper[place]);
+    }
+  }
+  return blend;
+}
+
+Matrix<float> Blend::apply(std::vector<Matrix<float>> parts) const {
+  if (parts_ == 1) return std::move(parts.front());
+  Matrix<float> sum(parts.front().rows(), parts.front().columns());
+  for (size_t r = 0; r < weights_.rows(); ++r) {
+    const float *weight = weights_.row(r).data(), *part = parts[r % parts_].row(r / parts_).data();
+    const std::span<float> out = sum.row(r / parts_);
+    for (size_t place = 0; place < out.size(); ++place) out[place] += weight[place] * part[place];
+  }
+  return sum;
+}
+
+std::vector<double> Blend::weights_at(size_t lead, size_t place) const {
+  std::vector<double> weights(parts_, 1);
+  for (size_t part = 0; parts_ > 1 && part < parts_; ++part) weights[part] = weights_(lead * parts_ + part, place);
+  return weights;
+}
+
+std::vector<double> Blend::weights_in(size_t lead, const Frame& frame, const Region& region) const {
+  std::vector<double> weights(parts_, 1);
+  for (size_t part = 0; parts_ > 1 && part < parts_; ++part)
+    weights[part] = region_mean(weights_.row(lead * parts_ + part), frame.space, region);
+  return weights;
+}
+
+Archive Blend::save() const {
+  Archive archive;
+  archive.put_count("parts", parts_);
+  archive.put("weights", weights_);
+  return archive;
+}
+
+Blend Blend::load(const Archive& archive) {
+  Blend blend;
+  blend.parts_ = archive.count("parts");
+  blend.weights_ = archive.get<Matrix<float>>("weights");
+  return blend;
+}
+
+}  // namespace eofcast

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "transform/frame.hpp"
+
+namespace eofcast {
+
+/// The mean products of the errors of every two parts. A blend with weights w has the mean squared error w' E w.
+using ErrorProducts = Matrix<double>;
+
+double blended_error(const ErrorProducts& products, std::span<const double> weights);
+
+/// What the out-of-sample errors of a pipeline's parts have shown so far: enough to weigh the parts and to size the
+/// intervals, without keeping the fields.
+class Evidence {
+ public:
+  /// Matrices with a row for each lead and part hold the parts of the first lead, then of the second, and so on.
+  struct Issue {
+    size_t row = 0;
+    /// Over the whole domain, for each lead; empty where nothing was verified.
+    std::vector<ErrorProducts> products;
+    /// (Lead, part) x index box, and (lead, part) x sampled location.
+    Matrix<float> index_errors, sampled_errors;
+  };
+
+  /// With `keep_fields`, a few whole fields of errors are kept, from which to make ensemble members.
+  Evidence(const Task& task, size_t parts, size_t leads, bool keep_fields);
+
+  /// Takes each part's forecast minus the observation, as lead x place of the frame, with `missing_value` where
+  /// it is not verified. Rows must ascend.
+  void add(const Frame& frame, size_t row, const std::vector<Matrix<float>>& errors);
+
+  size_t parts() const { return parts_; }
+  size_t leads() const { return leads_; }
+  const std::vector<Issue>& issues() const { return issues_; }
+  const std::vector<size_t>& sampled_locations() const { return sampled_; }
+  /// Each is (lead, part) x location.
+  const std::vector<Matrix<float>>& fields() const { return fields_; }
+
+  /// The errors verified at a location of the record, and the sums of their products, added to `sums`.
+  float count(size_t lead, size_t location) const { return counts_(lead, location); }
+  void add_products(size_t lead, size_t location, double weight, ErrorProducts& sums) const;
+  /// Means over all issues.
+  ErrorProducts domain_products(size_t lead) const;
+  ErrorProducts index_products(size_t lead, size_t index) const;
+  /// Roughly how many of the errors at a lead are independent: those whose spans do not overlap.
+  double independent_cases(size_t lead) const;
+
+ private:
+  ErrorProducts accumulate(const Frame& frame, size_t lead, const std::vector<Matrix<float>>& errors);
+  void keep_field(const Frame& frame, size_t row, const std::vector<Matrix<float>>& errors);
+
+  const Task* task_;
+  size_t parts_, leads_;
+  bool keep_fields_;
+  Matrix<float> counts_;
+  /// For each lead: pair of parts x location.
+  std::vector<Matrix<float>> sums_;
+  std::vector<Issue> issues_;
+  std::vector<size_t> sampled_;
+  std::vector<Matrix<float>> fields_;
+  std::vector<std::uint64_t> field_ranks_;
+};
+
+}  // namespace eofcast

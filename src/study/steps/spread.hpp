@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "core/random.hpp"
+#include "study/steps/blend.hpp"
+#include "study/steps/error_shape.hpp"
+
+namespace eofcast {
+
+/// The uncertainty of a blend, from its out-of-sample errors.
+struct Spread {
+  /// The expected size of an error: lead x place, and lead x index box.
+  Matrix<float> size, index_size;
+  /// For each lead.
+  std::vector<ErrorShape> shapes;
+  /// Past errors as case x (lead, place), if members were asked for.
+  Matrix<float> fields;
+
+  static Spread fit(const Evidence& evidence, const Blend& blend, const Frame& frame,
+                    const std::vector<Region>& indices);
+
+  /// Member x (lead, place): random mixtures of past errors, and so coherent in space and time as those are. At
+  /// every lead and place they have a mean of zero and the expected size.
+  Matrix<float> perturbations(size_t members, Random random) const;
+
+  Archive save() const;
+  static Spread load(const Archive& archive);
+};
+
+}  // namespace eofcast

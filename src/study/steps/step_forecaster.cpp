@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "study/steps/notes.hpp"
+#include "study/steps/step_study.hpp"
+
+namespace eofcast::steps {
+namespace {
+
+class StepForecaster final : public Forecaster {
+ public:
+  StepForecaster(const Archive& archive, Settings settings)
+      : settings_(std::move(settings)),
+        pipeline_(Pipeline::load(archive, settings_)),
+        first_stamp_(archive.get<Instant>("first_stamp")) {}
+
+  size_t rows_needed() const override {
+    // Persistence carries the last observation forward however old it is.
+    return settings_.model.kind == "persistence" ? 0 : rows_seen() + Anomalies::gap_memory;
+  }
+
+  void forecast(const Task& task, std::optional<Period> issues, const std::function<void(const Forecast&)>& on_forecast,
+                Monitor& monitor) const override {
+    const TimeAxis& time = task.target.series.time;
+    const size_t first = issues ? time.rows_before(issues->start) : time.size() - 1;
+    const size_t end = issues ? time.rows_before(issues->end) : time.size();
+    if (first >= end)
+      throw DataError("no issue time lies in the range asked for: the data run from {} to {}", time.label(0),
+                      time.label(time.size() - 1));
+    check_history(time, first + 1);
+    for (const std::string& note : late_predictors(task, end - 1)) monitor.say(note);
+
+    monitor.stage("Forecasts", static_cast<double>(end - first));
+    HistoryStream stream(pipeline_.parts.frame, task, pipeline_.parts.lookback());
+    for (size_t row = first; row < end; ++row) {
+      monitor.check();
+      const History& history = stream.at(row, *settings_.forecast.leads);
+      on_forecast(pipeline_.issue(task, row, pipeline_.blend.apply(pipeline_.parts.forecast(history)), settings_));
+      monitor.advance(1);
+    }
+  }
+
+  Archive updated(const Task& task, Monitor& monitor) const override {
+    const TimeAxis& time = task.target.series.time;
+    const auto leads = static_cast<size_t>(*settings_.forecast.leads);
+    // Regressions are fitted afresh, so a few new months alone would replace decades of learning.
+    if (time.stamps.front() > first_stamp_ || time.size() < 2 * (pipeline_.parts.lookback() + leads)) {
+      throw DataError("an update needs the whole record from {} on, with the new steps, but the data run from {} to {}",
+                      format_instant(first_stamp_, time.calendar), time.label(0), time.label(time.size() - 1));
+    }
+    Pipeline pipeline = pipeline_;
+    const Training training(pipeline.parts.frame, task, {time.size(), leads, Random(settings_.seed).fork(time.size())},
+                            monitor);
+    monitor.stage("Training on", static_cast<double>(pipeline.parts.models.size()));
+    for (ModelPointer& model : pipeline.parts.models) {
+      model = model->updated(training);
+      monitor.advance(1);
+    }
+    return save_forecaster(pipeline, task);
+  }
+
+ private:
+  /// The window and the longest trailing mean.
+  size_t rows_seen() const {
+    const std::vector<size_t>& spans = pipeline_.parts.frame.spans;
+    const std::string& kind = settings_.model.kind;
+    const bool plain = kind == "climatology" || kind == "persistence" || kind == "damped-persistence";
+    return std::max(pipeline_.parts.lookback(), plain || spans.empty() ? 1 : spans.back());
+  }
+
+  void check_history(const TimeAxis& time, size_t rows) const {
+    // From the start of the training record, the trailing means are as short as they were in training.
+    const size_t needed = time.stamps.front() <= first_stamp_ ? pipeline_.parts.lookback() : rows_seen();
+    if (rows >= needed) return;
+    throw DataError(
+        "the history is too short: this model looks back {} steps ({} each), but the data have {} up to {}; "
+        "give the earlier files too",
+        needed, describe(time.step), rows, time.label(rows - 1));
+  }
+
+  Settings settings_;
+  Pipeline pipeline_;
+  Instant first_stamp_;
+};
+
+}  // namespace
+
+Archive save_forecaster(const Pipeline& pipeline, const Task& task) {
+  Archive archive = pipeline.save();
+  archive.put("task", std::string("steps"));
+  archive.put("first_stamp", task.target.series.time.stamps.front());
+  return archive;
+}
+
+std::unique_ptr<Forecaster> load_forecaster(const Archive& model, const Settings& settings) {
+  return std::make_unique<StepForecaster>(model, settings);
+}
+
+}  // namespace eofcast::steps
