@@ -3,6 +3,7 @@ pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET GLOBAL netcdf)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET GLOBAL hdf5)
 pkg_check_modules(udunits REQUIRED IMPORTED_TARGET GLOBAL udunits)
 pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET GLOBAL libcurl)
+pkg_check_modules(proj REQUIRED IMPORTED_TARGET GLOBAL proj)
 # libcsv has no pkg-config file, and Debian's for ecCodes names folders that do not exist.
 find_library(EOFCAST_CSV_LIBRARY csv REQUIRED)
 find_library(EOFCAST_ECCODES_LIBRARY eccodes REQUIRED)
@@ -12,4 +13,5 @@ eofcast_layer(io data)
 eofcast_vectorise(io)
 target_include_directories(eofcast_io SYSTEM PRIVATE ${EOFCAST_ECCODES_INCLUDE})
 target_link_libraries(eofcast_io PRIVATE PkgConfig::netcdf PkgConfig::hdf5 PkgConfig::udunits PkgConfig::libcurl
+                      PkgConfig::proj
                       ${EOFCAST_CSV_LIBRARY} ${EOFCAST_ECCODES_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

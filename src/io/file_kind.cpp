@@ -38,7 +38,7 @@ void refuse_folder(const fs::path& path) {
 }
 
 bool is_web_page(std::string_view head) {
-  const std::string start = lower(trim(head).substr(0, 20));
+  const std::string start = lower_case(trim(head).substr(0, 20));
   return start.starts_with("<!doctype") || start.starts_with("<html") || start.starts_with("<?xml") ||
          start.starts_with("<head");
 }
@@ -72,7 +72,7 @@ FileKind file_kind(const std::string& path) {
   if (is_grib(head)) return FileKind::grib;
   if (is_web_page(head))
     throw DataError("{}: expected data, found an HTML or XML page, as a failed download or a login leaves", path);
-  if (is_one_of(lower(fs::path(path).extension().string()),
+  if (is_one_of(lower_case(fs::path(path).extension().string()),
                 {".nc", ".nc4", ".cdf", ".grib", ".grb", ".grib2", ".grb2"}))
     throw DataError("{}: the name says NetCDF or GRIB, but the file starts with '{}'; it is damaged or misnamed", path,
                     excerpt(head));

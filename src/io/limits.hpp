@@ -9,6 +9,7 @@ namespace eofcast::io {
 /// Limits of size, as docs/data.md states them.
 inline constexpr double most_steps = 1e7;
 inline constexpr double most_cells = 1e9;
+inline constexpr double most_values = 2e11;
 inline constexpr double most_files = 1e6;
 inline constexpr double most_table_bytes = 2e9;
 

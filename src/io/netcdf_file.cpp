@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include "core/error.hpp"
 #include "io/file_kind.hpp"

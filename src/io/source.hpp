@@ -36,10 +36,14 @@ struct Source {
   std::optional<int> coarsen;
   /// Convert to these units or, if the files state none, label the values so.
   std::string units;
+  /// The calendar of a table's dates, or of a NetCDF file that states none or a wrong one.
+  std::string calendar;
   /// Text files only. Empty: UTF-8, and the order and mark that the file itself proves.
   std::string encoding, date_order, decimal;
 
   Keys keys();
+  /// `calendar`, if given. Throws `UsageError` if it is unknown.
+  std::optional<Calendar> stated_calendar() const;
 };
 
 struct ReadOptions {
@@ -55,7 +59,7 @@ struct ReadOptions {
 /// either end. Throws `UsageError` for a bad key and `DataError` for bad data.
 Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor);
 
-/// The local files behind `source.files`, with globs expanded and URLs fetched into the cache.
+/// The local files behind `source.files`, with globs expanded and URLs fetched into the cache, sorted.
 std::vector<std::string> resolve_files(const Source& source, const ReadOptions& options, Monitor& monitor);
 
 /// Converts values in place. Returns false, and changes nothing, unless UDUNITS-2 can convert between the two.

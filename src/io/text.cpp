@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 namespace eofcast::io {
 
@@ -11,13 +13,6 @@ std::string_view trim(std::string_view text) {
   const size_t first = text.find_first_not_of(blanks);
   if (first == text.npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
-
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result)
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  return result;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
@@ -34,6 +29,21 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
   return std::ranges::find(choices, text) != choices.end();
 }
 
+std::optional<double> to_number(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<int> to_count(std::string_view text) {
+  if (text.empty() || text.size() > 9 || !std::ranges::all_of(text, is_digit)) return std::nullopt;
+  int value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr size_t most = 40;
   size_t length = std::min(text.size(), most);
@@ -48,10 +58,6 @@ std::string listed(std::span<const std::string> items, size_t most) {
   std::string result;
   for (size_t i = 0; i < std::min(items.size(), most); ++i) result += (i ? ", " : "") + items[i];
   return items.size() > most ? fmt::format("{} and {} more", result, items.size() - most) : result;
-}
-
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace eofcast::io

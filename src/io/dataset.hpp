@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/part.hpp"
+#include "io/source.hpp"
+
+namespace eofcast::io {
+
+/// A variable that a file has.
+struct Offer {
+  Variable variable;
+  /// Another name that it goes by.
+  std::string alias;
+  /// Higher for a likelier subject of a forecast: a field in time, rather than its error, a flag or a mask.
+  int merit = 0;
+};
+
+/// An open file of named variables: NetCDF, GRIB or CPT.
+class Dataset {
+ public:
+  virtual ~Dataset() = default;
+  virtual std::vector<Offer> offers() const = 0;
+  /// `name` is that of one of the offers.
+  virtual Part part(const std::string& name) const = 0;
+};
+
+/// Null for a table, which has one variable and no name for it.
+std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& source);
+
+/// The offer that goes by a name, in any case if none matches exactly; or null.
+const Offer* find_offer(const std::vector<Offer>& offers, const std::string& name);
+
+/// The name of the one obvious variable. If there is none, a `UsageError` asks for `key`.
+std::string obvious_variable(const std::vector<Offer>& offers, const std::string& path, const std::string& key);
+
+std::vector<std::string> names_of(const std::vector<Offer>& offers);
+
+}  // namespace eofcast::io

@@ -1,0 +1,113 @@
+#include "io/http.hpp"
+
+#include <curl/curl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::io {
+namespace {
+
+struct Transfer {
+  const Request& request;
+  Monitor& monitor;
+  CURL* handle;
+  Response response = {};
+  bool announced = false;
+};
+
+size_t on_body(char* bytes, size_t /*one*/, size_t count, void* context) {
+  Transfer& transfer = *static_cast<Transfer*>(context);
+  if (!std::exchange(transfer.announced, true)) {
+    curl_off_t total = 0;
+    curl_easy_getinfo(transfer.handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
+    transfer.monitor.stage("Downloading " + transfer.request.name, total > 0 ? static_cast<double>(total) : 0);
+  }
+  for (size_t done = 0; done < count;) {
+    const ssize_t written = write(transfer.request.descriptor, bytes + done, count - done);
+    if (written < 0) {
+      transfer.response.write_error = errno;
+      return 0;
+    }
+    done += static_cast<size_t>(written);
+  }
+  transfer.monitor.advance(static_cast<double>(count));
+  return count;
+}
+
+size_t on_header(char* bytes, size_t /*one*/, size_t count, void* context) {
+  Response& response = static_cast<Transfer*>(context)->response;
+  const std::string_view line(bytes, count);
+  if (line.starts_with("HTTP/")) response = {};  // what came before was a redirect
+  const size_t colon = line.find(':');
+  const std::string name = lower_case(line.substr(0, colon)), value(trim(line.substr(colon + 1)));
+  if (name == "etag") response.tag = value;
+  if (name == "last-modified") response.modified = value;
+  if (name == "content-length") response.length = value;
+  return count;
+}
+
+int on_progress(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return static_cast<Transfer*>(context)->monitor.cancelled() ? 1 : 0;
+}
+
+void set_policy(CURL* handle, const std::string& url) {
+  const char* protocols = lower_case(url).starts_with("https") ? "https" : "http,https";
+  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, protocols);
+  curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS_STR, protocols);
+  curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(handle, CURLOPT_MAXREDIRS, 10L);
+  curl_easy_setopt(handle, CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "eofcast");
+  // A nightly job must end even if the server hangs.
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 30L);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 100L);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, 120L);
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
+    if (const char* bundle = std::getenv(variable); bundle && *bundle) curl_easy_setopt(handle, CURLOPT_CAINFO, bundle);
+}
+
+}  // namespace
+
+Response transfer(const Request& request, Monitor& monitor) {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(started == CURLE_OK ? curl_easy_init() : nullptr,
+                                                                  curl_easy_cleanup);
+  CURL* handle = owner.get();
+  if (!handle) return {.failure = "libcurl cannot start"};
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+      request.unless_tag.empty() ? nullptr
+                                 : curl_slist_append(nullptr, ("If-None-Match: " + request.unless_tag).c_str()),
+      curl_slist_free_all);
+  Transfer state{request, monitor, handle};
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  set_policy(handle, request.url);
+  curl_easy_setopt(handle, CURLOPT_NOBODY, request.descriptor < 0 ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &state);
+  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+  curl_easy_setopt(handle, CURLOPT_HEADERDATA, &state);
+  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
+  curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &state);
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+
+  const CURLcode result = curl_easy_perform(handle);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
+  if (result == CURLE_ABORTED_BY_CALLBACK) throw Cancelled();
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &state.response.status);
+  if (result != CURLE_OK) state.response.failure = detail[0] ? detail.data() : curl_easy_strerror(result);
+  return state.response;
+}
+
+}  // namespace eofcast::io

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "core/monitor.hpp"
+
+namespace eofcast::io {
+
+struct Request {
+  std::string url;
+  /// The file to write the body to; with none, only the headers are asked for.
+  int descriptor = -1;
+  /// If the server's file still has this ETag, the answer is 304 and has no body.
+  std::string unless_tag = {};
+  /// What progress calls the transfer.
+  std::string name = {};
+};
+
+struct Response {
+  long status = 0;
+  std::string tag, modified, length;
+  /// Why the transfer failed; empty if it did not.
+  std::string failure;
+  /// The errno of a failure to write.
+  int write_error = 0;
+};
+
+/// Follows redirects, but never from HTTPS to plain HTTP. Throws only `Cancelled`.
+Response transfer(const Request& request, Monitor& monitor);
+
+}  // namespace eofcast::io

@@ -1,0 +1,71 @@
+#include "io/join/catalogue.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::io {
+
+void Catalogue::add(std::span<const std::string> paths, Monitor& monitor) {
+  const bool many = paths.size() > 200;
+  if (many) monitor.stage("Opening " + counted(paths.size(), "file"), static_cast<double>(paths.size()));
+  for (const std::string& path : paths) {
+    monitor.check();
+    add_file(path);
+    if (many) monitor.advance(1);
+  }
+}
+
+void Catalogue::add_file(const std::string& path) {
+  const auto dataset = open_dataset(path, source_);
+  if (!dataset) throw DataError("{} is a table, unlike the other files; give files of one kind", path);
+  const std::vector<Offer> offers = dataset->offers();
+  if (name_.empty()) {
+    name_ = obvious_variable(offers, path, "variable");
+    if (offers.size() > 1)
+      notes_.push_back(fmt::format("Took {} from the variables {}.", name_, listed(names_of(offers))));
+  }
+  const Offer* offer = find_offer(offers, name_);
+  if (!offer) {
+    if (lacking_.empty())
+      complaint_ = fmt::format("{} has no variable '{}'; it has {}", path, name_, listed(names_of(offers), 30));
+    lacking_.push_back(path);
+    return;
+  }
+  Part part = dataset->part(offer->variable.name);
+  if (!parts_.empty() && same_layout(*part.layout, *parts_.back().layout)) part.layout = parts_.back().layout;
+  parts_.push_back(std::move(part));
+}
+
+std::vector<Part> Catalogue::parts() const {
+  if (parts_.empty()) throw DataError("{}", complaint_);
+  std::vector<Part> parts = parts_;
+  add_notes(parts.front().notes, notes_);
+  if (!lacking_.empty())
+    parts.front().notes.push_back(
+        fmt::format("Skipped {} without {}: {}.", counted(lacking_.size(), "file"), name_, listed(lacking_, 3)));
+  return parts;
+}
+
+size_t year_position(const std::vector<std::string>& paths) {
+  const std::string& first = paths.front();
+  auto at = static_cast<size_t>(std::ranges::mismatch(first, paths.back()).in1 - first.begin());
+  while (at > 0 && is_digit(first[at - 1])) --at;
+  const auto dated = [&](const std::string& path) { return path.size() > at + 4 && to_count(path.substr(at, 4)); };
+  return std::ranges::all_of(paths, dated) ? at : none;
+}
+
+bool named_by_date(std::vector<Part> parts, size_t year_position) {
+  std::ranges::sort(parts, {}, &Part::path);
+  Instant before = Times::unknown;
+  for (const Part& part : parts) {
+    if (part.times.stamps.empty() || part.times.stamps[0] == Times::unknown || part.times.stamps[0] < before)
+      return false;
+    before = part.times.stamps[0];
+    if (to_count(part.path.substr(year_position, 4)) != to_date(before, part.times.calendar).year) return false;
+  }
+  return !parts.empty();
+}
+
+}  // namespace eofcast::io

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/dataset.hpp"
+
+namespace eofcast::io {
+
+/// One variable's parts in the files looked at so far.
+class Catalogue {
+ public:
+  /// With no `name`, the obvious variable of the first file is taken.
+  Catalogue(const Source& source, std::string name) : source_(source), name_(std::move(name)) {}
+
+  void add(std::span<const std::string> paths, Monitor& monitor);
+  const std::vector<Part>& found() const { return parts_; }
+  /// With notes on what was chosen and skipped. Throws a `DataError` if no file has the variable.
+  std::vector<Part> parts() const;
+
+ private:
+  void add_file(const std::string& path);
+
+  const Source& source_;
+  std::string name_, complaint_;
+  std::vector<Part> parts_;
+  std::vector<std::string> lacking_, notes_;
+};
+
+/// Where in sorted paths the year starts, if it is the first thing in which they differ; else `none`.
+size_t year_position(const std::vector<std::string>& paths);
+
+/// Whether the parts start in the years that their paths give, and in the order of their paths.
+bool named_by_date(std::vector<Part> parts, size_t year_position);
+
+}  // namespace eofcast::io

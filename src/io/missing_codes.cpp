@@ -1,0 +1,47 @@
+#include "io/missing_codes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace eofcast::io {
+namespace {
+
+constexpr std::array usual_codes = {-99.F,     -99.9F,   -99.99F,  -999.F,   -999.9F,  -999.99F, -9999.F, -9999.9F,
+                                    -9999.99F, -32767.F, -32768.F, -99999.F, -9.99e8F, 99.9F,    99.99F,  999.F,
+                                    999.9F,    999.99F,  9999.F,   9999.9F,  32767.F,  99999.F,  1e20F,   -1e20F};
+
+}  // namespace
+
+bool is_usual_code(float value) {
+  return std::abs(value) >= 99 && std::ranges::find(usual_codes, value) != usual_codes.end();
+}
+
+void CodeJudge::add(float value) {
+  if (std::isnan(value)) return;
+  if (is_usual_code(value)) {
+    ++sightings_[value];
+  } else {
+    least_ = std::min<double>(least_, value);
+    most_ = std::max<double>(most_, value);
+  }
+}
+
+bool CodeJudge::far_outside(float code) const {
+  if (least_ > most_) return true;
+  const double range = most_ - least_, distance = std::max(least_ - code, code - most_);
+  if (distance > range && distance > std::abs(code) / 4) return true;
+  // Rainfall spans more than 999, but is never negative.
+  if (code < 0 && least_ >= 0 && distance > range / 100) return true;
+  // Real extremes do not land on the same odd number again and again.
+  const auto seen = sightings_.find(code);
+  return seen != sightings_.end() && seen->second >= 3 && distance > range / 10 && distance > std::abs(code) / 10;
+}
+
+std::vector<float> CodeJudge::codes() const {
+  std::vector<float> result;
+  std::ranges::copy_if(usual_codes, std::back_inserter(result), [&](float code) { return far_outside(code); });
+  return result;
+}
+
+}  // namespace eofcast::io

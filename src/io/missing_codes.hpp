@@ -1,0 +1,26 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace eofcast::io {
+
+/// Whether a value is -999 or one of its kin.
+bool is_usual_code(float value);
+
+/// Judges from a sample of one quantity which of the usual codes lie far outside it, and so mean "missing".
+class CodeJudge {
+ public:
+  void add(float value);
+  std::vector<float> codes() const;
+
+ private:
+  bool far_outside(float code) const;
+
+  double least_ = std::numeric_limits<double>::infinity(), most_ = -std::numeric_limits<double>::infinity();
+  std::map<float, size_t> sightings_;
+};
+
+}  // namespace eofcast::io

@@ -1,0 +1,117 @@
+#include "io/source.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "io/join/catalogue.hpp"
+#include "io/join/gather.hpp"
+#include "io/table/tables.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::io {
+namespace {
+
+/// The last `count` rows with data. Empty steps at the end do not count, so the window moves back past them.
+Series gather_last(const Plan& plan, const Bins& bins, size_t count, Monitor& monitor) {
+  for (size_t end = bins.axis.size(); end > 0;) {
+    const size_t first = end - std::min(end, count);
+    Series series = gather(plan, bins, {first, end}, monitor);
+    const size_t filled_end = series.values.empty() ? first : bins.axis.rows_before(series.time.stamps.back()) + 1;
+    if (filled_end == end || first == 0) return series;
+    end = filled_end;
+  }
+  return {};
+}
+
+std::string extent_in_time(const std::vector<Part>& parts) {
+  const TimeAxis axis = make_timeline(parts, {.as_stamped = true}).axis;
+  if (axis.size() == 0) return "the time axis is empty or absent";
+  return fmt::format("the record runs from {} to {}", axis.label(0), axis.label(axis.size() - 1));
+}
+
+/// With `partial`, more files are to be had, so a record without rows is returned rather than refused.
+Series read_parts(std::vector<Part> parts, const Source& source, const ReadOptions& options, bool partial,
+                  Monitor& monitor) {
+  keep_level(parts, source.level);
+  Plan plan = make_plan(std::move(parts), source, options, monitor);
+  plan.timeline = make_timeline(plan.parts, {source.from, source.until});
+  const Bins bins = make_bins(plan.timeline.axis, source.average);
+  Series series = gather_last(plan, bins, std::max<size_t>(1, options.last_rows.value_or(none)), monitor);
+  if (partial || !series.values.empty()) return series;
+
+  const std::string subject = plan.subject() + ": " + plan.variable.name;
+  if (plan.timeline.axis.size() == 0)
+    throw DataError("{} has no time step{}; {}", subject,
+                    source.from.empty() && source.until.empty() ? "" : " within `from` and `until`",
+                    extent_in_time(plan.parts));
+  if (bins.axis.size() == 0)
+    throw DataError("{} covers no whole {} to average; {}", subject, source.average, extent_in_time(plan.parts));
+  throw DataError("{} has only missing values{}", subject,
+                  source.latitude.empty() && source.longitude.empty() && source.mask.empty()
+                      ? ""
+                      : "; the box or mask may hold only land");
+}
+
+/// Opens files from the last name backward, for as long as names and contents agree on the order of time.
+std::optional<Series> read_newest(std::span<const std::string>& paths, size_t year_at, Catalogue& catalogue,
+                                  const Source& source, const ReadOptions& options, Monitor& monitor) {
+  for (size_t batch = 16; paths.size() > 2 * batch; batch *= 3) {
+    catalogue.add(paths.last(batch), monitor);
+    paths = paths.first(paths.size() - batch);
+    if (!named_by_date(catalogue.found(), year_at)) break;
+    Series series = read_parts(catalogue.parts(), source, options, true, monitor);
+    if (series.time.size() >= options.last_rows.value_or(none) && series.time.step != Step{}) return series;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Keys Source::keys() {
+  return {{"files", &files},
+          {"variable", &variable},
+          {"level", &level},
+          {"latitude", &latitude, -90, 90},
+          {"longitude", &longitude, -360, 720},
+          {"from", &from},
+          {"until", &until},
+          {"mask", &mask},
+          {"mask_variable", &mask_variable},
+          {"mask_keep", &mask_keep},
+          {"missing", &missing},
+          choice("average", &average, {"week", "month"}),
+          {"coarsen", &coarsen, 1, 10000},
+          {"units", &units},
+          {"calendar", &calendar},
+          {"encoding", &encoding},
+          choice("date_order", &date_order, {"dmy", "mdy"}),
+          choice("decimal", &decimal, {"point", "comma"})};
+}
+
+std::optional<Calendar> Source::stated_calendar() const {
+  const auto known = parse_calendar(calendar);
+  if (!known && !calendar.empty())
+    throw UsageError(
+        "`calendar`: expected standard, proleptic_gregorian, julian, noleap, all_leap or 360_day, found "
+        "'{}'",
+        calendar);
+  return known;
+}
+
+Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
+  const std::vector<std::string> files = resolve_files(source, options, monitor);
+  if (!open_dataset(files.front(), source))
+    return read_parts({read_tables(files, source, options, monitor)}, source, options, false, monitor);
+
+  if (source.variable.size() > 1)
+    throw UsageError("`variable`: expected one name for {}, found {}; give the others as predictors", files.front(),
+                     listed(source.variable));
+  Catalogue catalogue(source, source.variable.empty() ? "" : source.variable.front());
+  std::span<const std::string> unopened = files;
+  if (const size_t year_at = year_position(files); options.last_rows && year_at != none)
+    if (auto series = read_newest(unopened, year_at, catalogue, source, options, monitor)) return std::move(*series);
+  catalogue.add(unopened, monitor);
+  return read_parts(catalogue.parts(), source, options, false, monitor);
+}
+
+}  // namespace eofcast::io

@@ -1,0 +1,147 @@
+#include "io/table/cells.hpp"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/table/numbers.hpp"
+#include "io/text.hpp"
+#include "io/time/written_date.hpp"
+
+namespace eofcast::io {
+namespace {
+
+struct Line {
+  size_t number;
+  std::string_view text;
+  bool comment;
+};
+
+std::vector<Line> lines_of(std::string_view text) {
+  std::vector<Line> lines;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    std::string_view line = text.substr(0, end);
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    if (line.starts_with("\ufeff")) line.remove_prefix(3);  // where files were joined
+    const bool comment = (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with('%');
+    if (!trim(line).empty()) lines.push_back({number, comment ? line.substr(1) : line, comment});
+  }
+  return lines;
+}
+
+std::string trimmed(std::string_view cell) {
+  constexpr std::string_view hard_space = "\u00a0";
+  cell = trim(cell);
+  while (cell.starts_with(hard_space)) cell = trim(cell.substr(2));
+  while (cell.ends_with(hard_space)) cell = trim(cell.substr(0, cell.size() - 2));
+  return std::string(cell);
+}
+
+/// Fixed-width tables let negative numbers run together, as in "23.4-0.4" and "1950-99.9-99.9".
+void add_word(std::string_view word, std::vector<std::string>& cells) {
+  const bool numbers = word.find_first_not_of("0123456789.-") == word.npos && word.find('.') != word.npos;
+  for (size_t at = 1; numbers && at < word.size(); ++at) {
+    if (word[at] != '-' || !is_digit(word[at - 1])) continue;
+    cells.emplace_back(word.substr(0, at));
+    word.remove_prefix(std::exchange(at, 0));
+  }
+  cells.emplace_back(word);
+}
+
+class Splitter {
+ public:
+  explicit Splitter(char separator) : separator_(separator) {
+    csv_init(&parser_, 0);
+    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
+  }
+  Splitter(const Splitter&) = delete;
+  Splitter& operator=(const Splitter&) = delete;
+  ~Splitter() { csv_free(&parser_); }
+
+  /// Returns false if the line ends within quotes.
+  bool add(const Line& line) {
+    if (!open_) rows_.push_back({.line = line.number, .comment = line.comment});
+    if (separator_ == ' ' && line.text.find('"') == line.text.npos) {
+      for (const std::string_view word : split(line.text)) add_word(word, rows_.back().cells);
+      return true;
+    }
+    open_ = true;
+    csv_parse(&parser_, line.text.data(), line.text.size(), on_cell, on_row, this);
+    csv_parse(&parser_, "\n", 1, on_cell, on_row, this);
+    if (rows_.back().cells.empty() && line.text.find('"') == line.text.npos && rows_.back().line == line.number)
+      open_ = false;
+    if (open_ && (line.comment || separator_ == ' ')) close();
+    return !open_;
+  }
+
+  void close() {
+    csv_fini(&parser_, on_cell, on_row, this);
+    open_ = false;
+  }
+
+  std::vector<Row>& rows() { return rows_; }
+
+ private:
+  static void on_cell(void* bytes, size_t size, void* context) {
+    auto& self = *static_cast<Splitter*>(context);
+    std::string cell = size > 0 ? trimmed({static_cast<const char*>(bytes), size}) : "";
+    std::ranges::replace(cell, '\n', ' ');
+    if (self.separator_ != ' ' || !cell.empty()) self.rows_.back().cells.push_back(std::move(cell));
+  }
+  static void on_row(int /*terminator*/, void* context) { static_cast<Splitter*>(context)->open_ = false; }
+
+  char separator_;
+  csv_parser parser_{};
+  std::vector<Row> rows_;
+  bool open_ = false;
+};
+
+/// How much a sample of lines looks like data when cut at a separator. Text counts against it, since a wrong
+/// separator leaves the right one within the cells.
+long fitness(const std::vector<Line>& lines, char separator) {
+  Splitter splitter(separator);
+  for (size_t i = 0; i < lines.size(); i += 1 + lines.size() / 200) {
+    if (!lines[i].comment && !splitter.add(lines[i])) splitter.close();
+  }
+  long score = 0;
+  for (const Row& row : splitter.rows()) {
+    const auto readable = [](const std::string& cell) { return looks_numeric(cell) || parse_date(cell); };
+    const auto mixed = [&](const std::string& cell) {
+      return !readable(cell) && cell.find_first_of(",;\t|") != cell.npos;
+    };
+    if (row.cells.size() >= 2 && std::ranges::any_of(row.cells, readable))
+      score += 1 + (std::ranges::count_if(row.cells, readable) >= 2) + std::ranges::none_of(row.cells, mixed);
+  }
+  return score;
+}
+
+/// "1950 1,5 2,5" has blanks between its cells, and "31 Jan 2024,1.5" a comma. "1950\t 1.5 2.5" has both.
+char find_separator(const std::vector<Line>& lines) {
+  char best = ',';
+  long best_score = 0;
+  for (const char separator : {'\t', ';', '|', ',', ' '}) {
+    const long score = fitness(lines, separator);
+    if (score * 4 > best_score * 5) std::tie(best, best_score) = std::pair(separator, score);
+  }
+  return best;
+}
+
+}  // namespace
+
+Sheet split_cells(std::string_view text, const std::string& path) {
+  const std::vector<Line> lines = lines_of(text);
+  Sheet sheet{find_separator(lines)};
+  Splitter splitter(sheet.separator);
+  bool closed = true;
+  for (const Line& line : lines) closed = splitter.add(line);
+  if (!closed)
+    throw DataError("{}, line {}: a quotation mark opens and never closes", path, splitter.rows().back().line);
+  sheet.rows = std::move(splitter.rows());
+  std::erase_if(sheet.rows, [](const Row& row) { return std::ranges::all_of(row.cells, &std::string::empty); });
+  return sheet;
+}
+
+}  // namespace eofcast::io

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eofcast::io {
+
+struct Row {
+  size_t line = 0;
+  /// Trimmed.
+  std::vector<std::string> cells;
+  /// Whether the line began with # or %, which is taken off.
+  bool comment = false;
+
+  std::string_view at(size_t column) const { return column < cells.size() ? cells[column] : std::string_view(); }
+};
+
+/// A text cut into cells.
+struct Sheet {
+  /// A space stands for any run of blanks.
+  char separator = ',';
+  /// Those with any text.
+  std::vector<Row> rows;
+};
+
+/// Finds the separator that makes the most lines into a time and numbers.
+Sheet split_cells(std::string_view text, const std::string& path);
+
+}  // namespace eofcast::io

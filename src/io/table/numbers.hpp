@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace eofcast::io {
+
+/// Reads a number whose decimal mark is '.' or ','. Thousands may be grouped by the other mark, blanks or apostrophes.
+std::optional<double> parse_number(std::string_view text, char decimal_mark);
+
+/// Whether a text is a number under either mark.
+bool looks_numeric(std::string_view text);
+
+/// Whether a text stands for no value: "", "NA", "#N/A", "-" and the like.
+bool means_missing(std::string_view text);
+
+/// Finds a table's decimal mark from its numbers.
+class MarkFinder {
+ public:
+  void add(std::string_view text);
+  /// Nothing if the mark in `example()` may as well group thousands.
+  std::optional<char> mark(char separator) const;
+  const std::string& example() const { return example_; }
+
+ private:
+  size_t points_ = 0, commas_ = 0;
+  bool whole_hundreds_ = false;
+  std::string example_;
+};
+
+}  // namespace eofcast::io

@@ -1,0 +1,197 @@
+#include "io/table/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/error.hpp"
+#include "io/table/numbers.hpp"
+#include "io/table/value_columns.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::io {
+namespace {
+
+bool dates_repeat(const std::vector<WrittenDate>& dates) {
+  std::set<std::tuple<int, int, int, int>> distinct;
+  for (const auto& [date, months, zone, order_open, short_year] : dates)
+    distinct.emplace(date.year, date.month, date.day, date.second - zone);
+  return distinct.size() < dates.size();
+}
+
+/// PSL's tables of running means, such as its ONI, are laid out like monthly ones; only their notes tell.
+bool tells_of_running_means(const Frame& frame) {
+  for (const Row& row : frame.margins) {
+    std::string line = " ";
+    for (const std::string& cell : row.cells) line += lower_case(cell) + " ";
+    for (const char* phrase : {" oni ", "3 month running", "3-month running", "three month running"})
+      if (line.find(phrase) != line.npos) return true;
+  }
+  return false;
+}
+
+class Reader {
+ public:
+  Reader(Frame frame, const Source& source)
+      : frame_(std::move(frame)),
+        source_(source),
+        calendar_(source.stated_calendar().value_or(Calendar::standard)),
+        table_{.path = frame_.path, .notes = frame_.notes},
+        time_(find_time_columns(frame_)),
+        dates_(read_dates(frame_, time_, source, table_.notes)),
+        columns_(find_value_columns(frame_, time_, dates_repeat(dates_), source.variable)) {}
+
+  Table run() && {
+    if (!time_.across.empty()) columns_.names = columns_.units = {""};
+    if (columns_.names.empty())
+      throw DataError("{}: found no column of numbers beside the dates{}", frame_.path,
+                      columns_.ignored.empty() ? "" : ", only " + listed(columns_.ignored));
+    if (!columns_.ignored.empty())
+      table_.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(columns_.ignored)));
+    if (columns_.names.size() == 1) table_.quantity = columns_.names[0];
+    choose_mark();
+    read_margins();
+    for (size_t i = 0; i < frame_.rows.size(); ++i) {
+      if (time_.across.empty()) {
+        read_row(frame_.rows[i], dates_[i]);
+      } else {
+        read_across(frame_.rows[i], dates_[i]);
+      }
+    }
+    if (unreadable_ > 0)
+      table_.notes.push_back(fmt::format("Treated {} of {} as missing, for an infinity or a spreadsheet's error.",
+                                         counted(unreadable_, "cell"), frame_.path));
+    return std::move(table_);
+  }
+
+ private:
+  void choose_mark() {
+    if (!source_.decimal.empty()) {
+      mark_ = source_.decimal == "comma" ? ',' : '.';
+      return;
+    }
+    MarkFinder finder;
+    for (const Row& row : frame_.rows) {
+      for (const size_t column : columns_.values) finder.add(row.at(column));
+      for (const TimeColumns::Across& across : time_.across) finder.add(row.at(across.column));
+    }
+    const auto mark = finder.mark(frame_.separator);
+    if (!mark)
+      throw DataError(
+          "{}: '{}' is ambiguous, since its mark may be decimal or may group thousands; set `decimal` to "
+          "\"point\" or \"comma\"",
+          frame_.path, finder.example());
+    mark_ = *mark;
+  }
+
+  /// PSL puts its code for a missing value alone on the line after the data.
+  void read_margins() {
+    if (time_.across.empty()) return;
+    const auto below =
+        std::ranges::find_if(frame_.margins, [&](const Row& row) { return row.line > frame_.rows.back().line; });
+    if (below != frame_.margins.end() && below->cells.size() == 1)
+      if (const auto code = to_number(below->cells[0]); code && std::abs(*code) >= 9 && std::abs(*code) < 1e30)
+        table_.codes.push_back(static_cast<float>(*code));
+    running_ = time_.across[0].season.length == 1 && time_.across[0].day == 0 && tells_of_running_means(frame_);
+    if (running_)
+      table_.notes.push_back(
+          fmt::format("By its notes, {} holds running means of three months; each is known a month "
+                      "after the month that it is listed under.",
+                      frame_.path));
+  }
+
+  float value_in(const Row& row, size_t column) {
+    const std::string_view cell = row.at(column);
+    if (const auto number = parse_number(cell, mark_); number && std::abs(*number) < 3e38)
+      return static_cast<float>(*number);
+    if (!means_missing(cell))
+      throw DataError("{}, line {}, column {}: expected a number, found '{}'; correct it or leave the cell empty",
+                      frame_.path, row.line,
+                      frame_.names[column].empty() ? std::to_string(column + 1) : frame_.names[column], excerpt(cell));
+    unreadable_ += cell.ends_with('!') || lower_case(cell).find("inf") != cell.npos;
+    return missing_value;
+  }
+
+  /// The first of the row's stations, which has one for each column of values.
+  size_t first_station(const Row& row) {
+    std::string label;
+    for (const size_t column : columns_.labels) label.append(label.empty() ? "" : " ").append(row.at(column));
+    if (label.empty() && !columns_.labels.empty())
+      throw DataError("{}, line {}: expected the name of a station, found an empty cell", frame_.path, row.line);
+    const auto [entry, fresh] = first_station_.emplace(label, table_.stations.size());
+    const auto degrees = [&](size_t column) {
+      return parse_number(row.at(column), row.at(column).find(',') == label.npos ? '.' : ',').value_or(missing_value);
+    };
+    for (size_t i = 0; fresh && i < columns_.names.size(); ++i) {
+      const std::string& name = columns_.names[i];
+      table_.stations.push_back({label.empty()                ? name
+                                 : columns_.names.size() == 1 ? label
+                                                              : fmt::format("{} {}", label, name),
+                                 columns_.units[i], degrees(columns_.latitude), degrees(columns_.longitude)});
+    }
+    return entry->second;
+  }
+
+  void add_moment(const Row& row, const WrittenDate& written) {
+    const auto moment = to_moment(written, calendar_);
+    if (!moment)
+      throw DataError("{}, line {}: year {}, month {}, day {} is no date of the {} calendar", frame_.path, row.line,
+                      written.date.year, written.date.month, written.date.day, calendar_name(calendar_));
+    table_.moments.push_back(*moment);
+    table_.lines.push_back(row.line);
+  }
+
+  void add_value(size_t station, float value) {
+    if (std::isnan(value)) return;
+    table_.observations.push_back(
+        {static_cast<std::uint32_t>(table_.moments.size() - 1), static_cast<std::uint32_t>(station), value});
+  }
+
+  void read_row(const Row& row, const WrittenDate& written) {
+    // Between blanks, nothing shows which cell is the absent one.
+    const size_t count = row.cells.size();
+    if (frame_.separator == ' ' && count < frame_.width() && count > columns_.values.front())
+      throw DataError("{}, line {}: expected {} cells, found {}; mark an absent value with NA", frame_.path, row.line,
+                      frame_.width(), count);
+    add_moment(row, written);
+    const size_t first = first_station(row);
+    for (size_t i = 0; i < columns_.values.size(); ++i) add_value(first + i, value_in(row, columns_.values[i]));
+  }
+
+  void read_across(const Row& row, const WrittenDate& start) {
+    const bool short_row = frame_.separator == ' ' && row.cells.size() <= time_.across.back().column;
+    if (short_row && time_.across[0].day == 0 && &row != &frame_.rows.back() && row.cells.size() > 1)
+      throw DataError("{}, line {}: expected {} cells, found {}; mark an absent value with NA", frame_.path, row.line,
+                      frame_.width(), row.cells.size());
+    const size_t station = first_station(row);
+    for (const TimeColumns::Across& across : time_.across) {
+      const Season season = running_ ? Season{(across.season.first_month + 10) % 12 + 1, 3} : across.season;
+      const WrittenDate written = across.day > 0 ? WrittenDate{{start.date.year, start.date.month, across.day}}
+                                                 : season_of_year(season, start.date.year);
+      if (across.day > 0 && !is_valid(written.date, calendar_)) continue;
+      add_moment(row, written);
+      add_value(station, value_in(row, across.column));
+    }
+  }
+
+  Frame frame_;
+  const Source& source_;
+  Calendar calendar_;
+  Table table_;
+  TimeColumns time_;
+  std::vector<WrittenDate> dates_;
+  ValueColumns columns_;
+  std::map<std::string, size_t> first_station_;
+  char mark_ = '.';
+  bool running_ = false;
+  size_t unreadable_ = 0;
+};
+
+}  // namespace
+
+Table parse_table(std::string_view text, const std::string& path, const Source& source) {
+  return Reader(find_frame(split_cells(text, path), path), source).run();
+}
+
+}  // namespace eofcast::io

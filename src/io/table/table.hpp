@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/source.hpp"
+#include "io/time/written_date.hpp"
+
+namespace eofcast::io {
+
+struct Station {
+  /// Empty for the one column of a file without a header.
+  std::string name, units;
+  double latitude = missing_value, longitude = missing_value;
+};
+
+struct Observation {
+  /// Indices in the table's lists.
+  std::uint32_t moment, station;
+  float value;
+};
+
+/// One text file's values as written: codes such as -999 are still numbers.
+struct Table {
+  std::string path;
+  /// What was measured, if all stations share one heading.
+  std::string quantity;
+  std::vector<Station> stations;
+  /// In the file's order, and the line of each.
+  std::vector<Moment> moments;
+  std::vector<size_t> lines;
+  std::vector<Observation> observations;
+  /// Codes for a missing value that the file itself declares.
+  std::vector<float> codes;
+  std::vector<std::string> notes;
+};
+
+/// Reads CSV, TSV and NOAA's layouts from UTF-8 text. `source` gives the keys, and `path` a name for messages.
+Table parse_table(std::string_view text, const std::string& path, const Source& source);
+
+}  // namespace eofcast::io

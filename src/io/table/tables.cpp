@@ -1,0 +1,205 @@
+#include "io/table/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+
+#include "core/error.hpp"
+#include "io/dataset.hpp"
+#include "io/limits.hpp"
+#include "io/missing_codes.hpp"
+#include "io/table/frame.hpp"
+#include "io/table/table_codes.hpp"
+#include "io/text.hpp"
+#include "io/text_file.hpp"
+
+namespace eofcast::io {
+namespace {
+
+std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem().string(); }
+
+Instant start_of(const Table& table) {
+  return table.moments.empty() ? 0 : std::ranges::min(table.moments, {}, &Moment::stamp).stamp;
+}
+
+/// Whether two files of one heading cover much the same time with other values, as those of two gauges do.
+bool are_other_stations(const Table& a, const Table& b) {
+  std::map<std::pair<Instant, std::string_view>, float> known;
+  for (const Observation& seen : a.observations)
+    known.emplace(std::pair(a.moments[seen.moment].stamp, std::string_view(a.stations[seen.station].name)), seen.value);
+  size_t shared = 0, differing = 0;
+  for (const Observation& seen : b.observations) {
+    const auto found = known.find({b.moments[seen.moment].stamp, b.stations[seen.station].name});
+    shared += found != known.end();
+    differing += found != known.end() && found->second != seen.value;
+  }
+  return 2 * differing > shared && 2 * shared > std::min(a.observations.size(), b.observations.size());
+}
+
+void name_stations(std::vector<Table>& tables, Part& part) {
+  bool by_file = false;
+  for (size_t i = 1; i < tables.size() && !by_file; ++i) by_file = are_other_stations(tables[i - 1], tables[i]);
+  if (by_file) part.notes.emplace_back("The files cover the same times with other values, so each is a station.");
+  std::map<std::string, size_t> stems;
+  for (const Table& table : tables) ++stems[stem_of(table.path)];
+  for (Table& table : tables) {
+    const std::string file = stems.size() == tables.size() ? stem_of(table.path) : table.path;
+    for (Station& station : table.stations) {
+      if (by_file) station.name = table.stations.size() == 1 ? file : fmt::format("{} {}", file, station.name);
+      if (station.name.empty()) station.name = "value";
+    }
+  }
+}
+
+std::vector<Station> all_stations(const std::vector<Table>& tables) {
+  std::vector<Station> stations;
+  std::map<std::string, std::string> units;
+  for (const Table& table : tables) {
+    for (const Station& station : table.stations) {
+      const auto [entry, fresh] = units.emplace(station.name, station.units);
+      if (fresh) stations.push_back(station);
+      if (entry->second != station.units && !entry->second.empty() && !station.units.empty())
+        throw DataError("{}: {} is in {}, but in {} in an earlier file", table.path, station.name, station.units,
+                        entry->second);
+    }
+  }
+  return stations;
+}
+
+/// A name picks the station that has it; failing that, those that start or end with it, as in the long layout.
+std::vector<Station> pick(const std::vector<Station>& stations, const std::vector<std::string>& asked,
+                          const Table& table) {
+  if (asked.empty()) return stations;
+  std::vector<Station> picked;
+  for (const std::string& name : asked) {
+    const std::string plain = plain_name(name);
+    bool found = false;
+    for (int leniency = 0; leniency < 3 && !found; ++leniency) {
+      for (const Station& station : stations) {
+        const std::string own = plain_name(station.name);
+        const bool partly =
+            name == table.quantity || name == "value" || own.starts_with(plain + " ") || own.ends_with(" " + plain);
+        if (!(leniency == 0 ? station.name == name : leniency == 1 ? own == plain : partly)) continue;
+        found = true;
+        if (std::ranges::count(picked, station.name, &Station::name) == 0) picked.push_back(station);
+      }
+    }
+    if (found) continue;
+    std::vector<std::string> names;
+    std::ranges::transform(stations, std::back_inserter(names), &Station::name);
+    throw DataError("{} has no column '{}'; it has {}", table.path, name, listed(names, 30));
+  }
+  return picked;
+}
+
+/// The variable's name becomes that of a NetCDF variable, so it is kept plain.
+Variable variable_of(const std::vector<Station>& stations, const Table& table) {
+  const std::string heading = !table.quantity.empty() ? table.quantity : stations.size() == 1 ? stations[0].name : "";
+  std::string name(trim(heading.substr(0, std::min<size_t>(heading.find_first_of("(["), 60))));
+  std::ranges::replace_if(
+      name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+  const bool reserved = is_one_of(name, {"init", "lead", "station", "valid_time", "member", "category"});
+  if (name.empty() || !is_letter(name.front()) || reserved) name = "value";
+  const bool same_units = std::ranges::all_of(stations, [&](const Station& s) { return s.units == stations[0].units; });
+  return {name, same_units ? stations[0].units : "", heading == "value" ? "" : heading};
+}
+
+Layout layout_of(const std::vector<Station>& stations) {
+  Layout layout{.columns = stations.size()};
+  const bool placed =
+      std::ranges::none_of(stations, [](const Station& s) { return std::isnan(s.latitude + s.longitude); });
+  for (const Station& station : stations) {
+    layout.names.push_back(station.name);
+    if (placed) layout.latitude.push_back(station.latitude);
+    if (placed) layout.longitude.push_back(station.longitude);
+  }
+  return layout;
+}
+
+Times times_of(const std::vector<Table>& tables, Calendar calendar) {
+  std::vector<Moment> moments;
+  for (const Table& table : tables) moments.insert(moments.end(), table.moments.begin(), table.moments.end());
+  std::ranges::stable_sort(moments, {}, &Moment::stamp);
+  Times times{calendar};
+  for (const Moment& moment : moments) {
+    if (!times.stamps.empty() && times.stamps.back() == moment.stamp) continue;
+    times.stamps.push_back(moment.stamp);
+    times.bounds.push_back(moment.bounds);
+  }
+  return times;
+}
+
+/// Enters one table's values where none are yet, and returns how many were there already.
+size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
+  std::map<std::string_view, size_t> column_named;
+  for (const std::string& name : part.layout->names) column_named.emplace(name, column_named.size());
+  std::vector<size_t> columns, rows;
+  for (const Station& station : table.stations)
+    columns.push_back(column_named.try_emplace(station.name, none).first->second);
+  for (const Moment& moment : table.moments)
+    rows.push_back(std::ranges::lower_bound(part.times.stamps, moment.stamp) - part.times.stamps.begin());
+
+  std::vector<bool> own(values.rows() * values.columns());
+  size_t repeats = 0;
+  for (const auto& [moment, station, value] : table.observations) {
+    if (columns[station] == none || std::ranges::count(table.codes, value) > 0) continue;
+    float& cell = values(rows[moment], columns[station]);
+    const size_t at = rows[moment] * values.columns() + columns[station];
+    if (std::isnan(cell) || (is_usual_code(cell) && cell != value)) {
+      cell = value;
+      own[at] = true;
+    } else if (own[at] && cell != value && !is_usual_code(value)) {
+      throw DataError("{}, line {}: {} comes twice, with {} and {} for {}; remove one, or add a column of stations",
+                      table.path, table.lines[moment], format_instant(table.moments[moment].stamp, part.times.calendar),
+                      cell, value, table.stations[station].name);
+    } else {
+      ++repeats;
+    }
+  }
+  return repeats;
+}
+
+}  // namespace
+
+Part join_tables(std::vector<Table> tables, const Source& source, const ReadOptions& options) {
+  std::ranges::stable_sort(tables, {}, start_of);
+  Part part{.path = tables.front().path};
+  for (const Table& table : tables) add_notes(part.notes, table.notes);
+  name_stations(tables, part);
+  const std::vector<Station> stations = pick(all_stations(tables), source.variable, tables.front());
+  if (stations.size() > 1 && std::ranges::count(tables, tables.front().quantity, &Table::quantity) < std::ssize(tables))
+    tables.front().quantity.clear();
+  part.variable = variable_of(stations, tables.front());
+  part.layout = std::make_shared<Layout>(layout_of(stations));
+  part.times = times_of(tables, source.stated_calendar().value_or(Calendar::standard));
+
+  require_memory(
+      static_cast<double>(part.times.stamps.size()) * static_cast<double>(stations.size()) * 2 * sizeof(float),
+      part.path);
+  auto values = std::make_shared<Matrix<float>>(part.times.stamps.size(), stations.size(), missing_value);
+  for (const Table& table : tables) {
+    if (const size_t repeats = enter(table, part, *values))
+      part.notes.push_back(fmt::format("The data overlap: {} repeats {} given before, and the first of each is used.",
+                                       table.path, counted(repeats, "value")));
+    for (const float code : table.codes)
+      add_notes(part.notes, {fmt::format("Treated {} as missing, as the file declares.", code)});
+  }
+  resolve_codes(*values, part, source, options);
+  part.open = reader_of(std::move(values), stations.size());
+  return part;
+}
+
+Part read_tables(const std::vector<std::string>& paths, const Source& source, const ReadOptions& options,
+                 Monitor& monitor) {
+  std::vector<Table> tables;
+  for (const std::string& path : paths) {
+    monitor.check();
+    if (open_dataset(path, source))
+      throw DataError("{} is not a table, unlike {}; give files of one kind", path, paths.front());
+    tables.push_back(parse_table(read_text_file(path, source.encoding), path, source));
+  }
+  return join_tables(std::move(tables), source, options);
+}
+
+}  // namespace eofcast::io
