@@ -1,0 +1,87 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/recipe/document.hpp"
+#include "data/task.hpp"
+#include "io/source.hpp"
+#include "study/settings.hpp"
+
+namespace eofcast::app {
+
+/// An `[[index]]` or a `[[predictor.box]]`.
+struct BoxRecipe {
+  std::string name;
+  std::vector<double> latitude, longitude;
+
+  Keys keys();
+  Box box() const;
+};
+
+/// `[target]` or a `[[predictor]]`. Its paths are absolute.
+struct InputRecipe {
+  io::Source source;
+  std::string season;
+  std::string statistic = "mean";
+  std::vector<BoxRecipe> boxes;
+
+  Keys keys();
+};
+
+/// A value for one key of a settings table, or a list of values to compare.
+struct Choice {
+  std::string table;
+  Entry entry;
+};
+
+/// A `[[compare]]` table: changes to the run's own settings.
+struct Alternative {
+  std::string name;
+  std::vector<Choice> choices;
+};
+
+struct Recipe {
+  std::string title;
+  /// The data are made up, and every output says so.
+  bool simulated = false;
+  /// How many seeds each variant is run with.
+  int seeds = 1;
+  InputRecipe target;
+  std::vector<InputRecipe> predictors;
+  std::vector<BoxRecipe> indices;
+  /// Where a key lists values to compare, this holds the first.
+  Settings settings;
+  std::vector<Choice> lists;
+  std::vector<Alternative> alternatives;
+
+  /// The keys at the top of a recipe, but for the seed, which is wider than a key can hold.
+  Keys keys();
+  bool compares() const { return seeds > 1 || !lists.empty() || !alternatives.empty(); }
+  /// The target, then the predictors.
+  std::vector<const InputRecipe*> inputs() const;
+};
+
+struct SettingsTable {
+  std::string name;
+  Keys keys;
+};
+std::vector<SettingsTable> settings_tables(Settings& settings);
+
+/// Stores one value. Throws `UsageError` for an unknown key or a bad value.
+void apply_choice(const Choice& choice, Settings& settings);
+
+/// Checks all that can be checked without the data. Relative paths start at `folder`.
+Recipe recipe_of(const Section& document, const std::string& folder);
+
+/// Applies "table.key=value". Arrays of tables count from 1, as in "predictor.2.season=Aug". A path given this way
+/// is relative to the working folder.
+void apply_override(const std::string& assignment, Section& document);
+
+/// TOML that reads back as the same recipe.
+std::string recipe_text(Recipe recipe);
+
+/// A path, glob or URL, made independent of the working folder.
+std::string anchored(const std::string& pattern, const std::string& folder = ".");
+
+}  // namespace eofcast::app
