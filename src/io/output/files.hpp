@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eofcast::io {
+
+/// A file under construction, and the name by which the user will know it.
+struct Destination {
+  std::string path;
+  std::string shown_as;
+};
+
+/// Throws an `Error` that names the file and the cause in `errno`. `action` completes "cannot ...".
+[[noreturn]] void fail_on(const std::string& file, std::string_view action);
+
+/// Closes its descriptor at the end of a scope.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { reset(-1); }
+
+  int get() const { return number_; }
+  void reset(int number);
+  void write_all(std::string_view bytes, const std::string& shown_as) const;
+
+ private:
+  int number_;
+};
+
+/// The whole file. Throws `Error`.
+std::string read_text(const std::string& path);
+void write_text(const Destination& file, std::string_view text);
+/// Returns once the file or folder is on the disk itself.
+void flush_to_disk(const Destination& file);
+/// HDF5 cannot recover from a failed write, so writers ask first. Throws `Error` if the disk is too full.
+void require_room(const Destination& file, double bytes);
+/// Throws `UsageError` if writing `output` would destroy one of the inputs, under any of its names.
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
+
+/// A file that takes the place of `path` whole or not at all.
+class Replacement {
+ public:
+  explicit Replacement(const std::string& path);
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement();
+
+  const Destination& draft() const { return draft_; }
+  void commit();
+
+ private:
+  Destination draft_;
+};
+
+}  // namespace eofcast::io

@@ -1,0 +1,75 @@
+#include "io/output/run_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "core/error.hpp"
+
+namespace eofcast::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* lock_name = ".eofcast-lock";
+
+bool still_named(const Descriptor& file, const std::string& path) {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(file.get(), &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const std::string& path) : folder_(path), drafts_(folder_ / ".eofcast-drafts") {
+  std::error_code failure;
+  if (path.empty() || (fs::exists(folder_, failure) && !fs::is_directory(folder_, failure)))
+    throw UsageError("--out must name a folder; \"{}\" is not one", path);
+  created_ = fs::create_directories(folder_, failure);
+  if (failure) throw Error("{}: cannot create the folder: {}", path, failure.message());
+  lock();
+  // A killed run leaves its drafts behind.
+  fs::remove_all(drafts_, failure);
+}
+
+void RunFolder::lock() {
+  // The holder removes the file as it leaves, so a lock counts only if the file still has its name.
+  const std::string name = path(lock_name);
+  do {
+    lock_.reset(open(name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (lock_.get() < 0) fail_on(folder_, "write in the folder");
+    if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) continue;
+    if (errno != EWOULDBLOCK) fail_on(folder_, "lock the folder");
+    throw Error("{}: another run is using this folder; wait for it, or choose another --out", folder_.string());
+  } while (!still_named(lock_, name));
+}
+
+RunFolder::~RunFolder() {
+  std::error_code ignored;
+  fs::remove_all(drafts_, ignored);
+  fs::remove(folder_ / lock_name, ignored);
+  if (created_) rmdir(folder_.c_str());  // only if nothing came of the run
+}
+
+Destination RunFolder::draft(const std::string& name) {
+  if (drafted_.empty() && mkdir(drafts_.c_str(), 0777) != 0) fail_on(path(name), "create the file");
+  drafted_.push_back(name);
+  return {drafts_ / name, path(name)};
+}
+
+void RunFolder::commit(const std::vector<std::string>& outdated) {
+  // All that can fail for want of space comes before the first change.
+  for (const std::string& name : drafted_) flush_to_disk({drafts_ / name, path(name)});
+  for (const std::string& name : outdated)
+    if (std::ranges::count(drafted_, name) == 0 && unlink(path(name).c_str()) != 0 && errno != ENOENT)
+      fail_on(path(name), "remove the earlier run's file");
+  for (const std::string& name : drafted_)
+    if (rename((drafts_ / name).c_str(), path(name).c_str()) != 0) fail_on(path(name), "replace the file");
+  flush_to_disk({folder_, folder_});
+}
+
+}  // namespace eofcast::io

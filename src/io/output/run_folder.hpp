@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/output/files.hpp"
+
+namespace eofcast::io {
+
+/// A folder whose results are replaced together or not at all. It is locked while this object lives. Files are
+/// drafted out of sight, and until `commit` the folder shows what it did before.
+class RunFolder {
+ public:
+  explicit RunFolder(const std::string& path);
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder();
+
+  /// Where a file is once it is committed.
+  std::string path(const std::string& name) const { return folder_ / name; }
+  Destination draft(const std::string& name);
+  /// The files drafted so far, in order.
+  const std::vector<std::string>& drafted() const { return drafted_; }
+
+  /// Moves the drafts into place in order, and removes whichever of `outdated` has no draft.
+  void commit(const std::vector<std::string>& outdated);
+
+ private:
+  void lock();
+
+  std::filesystem::path folder_, drafts_;
+  bool created_ = false;
+  Descriptor lock_;
+  std::vector<std::string> drafted_;
+};
+
+}  // namespace eofcast::io
