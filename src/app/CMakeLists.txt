@@ -1,1 +1,9 @@
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+
 eofcast_layer(app study io report)
+target_link_libraries(eofcast_app PRIVATE tomlplusplus::tomlplusplus $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_source_files_properties(provenance.cpp PROPERTIES COMPILE_DEFINITIONS EOFCAST_VERSION="${PROJECT_VERSION}")
+# For the checksums of io/output.
+target_link_libraries(eofcast_io PRIVATE OpenSSL::Crypto)

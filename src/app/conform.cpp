@@ -1,0 +1,163 @@
+#include "app/conform.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/source.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::app {
+namespace {
+
+/// Single precision holds a longitude to about this.
+constexpr double slack_degrees = 2e-4;
+
+double apart(double a, double b) { return std::abs(std::remainder(a - b, 360)); }
+
+std::string describe_space(const Space& space) {
+  const Grid& grid = space.grid;
+  if (!space.is_grid()) return fmt::format("{} ({})", counted(space.size(), "station"), io::listed(space.names, 8));
+  if (grid.curvilinear()) return fmt::format("a curvilinear grid of {} x {} cells", grid.rows(), grid.columns());
+  return fmt::format("a grid of {} x {} cells, latitude {:g} to {:g}, longitude {:g} to {:g}", grid.rows(), grid.columns(),
+                     grid.y.values.front(), grid.y.values.back(), grid.x.values.front(), grid.x.values.back());
+}
+
+[[noreturn]] void refuse_space(const Space& wanted, const Space& found, const Parties& parties) {
+  throw DataError("{}: {} has {}, but the data have {}; give data for the same {}", parties.found, parties.wanted,
+                  describe_space(wanted), describe_space(found), wanted.is_grid() ? "grid" : "stations");
+}
+
+/// The position of each wanted coordinate on the other axis, or nothing if the other is finer or coarser.
+std::optional<std::vector<size_t>> match_axis(const std::vector<double>& wanted, const std::vector<double>& found) {
+  std::vector<size_t> positions;
+  for (const double value : wanted) {
+    const auto at = std::ranges::find_if(found, [&](double other) { return apart(value, other) < slack_degrees; });
+    positions.push_back(at == found.end() ? off_grid : at - found.begin());
+  }
+  size_t matched = 0, neighbours = 0;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    if (positions[i] == off_grid) continue;
+    ++matched;
+    if (i > 0 && positions[i - 1] != off_grid && std::max(positions[i], positions[i - 1]) - std::min(positions[i], positions[i - 1]) == 1) ++neighbours;
+  }
+  // The matches run side by side on both axes, but for a break where either axis wraps around.
+  if (matched == 0 || (matched > 1 && (neighbours == 0 || neighbours + 3 < matched))) return std::nullopt;
+  return positions;
+}
+
+bool same_mesh(const Grid& a, const Grid& b) {
+  const auto near = [](double x, double y) { return apart(x, y) < slack_degrees || (std::isnan(x) && std::isnan(y)); };
+  return a.columns() == b.columns() && std::ranges::equal(a.latitude, b.latitude, near) &&
+         std::ranges::equal(a.longitude, b.longitude, near);
+}
+
+std::vector<size_t> match_stations(const Space& wanted, const Space& found) {
+  std::map<std::string, size_t> positions;
+  for (size_t i = 0; i < found.names.size(); ++i) positions.emplace(found.names[i], i);
+  std::vector<size_t> matches;
+  for (const std::string& name : wanted.names) matches.push_back(positions.contains(name) ? positions[name] : off_grid);
+  return matches;
+}
+
+void check_coverage(const std::vector<size_t>& matches, Series& series, const Space& wanted, const Parties& parties) {
+  const auto absent = std::ranges::find(matches, off_grid);
+  if (absent != matches.end() && !wanted.is_grid())
+    throw DataError("{}: the model needs the station \"{}\", of which the data have no value; they have {}", parties.found,
+                    wanted.names[absent - matches.begin()], describe_space(series.space));
+  if (absent != matches.end()) refuse_space(wanted, series.space, parties);
+  const size_t empty = std::ranges::count(matches, unobserved);
+  if (2 * empty > matches.size())
+    throw DataError("{}: the data have no value at {} of the model's {} cells; check the variable and its land mask",
+                    parties.found, empty, matches.size());
+  if (empty > 0) series.notes.push_back(fmt::format("The rows read have no value at {} of the model's {} cells.", empty, matches.size()));
+}
+
+/// Records are broken by degrees. Wrong units and unmarked missing codes overshoot by far, or nearly everywhere.
+void check_plausible(const Series& series, const ValueRange& known, const Parties& parties) {
+  const ValueRange found = ValueRange::of(series.values.flat());
+  const double span = known.most - known.least;
+  const auto share_beyond = [&](double spans) {
+    const auto outside = [&](float value) { return value < known.least - spans * span || value > known.most + spans * span; };
+    return static_cast<double>(std::ranges::count_if(series.values.flat(), outside)) / found.count;
+  };
+  const bool too_flat = found.count >= 100 && found.deviation < known.deviation / 30 && known.least != 0;
+  if (span == 0 || !(too_flat || share_beyond(3) > 0 || share_beyond(0.5) > 0.25)) return;
+  throw DataError("{}: values from {:g} to {:g} are outside the plausible range or scale for a model fitted to values from {:g} "
+                  "to {:g}{}; check the units and the codes for missing values, or add --trust-values",
+                  parties.found, found.least, found.most, known.least, known.most,
+                  series.variable.units.empty() ? "" : " " + series.variable.units);
+}
+
+}  // namespace
+
+std::vector<size_t> match_locations(const Space& wanted, const Space& found, const Parties& parties) {
+  if (wanted.is_grid() != found.is_grid() || wanted.grid.curvilinear() != found.grid.curvilinear())
+    refuse_space(wanted, found, parties);
+  if (!wanted.is_grid()) return match_stations(wanted, found);
+
+  std::vector<size_t> location_of(found.grid.rows() * found.grid.columns(), unobserved), matches;
+  for (size_t location = 0; location < found.size(); ++location) location_of[found.cells[location]] = location;
+  if (wanted.grid.curvilinear()) {
+    if (!same_mesh(wanted.grid, found.grid)) refuse_space(wanted, found, parties);
+    for (const size_t cell : wanted.cells) matches.push_back(location_of[cell]);
+    return matches;
+  }
+  const auto rows = match_axis(wanted.grid.y.values, found.grid.y.values);
+  const auto columns = match_axis(wanted.grid.x.values, found.grid.x.values);
+  if (!rows || !columns) refuse_space(wanted, found, parties);
+  for (const size_t cell : wanted.cells) {
+    const size_t row = (*rows)[cell / wanted.grid.columns()], column = (*columns)[cell % wanted.grid.columns()];
+    matches.push_back(row == off_grid || column == off_grid ? off_grid : location_of[row * found.grid.columns() + column]);
+  }
+  return matches;
+}
+
+Matrix<float> pick_columns(const Matrix<float>& values, const std::vector<size_t>& columns) {
+  if (values.empty()) return {};
+  Matrix<float> picked(values.rows(), columns.size(), missing_value);
+  for (size_t row = 0; row < values.rows(); ++row)
+    for (size_t i = 0; i < columns.size(); ++i)
+      if (columns[i] < values.columns()) picked(row, i) = values(row, columns[i]);
+  return picked;
+}
+
+void conform_calendar(const TimeAxis& time, Calendar wanted, const Parties& parties) {
+  const auto gregorian = [](Calendar c) { return c == Calendar::standard || c == Calendar::proleptic_gregorian; };
+  if (time.calendar != wanted && !(gregorian(time.calendar) && gregorian(wanted)))
+    throw DataError("{}: {} has the calendar {}, but the data have {}", parties.found, parties.wanted,
+                    calendar_name(wanted), calendar_name(time.calendar));
+}
+
+void conform_units(Series& series, const std::string& wanted, const Parties& parties) {
+  const std::string found = std::exchange(series.variable.units, wanted);
+  if (found == wanted || wanted.empty()) return;
+  if (found.empty())
+    series.notes.push_back(fmt::format("The data state no units, and are taken to be in {}.", wanted));
+  else if (io::convert_units(series.values.flat(), found, wanted))
+    series.notes.push_back(fmt::format("Converted from {} to {}.", found, wanted));
+  else
+    throw DataError("{}: {} has the units \"{}\", to which the data's \"{}\" cannot be converted", parties.found,
+                    parties.wanted, wanted, found);
+}
+
+Series conform(Series series, const Fingerprint& model, const std::string& label, bool check_range) {
+  const Parties parties{label, "the model"};
+  const std::vector<size_t> matches = match_locations(model.space, series.space, parties);
+  check_coverage(matches, series, model.space, parties);
+  conform_calendar(series.time, model.time.calendar, parties);
+  if (series.time.step != model.time.step)
+    throw DataError("{}: the model's time step is \"{}\", but the data's is \"{}\"; give data with the same step", label,
+                    describe(model.time.step), describe(series.time.step));
+  if (matches.size() != series.space.size() || !std::ranges::is_sorted(matches) || matches.back() == unobserved)
+    series.values = pick_columns(series.values, matches);
+  series.space = model.space;
+  conform_units(series, model.variable.units, parties);
+  series.variable = model.variable;
+  if (check_range) check_plausible(series, model.range, parties);
+  return series;
+}
+
+}  // namespace eofcast::app

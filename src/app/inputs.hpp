@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/recipe/recipe.hpp"
+#include "core/monitor.hpp"
+#include "data/task.hpp"
+
+namespace eofcast::app {
+
+/// The recipe of a command line: one TOML file, or data files alone, with "table.key=value" overrides.
+Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides);
+bool is_recipe_path(const std::string& path);
+
+/// The local files that a recipe reads, masks included, each once.
+std::vector<std::string> input_files(const Recipe& recipe, Monitor& monitor);
+
+/// A record with its part in the task. Position 0 is the target's, and the predictors count from 1.
+Input input_of(const InputRecipe& recipe, size_t position, Series series);
+
+/// The recipe's index boxes on a record's locations, and Niño 3.4 if the record is an SST grid that covers it.
+std::vector<Region> index_regions(const std::vector<BoxRecipe>& boxes, const Series& series);
+
+Task read_task(const Recipe& recipe, Monitor& monitor);
+
+/// The target, then the predictors.
+std::vector<const Input*> inputs_of(const Task& task);
+
+/// What was dropped, filled or assumed while reading, each under its input's label.
+std::vector<std::string> reading_notes(const Task& task);
+
+}  // namespace eofcast::app

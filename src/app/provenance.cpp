@@ -1,0 +1,52 @@
+#include "app/provenance.hpp"
+
+#include <fmt/core.h>
+
+#include "core/parallel.hpp"
+#include "io/output/checksum.hpp"
+#include "study/seasonal/seasonal_study.hpp"
+
+namespace eofcast::app {
+
+std::string version() { return EOFCAST_VERSION; }
+
+std::vector<FileChecksum> checksums_of(const std::vector<std::string>& files, Monitor& monitor) {
+  std::vector<FileChecksum> checksums(files.size());
+  parallel_for(files.size(), [&](size_t i) { checksums[i] = {files[i], io::file_checksum(files[i], monitor)}; });
+  return checksums;
+}
+
+io::Attributes Provenance::attributes(const std::string& content) const {
+  std::string checksums;
+  for (const FileChecksum& input : inputs) checksums += fmt::format("{}  {}\n", input.sha256, input.path);
+  return {{"title", fmt::format("{}: {}", title, content)},
+          {"source", "eofcast " + version()},
+          {"history", "eofcast " + command},
+          {"comment", simulated ? "Made from simulated data. It says nothing of the real world." : ""},
+          {"eofcast_version", version()},
+          {"recipe", recipe},
+          {"input_checksums", checksums}};
+}
+
+std::string title_of(const Recipe& recipe, const Task& task) {
+  if (!recipe.title.empty()) return recipe.title;
+  const Variable& variable = task.target.series.variable;
+  const std::string& name = variable.long_name.empty() ? variable.name : variable.long_name;
+  return task.seasonal() ? fmt::format("{}, {}", name, describe(*task.target.season)) : name;
+}
+
+io::ForecastLayout layout_of(const Task& task, const Settings& settings) {
+  const Series& series = task.target.series;
+  io::ForecastLayout layout{
+      .variable = task.seasonal() ? seasonal::season_values(task.target).variable : series.variable,
+      .space = series.space,
+      .calendar = series.time.calendar,
+      .step = series.time.step,
+      .season = task.target.season,
+      .statistic = task.target.statistic,
+      .terciles = task.seasonal() || settings.forecast.terciles};
+  for (const Region& region : task.indices) layout.regions.push_back(region.name);
+  return layout;
+}
+
+}  // namespace eofcast::app

@@ -1,0 +1,246 @@
+#include "app/run.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "app/comparison.hpp"
+#include "app/cpt_files.hpp"
+#include "app/inputs.hpp"
+#include "app/journal_file.hpp"
+#include "app/plan.hpp"
+#include "app/recipe/binding.hpp"
+#include "app/score_tables.hpp"
+#include "app/stored_model.hpp"
+#include "app/summary.hpp"
+#include "core/error.hpp"
+#include "report/report.hpp"
+#include "study/study.hpp"
+
+namespace eofcast::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* journal_name = "search.jsonl";
+constexpr const char* recipe_heading = "# Written by eofcast, with its defaults filled in. `eofcast run` on this file repeats the run.\n";
+
+/// Every file that a run may write, but for its recipe.
+std::vector<std::string> result_names() {
+  return {"report.html",      "forecast.nc",      "hindcast.nc",   "free-run.nc",
+          "model.nc",         "scores.csv",       "summary.json",  "comparison.csv",
+          "forecast-cpt.tsv", "hindcast-cpt.tsv", journal_name, "forecast-terciles-cpt.tsv",
+          "hindcast-terciles-cpt.tsv"};
+}
+
+/// Guards the inputs before any work, and returns their files.
+std::vector<std::string> guarded_inputs(const Recipe& recipe, const io::RunFolder& folder, Monitor& monitor) {
+  std::vector<std::string> files = input_files(recipe, monitor);
+  for (const std::string& name : result_names()) io::refuse_to_overwrite(folder.path(name), files);
+  io::refuse_to_overwrite(folder.path("recipe.toml"), files);
+  return files;
+}
+
+bool searches(const Variant& study) { return !study.settings.search.method.empty(); }
+
+class Run {
+ public:
+  Run(const Recipe& recipe, const RunOptions& options, Monitor& monitor)
+      : options_(options), monitor_(monitor), folder_(options.out), journal_(folder_.path(journal_name)) {
+    const std::vector<std::string> files = guarded_inputs(recipe, folder_, monitor);
+    task_ = read_task(recipe, monitor);
+    notes_ = reading_notes(task_);
+    for (const std::string& note : notes_) monitor.say(note);
+    plan_ = make_plan(recipe, task_);
+    for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
+    provenance_ = {"run", title_of(recipe, task_), recipe.simulated, recipe_text(plan_.recipe), checksums_of(files, monitor)};
+    layout_ = layout_of(task_, plan_.own.settings);
+  }
+
+  std::string carry_out() {
+    study_ = own_study();
+    if (plan_.recipe.compares()) compare();
+    if (options_.team) options_.team->announce(std::nullopt);
+
+    monitor_.stage("Writing the results", 1);
+    write_forecasts();
+    StoredModel::of(plan_.own, task_, std::move(study_.model)).save(folder_.draft("model.nc"), provenance_);
+    write_scores();
+    if (!options_.model_only) write_report();
+    commit();
+    monitor_.advance(1);
+    if (!study_.forecast) monitor_.say(no_forecast());
+    monitor_.say(fmt::format("Results are in {}; start with report.html", options_.out));
+
+    std::string text = score_text(study_.verification, layout_.variable.units);
+    if (!plan_.recipe.compares()) return text;
+    const Exhibit exhibit = comparison_.exhibit();
+    return fmt::format("{}\n{}\n\n{}", text, exhibit.caption, aligned_text(std::get<Table>(exhibit.content)));
+  }
+
+ private:
+  Study study(size_t index, StudyOptions options) {
+    const Variant& variant = plan_.studies[index];
+    if (plan_.recipe.compares())
+      monitor_.say(fmt::format("{} of {}: {}, seed {}", index + 1, plan_.studies.size(), variant.label, variant.settings.seed));
+    options.journal = &journal_;
+    if (options_.team && searches(variant)) {
+      options_.team->announce(index);
+      options.ranks = options_.team;
+    }
+    return run_study(task_, variant.settings, options, monitor_);
+  }
+
+  io::ForecastWriter writer(const std::string& name, const std::string& content) {
+    io::ForecastLayout layout = layout_;
+    layout.attributes = provenance_.attributes(content);
+    if (content == "hindcast" && plan_.own.settings.hindcast.leave_out > 0)
+      layout.attributes.emplace_back("validation", "leave-out: each year's model was also trained on later years");
+    return {folder_.draft(name), std::move(layout)};
+  }
+
+  Study own_study() {
+    if (options_.model_only) return study(0, {});
+    io::ForecastWriter hindcasts = writer("hindcast.nc", "hindcast");
+    CptFiles cpt(layout_);
+    Study result = study(0, {.on_hindcast = [&](const Forecast& hindcast) {
+      hindcasts.add(hindcast);
+      cpt.add(hindcast);
+    }});
+    hindcasts.close();
+    cpt.write("hindcast", folder_);
+    return result;
+  }
+
+  void compare() {
+    comparison_.add(plan_.studies.front().label, study_.verification);
+    for (size_t index = 1; index < plan_.studies.size(); ++index)
+      comparison_.add(plan_.studies[index].label, study(index, {.refit = false}).verification);
+    study_.exhibits.insert(study_.exhibits.begin(), comparison_.exhibit());
+  }
+
+  void write_forecasts() {
+    if (study_.forecast) {
+      io::ForecastWriter file = writer("forecast.nc", "forecast");
+      file.add(*study_.forecast);
+      file.close();
+      CptFiles cpt(layout_);
+      cpt.add(*study_.forecast);
+      cpt.write("forecast", folder_);
+    }
+    if (study_.free_run) {
+      io::ForecastWriter file = writer("free-run.nc", "free run");
+      file.add(*study_.free_run);
+      file.add_by_lead("_rmse", "root mean squared error over the domain", study_.free_run_rmse);
+      file.close();
+    }
+  }
+
+  void write_scores() {
+    std::vector<Score> scores = study_.verification.scores;
+    if (plan_.recipe.compares()) {
+      std::ranges::move(comparison_.scores(), std::back_inserter(scores));
+      io::write_text(folder_.draft("comparison.csv"), comparison_.csv());
+    }
+    io::write_text(folder_.draft("scores.csv"), scores_csv(scores));
+  }
+
+  std::string no_forecast() const {
+    return "There is no forecast yet, since its predictors have not all arrived: " + joined(study_.awaited, "; ");
+  }
+
+  std::vector<std::string> all_notes() const {
+    std::vector<std::string> notes = notes_;
+    notes.insert(notes.end(), study_.notes.begin(), study_.notes.end());
+    return notes;
+  }
+
+  void write_report() {
+    io::write_text(folder_.draft("report.html"),
+                   render_report({.title = provenance_.title,
+                                  .simulated = provenance_.simulated,
+                                  .task = task_,
+                                  .verification = study_.verification,
+                                  .forecast = study_.forecast ? &*study_.forecast : nullptr,
+                                  .reference = study_.forecast ? &study_.reference : nullptr,
+                                  .no_forecast = study_.forecast ? "" : no_forecast(),
+                                  .exhibits = std::move(study_.exhibits),
+                                  .notes = all_notes(),
+                                  .recipe = provenance_.recipe,
+                                  .version = version()}));
+  }
+
+  /// Takes the first name that holds neither this run's input nor a recipe that a person wrote.
+  void write_recipe(std::vector<std::string>& outdated) {
+    const std::string text = recipe_heading + provenance_.recipe;
+    bool written = false;
+    for (int attempt = 0; attempt < 2 || !written; ++attempt) {
+      const std::string name = attempt == 0 ? "recipe.toml" : attempt == 1 ? "recipe-used.toml" : fmt::format("recipe-used-{}.toml", attempt);
+      std::error_code absent;
+      const bool exists = fs::exists(folder_.path(name), absent);
+      const std::string held = exists ? io::read_text(folder_.path(name)) : "";
+      const bool is_input = fs::equivalent(folder_.path(name), options_.recipe_path, absent);
+      if (is_input || (exists && !held.starts_with(recipe_heading))) {
+        written = written || held == text;
+      } else if (written) {
+        outdated.push_back(name);
+      } else {
+        io::write_text(folder_.draft(name), text);
+        if (attempt > 0) monitor_.say(fmt::format("recipe.toml is left as it is; the recipe used is saved as {}", name));
+        written = true;
+      }
+    }
+  }
+
+  void commit() {
+    std::vector<std::string> outdated = result_names();
+    if (std::ranges::any_of(plan_.studies, searches)) std::erase(outdated, journal_name);
+    write_recipe(outdated);
+    const std::string summary =
+        summary_json({.status = study_.forecast ? "ok" : "hindcast-only",
+                      .provenance = provenance_,
+                      .layout = layout_,
+                      .verification = study_.verification,
+                      .issued = study_.forecast ? format_instant(study_.forecast->init, layout_.calendar) : "",
+                      .train_until = plan_.own.settings.hindcast.train_until,
+                      .awaited = study_.awaited,
+                      .notes = all_notes(),
+                      .files = folder_.drafted(),
+                      .training_steps = monitor_.training_steps(),
+                      .training_seconds = monitor_.training_seconds(),
+                      .seconds = clock_seconds() - started_});
+    // Last, so that a new summary.json vouches for the files before it.
+    io::write_text(folder_.draft("summary.json"), summary);
+    monitor_.check();
+    folder_.commit(outdated);
+  }
+
+  const RunOptions& options_;
+  Monitor& monitor_;
+  double started_ = clock_seconds();
+  io::RunFolder folder_;
+  JournalFile journal_;
+  Task task_;
+  std::vector<std::string> notes_;
+  Plan plan_;
+  Provenance provenance_;
+  io::ForecastLayout layout_;
+  Study study_;
+  Comparison comparison_;
+};
+
+}  // namespace
+
+std::string run(const Recipe& recipe, const RunOptions& options, Monitor& monitor) {
+  return Run(recipe, options, monitor).carry_out();
+}
+
+void serve(const Recipe& recipe, Team& team, Monitor& monitor) {
+  // By its first announcement, the first rank has checked the data and fetched any URL.
+  std::optional<size_t> index = team.await(monitor);
+  if (!index) return;
+  const Task task = read_task(recipe, monitor);
+  const Plan plan = make_plan(recipe, task);
+  for (; index; index = team.await(monitor)) serve_study(task, plan.studies.at(*index).settings, team, monitor);
+}
+
+}  // namespace eofcast::app

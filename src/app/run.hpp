@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/recipe/recipe.hpp"
+#include "core/monitor.hpp"
+#include "study/search/cooperation.hpp"
+
+namespace eofcast::app {
+
+/// The processes of one run. The first tells the others which of the run's studies it has come to.
+class Team : public Ranks {
+ public:
+  /// Nothing stands for the end of the run.
+  virtual void announce(std::optional<size_t> study) = 0;
+  /// Waits for the next announcement.
+  virtual std::optional<size_t> await(Monitor& monitor) = 0;
+};
+
+struct RunOptions {
+  /// The run's folder.
+  std::string out;
+  /// The recipe's own file, if it has one, which is never overwritten.
+  std::string recipe_path = {};
+  /// Leave out hindcast.nc and the report.
+  bool model_only = false;
+  Team* team = nullptr;
+};
+
+/// Fits, hindcasts, verifies, refits, forecasts and writes the run's folder. Returns the scores as text for a
+/// terminal. Only the first rank of a team calls it.
+std::string run(const Recipe& recipe, const RunOptions& options, Monitor& monitor);
+
+/// What the other ranks do meanwhile.
+void serve(const Recipe& recipe, Team& team, Monitor& monitor);
+
+/// Saves a simulated ocean in `out`, and returns the recipe that forecasts it.
+Recipe demo_recipe(const std::string& out, const std::vector<std::string>& overrides);
+
+}  // namespace eofcast::app

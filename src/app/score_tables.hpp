@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/exhibit.hpp"
+#include "verify/verification.hpp"
+
+namespace eofcast::app {
+
+/// scores.csv: the scores of each lead, without those of all leads together.
+std::string scores_csv(const std::vector<Score>& scores);
+
+/// The verdict and the main scores by lead, for a terminal.
+std::string score_text(const Verification& verification, const std::string& units);
+
+/// A table in aligned columns.
+std::string aligned_text(const Table& table);
+
+}  // namespace eofcast::app
