@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(eofcast VERSION 0.1.0 DESCRIPTION "Verified forecasts of ocean and climate variables" LANGUAGES C CXX)
 
 option(EOFCAST_TESTS "Build the tests" ON)
+option(EOFCAST_MPI "Share searches among processes, if MPI is installed" ON)
 option(EOFCAST_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -18,7 +19,7 @@ include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 find_package(PkgConfig REQUIRED)
 
-foreach(layer core data io kernels nn evolve transform learn verify study report app)
+foreach(layer core data io kernels nn evolve transform learn verify study report app cli)
   add_subdirectory(src/${layer})
 endforeach()
 

@@ -14,7 +14,8 @@ struct Spread {
   double mean = 0, deviation = 0;
 };
 
-Spread spread_of(const std::vector<Verification>& seeds, const std::string& region, int lead, const std::string& metric) {
+Spread spread_of(const std::vector<Verification>& seeds, const std::string& region, int lead,
+                 const std::string& metric) {
   std::vector<double> values;
   values.reserve(seeds.size());
   for (const Verification& seed : seeds) values.push_back(seed.score(seed.model, region, lead, metric));
@@ -50,9 +51,11 @@ std::vector<Comparison::Contender> Comparison::rows() const {
 }
 
 std::vector<std::string> Comparison::metrics() const {
-  std::vector<std::string> names = {"rmse", "mae", "acc", "relative_accuracy", "mean_relative_error", "within_tolerance", "rpss"};
+  std::vector<std::string> names = {
+      "rmse", "mae", "acc", "relative_accuracy", "mean_relative_error", "within_tolerance", "rpss"};
   std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::all_of(variants_, [&](const Contender& row) { return std::isnan(spread_of(row.seeds, "all", 0, name).mean); });
+    return std::ranges::all_of(
+        variants_, [&](const Contender& row) { return std::isnan(spread_of(row.seeds, "all", 0, name).mean); });
   });
   return names;
 }

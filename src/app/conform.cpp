@@ -21,8 +21,9 @@ std::string describe_space(const Space& space) {
   const Grid& grid = space.grid;
   if (!space.is_grid()) return fmt::format("{} ({})", counted(space.size(), "station"), io::listed(space.names, 8));
   if (grid.curvilinear()) return fmt::format("a curvilinear grid of {} x {} cells", grid.rows(), grid.columns());
-  return fmt::format("a grid of {} x {} cells, latitude {:g} to {:g}, longitude {:g} to {:g}", grid.rows(), grid.columns(),
-                     grid.y.values.front(), grid.y.values.back(), grid.x.values.front(), grid.x.values.back());
+  return fmt::format("a grid of {} x {} cells, latitude {:g} to {:g}, longitude {:g} to {:g}", grid.rows(),
+                     grid.columns(), grid.y.values.front(), grid.y.values.back(), grid.x.values.front(),
+                     grid.x.values.back());
 }
 
 [[noreturn]] void refuse_space(const Space& wanted, const Space& found, const Parties& parties) {
@@ -41,7 +42,9 @@ std::optional<std::vector<size_t>> match_axis(const std::vector<double>& wanted,
   for (size_t i = 0; i < positions.size(); ++i) {
     if (positions[i] == off_grid) continue;
     ++matched;
-    if (i > 0 && positions[i - 1] != off_grid && std::max(positions[i], positions[i - 1]) - std::min(positions[i], positions[i - 1]) == 1) ++neighbours;
+    if (i > 0 && positions[i - 1] != off_grid &&
+        std::max(positions[i], positions[i - 1]) - std::min(positions[i], positions[i - 1]) == 1)
+      ++neighbours;
   }
   // The matches run side by side on both axes, but for a break where either axis wraps around.
   if (matched == 0 || (matched > 1 && (neighbours == 0 || neighbours + 3 < matched))) return std::nullopt;
@@ -65,14 +68,16 @@ std::vector<size_t> match_stations(const Space& wanted, const Space& found) {
 void check_coverage(const std::vector<size_t>& matches, Series& series, const Space& wanted, const Parties& parties) {
   const auto absent = std::ranges::find(matches, off_grid);
   if (absent != matches.end() && !wanted.is_grid())
-    throw DataError("{}: the model needs the station \"{}\", of which the data have no value; they have {}", parties.found,
-                    wanted.names[absent - matches.begin()], describe_space(series.space));
+    throw DataError("{}: the model needs the station \"{}\", of which the data have no value; they have {}",
+                    parties.found, wanted.names[absent - matches.begin()], describe_space(series.space));
   if (absent != matches.end()) refuse_space(wanted, series.space, parties);
   const size_t empty = std::ranges::count(matches, unobserved);
   if (2 * empty > matches.size())
     throw DataError("{}: the data have no value at {} of the model's {} cells; check the variable and its land mask",
                     parties.found, empty, matches.size());
-  if (empty > 0) series.notes.push_back(fmt::format("The rows read have no value at {} of the model's {} cells.", empty, matches.size()));
+  if (empty > 0)
+    series.notes.push_back(
+        fmt::format("The rows read have no value at {} of the model's {} cells.", empty, matches.size()));
 }
 
 /// Records are broken by degrees. Wrong units and unmarked missing codes overshoot by far, or nearly everywhere.
@@ -80,15 +85,18 @@ void check_plausible(const Series& series, const ValueRange& known, const Partie
   const ValueRange found = ValueRange::of(series.values.flat());
   const double span = known.most - known.least;
   const auto share_beyond = [&](double spans) {
-    const auto outside = [&](float value) { return value < known.least - spans * span || value > known.most + spans * span; };
+    const auto outside = [&](float value) {
+      return value < known.least - spans * span || value > known.most + spans * span;
+    };
     return static_cast<double>(std::ranges::count_if(series.values.flat(), outside)) / found.count;
   };
   const bool too_flat = found.count >= 100 && found.deviation < known.deviation / 30 && known.least != 0;
   if (span == 0 || !(too_flat || share_beyond(3) > 0 || share_beyond(0.5) > 0.25)) return;
-  throw DataError("{}: values from {:g} to {:g} are outside the plausible range or scale for a model fitted to values from {:g} "
-                  "to {:g}{}; check the units and the codes for missing values, or add --trust-values",
-                  parties.found, found.least, found.most, known.least, known.most,
-                  series.variable.units.empty() ? "" : " " + series.variable.units);
+  throw DataError(
+      "{}: values from {:g} to {:g} are outside the plausible range or scale for a model fitted to values from {:g} "
+      "to {:g}{}; check the units and the codes for missing values, or add --trust-values",
+      parties.found, found.least, found.most, known.least, known.most,
+      series.variable.units.empty() ? "" : " " + series.variable.units);
 }
 
 }  // namespace
@@ -110,7 +118,8 @@ std::vector<size_t> match_locations(const Space& wanted, const Space& found, con
   if (!rows || !columns) refuse_space(wanted, found, parties);
   for (const size_t cell : wanted.cells) {
     const size_t row = (*rows)[cell / wanted.grid.columns()], column = (*columns)[cell % wanted.grid.columns()];
-    matches.push_back(row == off_grid || column == off_grid ? off_grid : location_of[row * found.grid.columns() + column]);
+    matches.push_back(row == off_grid || column == off_grid ? off_grid
+                                                            : location_of[row * found.grid.columns() + column]);
   }
   return matches;
 }
@@ -149,8 +158,8 @@ Series conform(Series series, const Fingerprint& model, const std::string& label
   check_coverage(matches, series, model.space, parties);
   conform_calendar(series.time, model.time.calendar, parties);
   if (series.time.step != model.time.step)
-    throw DataError("{}: the model's time step is \"{}\", but the data's is \"{}\"; give data with the same step", label,
-                    describe(model.time.step), describe(series.time.step));
+    throw DataError("{}: the model's time step is \"{}\", but the data's is \"{}\"; give data with the same step",
+                    label, describe(model.time.step), describe(series.time.step));
   if (matches.size() != series.space.size() || !std::ranges::is_sorted(matches) || matches.back() == unobserved)
     series.values = pick_columns(series.values, matches);
   series.space = model.space;

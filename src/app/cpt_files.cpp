@@ -6,7 +6,8 @@ namespace {
 /// The last season to start by an instant.
 Period season_at(Instant instant, Season season, Calendar calendar) {
   const Date date = to_date(instant, calendar);
-  const Instant start = to_instant({date.year - (date.month < season.first_month ? 1 : 0), season.first_month}, calendar);
+  const Instant start =
+      to_instant({date.year - (date.month < season.first_month ? 1 : 0), season.first_month}, calendar);
   return {start, add_months(start, season.length, calendar)};
 }
 
@@ -25,7 +26,8 @@ void CptFiles::add(const Forecast& forecast) {
 
 void CptFiles::write(const std::string& stem, io::RunFolder& folder) const {
   if (means_.empty()) return;
-  const Series series{layout_.variable, time_, layout_.space, Matrix<float>(time_.size(), layout_.space.size(), means_)};
+  const Series series{layout_.variable, time_, layout_.space,
+                      Matrix<float>(time_.size(), layout_.space.size(), means_)};
   io::write_text(folder.draft(stem + "-cpt.tsv"), io::cpt_text(series));
   if (!terciles_.empty())
     io::write_text(folder.draft(stem + "-terciles-cpt.tsv"),

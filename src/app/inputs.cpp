@@ -41,7 +41,8 @@ bool covers(const Space& space, const Box& box, const std::vector<size_t>& insid
     return (axis.values.back() - axis.values.front()) / static_cast<double>(axis.values.size() - 1);
   };
   const auto reaches = [&](const std::vector<double>& degrees, double side, double cell) {
-    return std::ranges::any_of(inside, [&](size_t at) { return std::abs(std::remainder(degrees[at] - side, 360)) <= cell; });
+    return std::ranges::any_of(inside,
+                               [&](size_t at) { return std::abs(std::remainder(degrees[at] - side, 360)) <= cell; });
   };
   const double tall = spacing(space.grid.y), wide = spacing(space.grid.x);
   return reaches(space.latitude, box.south, tall) && reaches(space.latitude, box.north, tall) &&
@@ -69,7 +70,8 @@ bool is_recipe_path(const std::string& path) { return lower_case(path).ends_with
 Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides) {
   const bool has_recipe = std::ranges::any_of(paths, is_recipe_path);
   if (paths.empty() || (has_recipe && paths.size() > 1))
-    throw UsageError("expected one recipe or else data files; to run a recipe on other data, add --set target.files=FILE");
+    throw UsageError(
+        "expected one recipe or else data files; to run a recipe on other data, add --set target.files=FILE");
   Section document = has_recipe ? read_document(paths.front()) : data_document(paths);
   for (const std::string& assignment : overrides) apply_override(assignment, document);
   return recipe_of(document, has_recipe ? std::filesystem::absolute(paths.front()).parent_path().string() : ".");
@@ -108,7 +110,9 @@ std::vector<Region> index_regions(const std::vector<BoxRecipe>& boxes, const Ser
   }
   if (!space.is_grid() || !is_sea_surface_temperature(series.variable)) return regions;
   Region automatic{nino34.name, space.locations_in(nino34.box)};
-  const auto same = [&](const Region& own) { return own.name == automatic.name || own.locations == automatic.locations; };
+  const auto same = [&](const Region& own) {
+    return own.name == automatic.name || own.locations == automatic.locations;
+  };
   if (covers(space, nino34.box, automatic.locations) && std::ranges::none_of(regions, same))
     regions.push_back(std::move(automatic));
   return regions;

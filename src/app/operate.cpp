@@ -30,8 +30,10 @@ class Operation {
     const Recipe stored = recipe_of(document, "/");
     for (const std::string& assignment : request.overrides) {
       if (!assignment.starts_with("target.") && !assignment.starts_with("predictor."))
-        throw UsageError("--set {}: a stored model takes only keys of target and predictor; run its recipe again to "
-                         "change the others", assignment);
+        throw UsageError(
+            "--set {}: a stored model takes only keys of target and predictor; run its recipe again to "
+            "change the others",
+            assignment);
       apply_override(assignment, document);
     }
     recipe_ = recipe_of(document, "/");
@@ -81,8 +83,10 @@ class Operation {
     writer.close();
     file.commit();
     if (seen > 0)
-      monitor_.say(fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its "
-                               "skill by hindcast.nc", trained.label(0), counted(seen, "forecast")));
+      monitor_.say(
+          fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its "
+                      "skill by hindcast.nc",
+                      trained.label(0), counted(seen, "forecast")));
     monitor_.say(fmt::format("Wrote {} to {}, issued {} {}", counted(writer.issues(), "forecast"), request_.out,
                              writer.issues() > 1 ? "up to" : "at", format_instant(last, layout.calendar)));
   }
@@ -91,8 +95,10 @@ class Operation {
     const Task task = read(0);
     const TimeAxis &time = task.target.series.time, &trained = model_.inputs.front().time;
     if (time.stamps.back() < trained.stamps.front())
-      throw DataError("target: the data end at {}, before the {} that the model has seen; give the whole record, with "
-                      "the newer steps", time.label(time.size() - 1), trained.label(0));
+      throw DataError(
+          "target: the data end at {}, before the {} that the model has seen; give the whole record, with "
+          "the newer steps",
+          time.label(time.size() - 1), trained.label(0));
     StoredModel updated = StoredModel::of(recipe_, task, forecaster_->updated(task, monitor_));
     io::Replacement file(request_.out);
     std::move(updated).save(file.draft(), provenance("update", task));
@@ -102,7 +108,9 @@ class Operation {
   }
 
  private:
-  io::Source& source(size_t position) { return (position == 0 ? recipe_.target : recipe_.predictors[position - 1]).source; }
+  io::Source& source(size_t position) {
+    return (position == 0 ? recipe_.target : recipe_.predictors[position - 1]).source;
+  }
 
   bool fits(const std::string& path, size_t position) {
     io::Source trial = source(position);
@@ -122,8 +130,11 @@ class Operation {
   std::vector<size_t> takers_of(const std::string& path) {
     if (open_.size() < 2) return open_;
     std::vector<size_t> takers;
-    const auto same_name = [&](const std::string& old) { return fs::path(old).filename() == fs::path(path).filename(); };
-    std::ranges::copy_if(open_, std::back_inserter(takers), [&](size_t at) { return std::ranges::any_of(source(at).files, same_name); });
+    const auto same_name = [&](const std::string& old) {
+      return fs::path(old).filename() == fs::path(path).filename();
+    };
+    std::ranges::copy_if(open_, std::back_inserter(takers),
+                         [&](size_t at) { return std::ranges::any_of(source(at).files, same_name); });
     const auto one_source = [&] {
       return std::ranges::all_of(takers, [&](size_t at) { return source(at).files == source(takers.front()).files; });
     };
@@ -138,7 +149,8 @@ class Operation {
   }
 
   void share_out_data() {
-    if (open_.empty() && !request_.data.empty()) throw UsageError("--set names the files of every input, so give no others");
+    if (open_.empty() && !request_.data.empty())
+      throw UsageError("--set names the files of every input, so give no others");
     std::vector<std::vector<std::string>> shares(model_.inputs.size());
     for (const std::string& path : request_.data)
       for (const size_t position : takers_of(anchored(path))) shares[position].push_back(anchored(path));
@@ -146,7 +158,8 @@ class Operation {
       if (!shares[position].empty())
         source(position).files = shares[position];
       else
-        monitor_.say(fmt::format("{}: no file given, so reading {}", label_of(position), source(position).files.front()));
+        monitor_.say(
+            fmt::format("{}: no file given, so reading {}", label_of(position), source(position).files.front()));
     }
   }
 
@@ -162,7 +175,8 @@ class Operation {
       // A gap at the start of those rows was trimmed away.
       if (options.last_rows && series.time.size() < rows) series = io::read_series(source(position), {}, monitor_);
       const std::string label = fmt::format("{} ({})", label_of(position), source(position).files.front());
-      Input input = input_of(*recipe_.inputs()[position], position, conform(std::move(series), known, label, !request_.trust_values));
+      Input input = input_of(*recipe_.inputs()[position], position,
+                             conform(std::move(series), known, label, !request_.trust_values));
       (position == 0 ? task.target : task.predictors.emplace_back()) = std::move(input);
     }
     for (const std::string& note : reading_notes(task)) monitor_.say(note);
@@ -176,7 +190,8 @@ class Operation {
       throw UsageError("{} must be a date such as 2020, 2020-06 or 2020-06-15; found \"{}\"", flag, text);
     };
     if (options.from.empty()) throw UsageError("--until needs --from; for one issue, give both the same date");
-    const Period range{period("--from", options.from).start, period("--until", options.until.empty() ? "9999" : options.until).end};
+    const Period range{period("--from", options.from).start,
+                       period("--until", options.until.empty() ? "9999" : options.until).end};
     if (range.start >= range.end) throw UsageError("--from {} is after --until {}", options.from, options.until);
     return range;
   }
@@ -190,7 +205,8 @@ class Operation {
       const TimeAxis& time = input->series.time;
       Date now = today;
       now.day = std::min(now.day, days_in_month(now.year, now.month, time.calendar));
-      const double age = static_cast<double>(to_instant(now, time.calendar) - time.periods.back().end) / seconds_per_day;
+      const double age =
+          static_cast<double>(to_instant(now, time.calendar) - time.periods.back().end) / seconds_per_day;
       if (age > days)
         throw DataError("{}: the data are stale: their newest step, {}, ended {:.1f} days ago, and --max-age is {:g}",
                         input->label, time.label(time.size() - 1), age, days);

@@ -20,8 +20,9 @@ std::string describe_input(const Input& input) {
   return fmt::format("{}: {}{}, {}, {} of {}{} from {} to {}", input.label, series.variable.name,
                      units.empty() ? "" : " (" + units + ")",
                      counted(series.space.size(), series.space.is_grid() ? "cell" : "station"),
-                     counted(series.time.size(), "step"), describe(series.time.step).find(' ') == std::string::npos ? "1 " : "",
-                     describe(series.time.step), series.time.label(0), series.time.label(series.time.size() - 1));
+                     counted(series.time.size(), "step"),
+                     describe(series.time.step).find(' ') == std::string::npos ? "1 " : "", describe(series.time.step),
+                     series.time.label(0), series.time.label(series.time.size() - 1));
 }
 
 std::string describe_test(const HindcastSettings& hindcast, const TimeAxis& time) {
@@ -34,7 +35,8 @@ std::string describe_test(const HindcastSettings& hindcast, const TimeAxis& time
 Plan make_plan(const Recipe& recipe, const Task& task) {
   Plan plan{.recipe = recipe};
   name_variable(plan.recipe.target, task.target.series);
-  for (size_t i = 0; i < task.predictors.size(); ++i) name_variable(plan.recipe.predictors[i], task.predictors[i].series);
+  for (size_t i = 0; i < task.predictors.size(); ++i)
+    name_variable(plan.recipe.predictors[i], task.predictors[i].series);
 
   // Variants share the leads and the test period, but not what was filled in to suit the first one's kind.
   const Settings completed = complete(recipe.settings, task);
@@ -46,7 +48,8 @@ Plan make_plan(const Recipe& recipe, const Task& task) {
   }
   for (const Variant& variant : variants_of(plan.recipe)) {
     Settings settings = complete(variant.settings, task);
-    for (int repeat = 0; repeat < recipe.seeds; ++repeat, ++settings.seed) plan.studies.push_back({variant.label, settings});
+    for (int repeat = 0; repeat < recipe.seeds; ++repeat, ++settings.seed)
+      plan.studies.push_back({variant.label, settings});
   }
   plan.own = plan.recipe;
   plan.own.settings = plan.studies.front().settings;

@@ -22,13 +22,23 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* journal_name = "search.jsonl";
-constexpr const char* recipe_heading = "# Written by eofcast, with its defaults filled in. `eofcast run` on this file repeats the run.\n";
+constexpr const char* recipe_heading =
+    "# Written by eofcast, with its defaults filled in. `eofcast run` on this file repeats the run.\n";
 
 /// Every file that a run may write, but for its recipe.
 std::vector<std::string> result_names() {
-  return {"report.html",      "forecast.nc",      "hindcast.nc",   "free-run.nc",
-          "model.nc",         "scores.csv",       "summary.json",  "comparison.csv",
-          "forecast-cpt.tsv", "hindcast-cpt.tsv", journal_name, "forecast-terciles-cpt.tsv",
+  return {"report.html",
+          "forecast.nc",
+          "hindcast.nc",
+          "free-run.nc",
+          "model.nc",
+          "scores.csv",
+          "summary.json",
+          "comparison.csv",
+          "forecast-cpt.tsv",
+          "hindcast-cpt.tsv",
+          journal_name,
+          "forecast-terciles-cpt.tsv",
           "hindcast-terciles-cpt.tsv"};
 }
 
@@ -52,7 +62,8 @@ class Run {
     for (const std::string& note : notes_) monitor.say(note);
     plan_ = make_plan(recipe, task_);
     for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
-    provenance_ = {"run", title_of(recipe, task_), recipe.simulated, recipe_text(plan_.recipe), checksums_of(files, monitor)};
+    provenance_ = {"run", title_of(recipe, task_), recipe.simulated, recipe_text(plan_.recipe),
+                   checksums_of(files, monitor)};
     layout_ = layout_of(task_, plan_.own.settings);
   }
 
@@ -81,7 +92,8 @@ class Run {
   Study study(size_t index, StudyOptions options) {
     const Variant& variant = plan_.studies[index];
     if (plan_.recipe.compares())
-      monitor_.say(fmt::format("{} of {}: {}, seed {}", index + 1, plan_.studies.size(), variant.label, variant.settings.seed));
+      monitor_.say(
+          fmt::format("{} of {}: {}, seed {}", index + 1, plan_.studies.size(), variant.label, variant.settings.seed));
     options.journal = &journal_;
     if (options_.team && searches(variant)) {
       options_.team->announce(index);
@@ -103,9 +115,9 @@ class Run {
     io::ForecastWriter hindcasts = writer("hindcast.nc", "hindcast");
     CptFiles cpt(layout_);
     Study result = study(0, {.on_hindcast = [&](const Forecast& hindcast) {
-      hindcasts.add(hindcast);
-      cpt.add(hindcast);
-    }});
+                           hindcasts.add(hindcast);
+                           cpt.add(hindcast);
+                         }});
     hindcasts.close();
     cpt.write("hindcast", folder_);
     return result;
@@ -174,7 +186,9 @@ class Run {
     const std::string text = recipe_heading + provenance_.recipe;
     bool written = false;
     for (int attempt = 0; attempt < 2 || !written; ++attempt) {
-      const std::string name = attempt == 0 ? "recipe.toml" : attempt == 1 ? "recipe-used.toml" : fmt::format("recipe-used-{}.toml", attempt);
+      const std::string name = attempt == 0   ? "recipe.toml"
+                               : attempt == 1 ? "recipe-used.toml"
+                                              : fmt::format("recipe-used-{}.toml", attempt);
       std::error_code absent;
       const bool exists = fs::exists(folder_.path(name), absent);
       const std::string held = exists ? io::read_text(folder_.path(name)) : "";
@@ -185,7 +199,8 @@ class Run {
         outdated.push_back(name);
       } else {
         io::write_text(folder_.draft(name), text);
-        if (attempt > 0) monitor_.say(fmt::format("recipe.toml is left as it is; the recipe used is saved as {}", name));
+        if (attempt > 0)
+          monitor_.say(fmt::format("recipe.toml is left as it is; the recipe used is saved as {}", name));
         written = true;
       }
     }

@@ -27,7 +27,8 @@ std::vector<Column> columns_of(const Verification& verification) {
   for (const Score& score : verification.scores)
     if (score.model == model && score.region != "all" && score.lead == 0 && score.metric == "acc")
       columns.push_back({"acc " + score.region, model, score.region, "acc"});
-  std::erase_if(columns, [&](const Column& c) { return std::isnan(verification.score(c.model, c.region, 0, c.metric)); });
+  std::erase_if(columns,
+                [&](const Column& c) { return std::isnan(verification.score(c.model, c.region, 0, c.metric)); });
   return columns;
 }
 

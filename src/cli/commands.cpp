@@ -118,7 +118,8 @@ std::string run(const std::string& command, Arguments given, app::Team* team, Mo
   const std::string& first = given.paths.front();
   std::string name = std::filesystem::path(first).stem();
   std::erase_if(name, [](char c) { return c == '*' || c == '?'; });
-  const std::string out = given.out.empty() ? "out/" + (name.empty() || name.starts_with('.') ? "run" : name) : given.out;
+  const std::string out =
+      given.out.empty() ? "out/" + (name.empty() || name.starts_with('.') ? "run" : name) : given.out;
   return app::run(recipe, {.out = out, .recipe_path = app::is_recipe_path(first) ? first : "", .team = team}, monitor);
 }
 
@@ -200,7 +201,8 @@ int run_command_line(std::vector<std::string> arguments, app::Team* team) {
   for (const CLI::App* command : program.get_subcommands({})) names.push_back(command->get_name());
   if (!arguments.empty() && !arguments.front().starts_with('-') && std::ranges::count(names, arguments.front()) == 0)
     return complain(fmt::format("unknown command \"{}\". Did you mean {}? See eofcast --help", arguments.front(),
-                                app::nearest(arguments.front(), names)), bad_usage);
+                                app::nearest(arguments.front(), names)),
+                    bad_usage);
   try {
     std::ranges::reverse(arguments);
     program.parse(arguments);

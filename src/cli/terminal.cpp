@@ -34,11 +34,13 @@ void emit(const std::string& text) { std::fputs(text.c_str(), stderr); }
 }  // namespace
 
 std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
   return text;
 }
 
-Terminal::Terminal(bool quiet, const std::atomic<bool>& stop) : quiet_(quiet), interactive_(is_interactive()), stop_(stop) {}
+Terminal::Terminal(bool quiet, const std::atomic<bool>& stop)
+    : quiet_(quiet), interactive_(is_interactive()), stop_(stop) {}
 
 void Terminal::stage(const std::string& name, double total) {
   const std::lock_guard lock(mutex_);

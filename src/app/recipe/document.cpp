@@ -46,9 +46,8 @@ Section section_of(const std::string& name, const toml::table& table, const std:
   // The parser sorts keys by name, while a comparison follows the order in which they were written.
   std::vector<std::pair<std::string, const toml::node*>> items;
   for (const auto& [key, node] : table) items.emplace_back(key.str(), &node);
-  std::ranges::stable_sort(items, [](const auto& a, const auto& b) {
-    return a.second->source().begin < b.second->source().begin;
-  });
+  std::ranges::stable_sort(
+      items, [](const auto& a, const auto& b) { return a.second->source().begin < b.second->source().begin; });
 
   Section section{.name = name, .origin = place(origin, table.source())};
   for (const auto& [key, node] : items) {

@@ -38,9 +38,9 @@ const Key& find_key(const Keys& keys, const Entry& entry, const std::string& tab
   std::vector<std::string> names = names_of(keys);
   if (table.empty()) names.emplace_back("seed");
   const std::string home = home_of(entry.name);
-  throw UsageError("{}: unknown key {}. {}", entry.origin, qualified(table, entry.name),
-                   home.empty() ? "Did you mean " + qualified(table, nearest(entry.name, names)) + "?"
-                                : "It belongs " + home);
+  throw UsageError(
+      "{}: unknown key {}. {}", entry.origin, qualified(table, entry.name),
+      home.empty() ? "Did you mean " + qualified(table, nearest(entry.name, names)) + "?" : "It belongs " + home);
 }
 
 [[noreturn]] void unknown_table(const std::string& name, const std::string& origin, std::vector<std::string> known) {
@@ -140,7 +140,8 @@ Alternative read_alternative(const Section& section) {
   Settings trial;
   for (const Section& table : section.children) {
     for (const Section& child : table.children) refuse_nesting(child, table.name);
-    for (const Entry& entry : table.entries) apply_first(alternative.choices.emplace_back(Choice{table.name, entry}), trial);
+    for (const Entry& entry : table.entries)
+      apply_first(alternative.choices.emplace_back(Choice{table.name, entry}), trial);
   }
   if (alternative.choices.empty())
     throw UsageError("{}: [[compare]] changes nothing; give it a key such as model.window = 7", section.origin);
@@ -163,7 +164,9 @@ void read_top(const Section& document, Recipe& recipe) {
 
 }  // namespace
 
-Keys BoxRecipe::keys() { return {{"name", &name}, {"latitude", &latitude, -90, 90}, {"longitude", &longitude, -360, 720}}; }
+Keys BoxRecipe::keys() {
+  return {{"name", &name}, {"latitude", &latitude, -90, 90}, {"longitude", &longitude, -360, 720}};
+}
 
 Box BoxRecipe::box() const {
   Box box;
@@ -232,7 +235,8 @@ std::string anchored(const std::string& pattern, const std::string& folder) {
   if (fs::exists(start / rest, unreadable) || rest.find_first_of("*?[") == std::string::npos) return start / rest;
   // The folder's own name is no part of the glob.
   std::string escaped;
-  for (const char c : start.string()) escaped += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
+  for (const char c : start.string())
+    escaped += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
   return fs::path(escaped) / rest;
 }
 

@@ -30,7 +30,8 @@ std::string settings_text(SettingsTable table, const std::vector<Choice>& lists)
 std::string alternative_text(const Alternative& alternative) {
   std::string text = "\n[[compare]]\n";
   if (!alternative.name.empty()) text += "name = " + toml_text(Scalar(alternative.name)) + "\n";
-  for (const Choice& choice : alternative.choices) text += line(qualified(choice.table, choice.entry.name), choice.entry);
+  for (const Choice& choice : alternative.choices)
+    text += line(qualified(choice.table, choice.entry.name), choice.entry);
   return text;
 }
 

@@ -69,7 +69,8 @@ class MpiTeam : public app::Team {
     int arrived = 0, length = 0;
     MPI_Status status;
     // The first probe may only make the library take in what has arrived.
-    for (int look = 0; look < 2 && arrived == 0; ++look) MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &arrived, &status);
+    for (int look = 0; look < 2 && arrived == 0; ++look)
+      MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &arrived, &status);
     if (arrived == 0) return std::nullopt;
     MPI_Get_count(&status, MPI_CHAR, &length);
     Message message{status.MPI_SOURCE, std::string(length, '\0')};

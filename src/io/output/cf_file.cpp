@@ -87,7 +87,8 @@ int CfFile::dimension(const std::string& name, size_t length) {
   return id;
 }
 
-int CfFile::define(const std::string& name, int type, const std::vector<int>& dimensions, const Attributes& attributes) {
+int CfFile::define(const std::string& name, int type, const std::vector<int>& dimensions,
+                   const Attributes& attributes) {
   int id = 0;
   file_.check(nc_def_var(file_.id(), name.c_str(), type, static_cast<int>(dimensions.size()), dimensions.data(), &id),
               "define " + name);

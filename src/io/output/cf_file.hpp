@@ -33,10 +33,12 @@ class CfFile {
   int label_axis(const std::string& name, const std::vector<std::string>& labels, const Attributes& attributes);
 
   /// These return the variable.
-  int times(const std::string& name, const std::vector<int>& dimensions, Calendar calendar, const Attributes& attributes);
+  int times(const std::string& name, const std::vector<int>& dimensions, Calendar calendar,
+            const Attributes& attributes);
   int floats(const std::string& name, const std::vector<int>& dimensions, const Attributes& attributes);
   /// Over `outer` and then the space. `coordinates` names auxiliary coordinates beyond those of the space.
-  int field(const std::string& name, std::vector<int> outer, Attributes attributes, const std::string& coordinates = {});
+  int field(const std::string& name, std::vector<int> outer, Attributes attributes,
+            const std::string& coordinates = {});
 
   /// Each writes one step of a variable's first dimension.
   void put_times(int variable, size_t step, const std::vector<Instant>& instants);

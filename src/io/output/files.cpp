@@ -68,7 +68,8 @@ void require_room(const Destination& file, double bytes) {
 
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
   std::error_code absent;
-  if (fs::is_directory(output, absent)) throw UsageError("{}: a file is to be written here, but this is a folder", output);
+  if (fs::is_directory(output, absent))
+    throw UsageError("{}: a file is to be written here, but this is a folder", output);
   if (!fs::exists(output, absent)) return;
   if (!fs::is_regular_file(output, absent))
     throw UsageError("{}: a file is to be written here, but this is a device or a pipe", output);

@@ -9,8 +9,19 @@ namespace eofcast::io {
 namespace {
 
 /// The names of the layout itself, which no variable of the user's may take.
-constexpr std::array fixed_names = {"init",       "lead",   "valid_time", "region",   "category",           "quantile",
-                                    "percentile", "member", "threshold",  "station", "tercile_probability", "exceedance_probability", "percentile_exceedance_probability"};
+constexpr std::array fixed_names = {"init",
+                                    "lead",
+                                    "valid_time",
+                                    "region",
+                                    "category",
+                                    "quantile",
+                                    "percentile",
+                                    "member",
+                                    "threshold",
+                                    "station",
+                                    "tercile_probability",
+                                    "exceedance_probability",
+                                    "percentile_exceedance_probability"};
 
 /// The length of one lead, in the words that climpred knows where it has one.
 std::string lead_units(const ForecastLayout& layout) {
@@ -40,8 +51,9 @@ ForecastWriter::ForecastWriter(const Destination& destination, ForecastLayout la
 
 void ForecastWriter::define(const Forecast& first) {
   const int init = file_.dimension("init", 0);
-  init_ = file_.times("init", {init}, layout_.calendar,
-                      {{"standard_name", "forecast_reference_time"}, {"long_name", "stamp of the last observation used"}});
+  init_ =
+      file_.times("init", {init}, layout_.calendar,
+                  {{"standard_name", "forecast_reference_time"}, {"long_name", "stamp of the last observation used"}});
   const int lead = file_.count_axis("lead", first.leads(),
                                     {{"long_name", layout_.season ? "seasons ahead" : "time steps ahead"},
                                      {"standard_name", layout_.season ? "" : "forecast_period"},
@@ -60,14 +72,16 @@ void ForecastWriter::define_estimates(const Forecast& first) {
   std::vector<int> by_region = outer_;
   const auto add_index = [&](const std::string& suffix, const std::string& meaning, Matrix<float> Estimate::*member) {
     if ((first.indices.*member).empty()) return;
-    if (indices_.empty()) by_region.push_back(file_.label_axis("region", layout_.regions, {{"long_name", "index box"}}));
+    if (indices_.empty())
+      by_region.push_back(file_.label_axis("region", layout_.regions, {{"long_name", "index box"}}));
     const Attributes attributes = {{"long_name", meaning}, {"units", units}, {"coordinates", "valid_time"}};
     indices_.push_back({file_.floats(file_.claim(name_ + "_index" + suffix), by_region, attributes), member});
   };
   add_index("", "area mean over the index box", &Estimate::mean);
 
   for (const auto& [side, member] : {std::pair("lower", &Estimate::lower), std::pair("upper", &Estimate::upper)}) {
-    const std::string meaning = fmt::format("{} bound of the central 80% interval", side), suffix = fmt::format("_{}", side);
+    const std::string meaning = fmt::format("{} bound of the central 80% interval", side),
+                      suffix = fmt::format("_{}", side);
     if (!(first.field.*member).empty())
       fields_.push_back(
           {file_.field(file_.claim(name_ + suffix), outer_, {{"long_name", meaning}, {"units", units}}, "valid_time"),
@@ -85,7 +99,9 @@ void ForecastWriter::define_layers(const Forecast& first) {
     if (!is_monotonic(values)) throw UsageError("forecast.{}s must be listed in order, each once", name);
     return file_.axis(name, values, {{"long_name", name}, {"units", own_units}});
   };
-  const auto chance = [](const std::string& of) { return Attributes{{"long_name", "chance of " + of}, {"units", "1"}}; };
+  const auto chance = [](const std::string& of) {
+    return Attributes{{"long_name", "chance of " + of}, {"units", "1"}};
+  };
 
   if (layout_.terciles && !first.terciles.empty())
     add("tercile_probability", file_.label_axis("category", {"below", "normal", "above"}, {{"long_name", "tercile"}}),
@@ -124,7 +140,8 @@ void ForecastWriter::add_by_lead(const std::string& suffix, const std::string& l
                                  const std::vector<double>& values) {
   std::vector<float> row(values.begin(), values.end());
   row.resize(file_.netcdf().dimension_length(outer_[1]), missing_value);
-  const Attributes attributes = {{"long_name", long_name}, {"units", layout_.variable.units}, {"coordinates", "valid_time"}};
+  const Attributes attributes = {
+      {"long_name", long_name}, {"units", layout_.variable.units}, {"coordinates", "valid_time"}};
   file_.put_floats(file_.floats(file_.claim(name_ + suffix), outer_, attributes), issues_ - 1, row.data());
 }
 

@@ -58,7 +58,8 @@ void add_to_checksum(const Archive& archive, const std::string& path, Checksum& 
     checksum.add(std::as_bytes(std::span(heading)));
     checksum.add(block.bytes);
   }
-  for (const auto& [name, child] : archive.children()) add_to_checksum(child, fmt::format("{}/{}", path, name), checksum);
+  for (const auto& [name, child] : archive.children())
+    add_to_checksum(child, fmt::format("{}/{}", path, name), checksum);
 }
 
 std::string checksum_of(const Archive& archive) {
@@ -90,7 +91,8 @@ void write_group(const NetcdfFile& file, const Destination& destination, int par
 }
 
 [[noreturn]] void damaged(const NetcdfFile& file, const std::string& sign) {
-  throw DataError("{}: the model file is damaged ({}); restore it from a copy, or run its recipe again", file.path(), sign);
+  throw DataError("{}: the model file is damaged ({}); restore it from a copy, or run its recipe again", file.path(),
+                  sign);
 }
 
 void expect(const NetcdfFile& file, int status) {
@@ -189,10 +191,13 @@ Archive read_model_file(const std::string& path) {
   const std::vector<double> version = file.numbers(NetcdfFile::global, "format_version");
   const std::string checksum = file.text(NetcdfFile::global, "model_checksum");
   if (version.empty() && checksum.empty())
-    throw DataError("{}: expected the model.nc of a run, found another NetCDF file; the model comes before the data", path);
+    throw DataError("{}: expected the model.nc of a run, found another NetCDF file; the model comes before the data",
+                    path);
   if (!version.empty() && version.front() > model_format_version)
-    throw DataError("{}: the model has format version {}, newer than the version {} that this eofcast reads; upgrade "
-                    "eofcast, or run the recipe again", path, version.front(), model_format_version);
+    throw DataError(
+        "{}: the model has format version {}, newer than the version {} that this eofcast reads; upgrade "
+        "eofcast, or run the recipe again",
+        path, version.front(), model_format_version);
   if (version.empty() || version.front() != model_format_version) damaged(file, "it has no valid format version");
   int group = 0;
   expect(file, nc_inq_grp_ncid(file.id(), root_group, &group));
