@@ -1,0 +1,150 @@
+"""The commands of the program, with objects in place of files."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from eofcast import _core
+from eofcast._request import Data, PathLike, Predictor, Request, request
+
+
+@dataclass(frozen=True)
+class Model:
+    """A fitted pipeline: the contents of a model.nc."""
+
+    recipe: str = field(repr=False)
+    contents: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`scores` is scores.csv, `summary` is summary.json, and `report` is the text of report.html."""
+
+    scores: pd.DataFrame = field(repr=False)
+    summary: dict[str, Any] = field(repr=False)
+    report: str = field(repr=False)
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Run(Verification):
+    """`forecast` is None if its predictors have not arrived, and `comparison` if the recipe compares nothing."""
+
+    forecast: xr.Dataset | None = field(repr=False)
+    hindcast: xr.Dataset = field(repr=False)
+    comparison: pd.DataFrame | None = field(repr=False)
+    model: Model = field(repr=False)
+
+
+def read_forecast(path: Path) -> xr.Dataset:
+    return xr.load_dataset(path, decode_timedelta=False)
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Names stay text, even "NA" or "007"."""
+    return pd.read_csv(path, dtype={"model": str, "region": str}, keep_default_na=False, na_values=[""])
+
+
+def read_verification(folder: Path) -> dict[str, Any]:
+    summary = json.loads((folder / "summary.json").read_bytes())
+    report = (folder / "report.html").read_text(encoding="utf-8")
+    return {"scores": read_table(folder / "scores.csv"), "summary": summary, "report": report, "verdict": summary["verdict"]}
+
+
+def model_path(model: Model | PathLike, call: Request) -> str:
+    if not isinstance(model, Model):
+        return os.fspath(model)
+    (path := call.folder / "model.nc").write_bytes(model.contents)
+    return str(path)
+
+
+def run(
+    source: Data, *, predictors: Sequence[Predictor] = (), out: PathLike | None = None, threads: int = 0,
+    progress: bool = False, **tables: object,
+) -> Run:
+    """Fits, hindcasts, verifies, refits on the whole record and forecasts.
+
+    `source` is a recipe, data files, or an xarray or pandas object. Other keywords are the recipe's tables and top
+    keys, as in `model={"kind": "lim"}, seed=3`. A predictor is data, or a dict of its keys with `data` among them.
+    With `out`, the run's folder is kept there.
+    """
+    with request(predictors, tables) as call:
+        folder = call.folder / "run" if out is None else Path(out)
+        _core.run(call.paths(source, "target"), call.overrides, str(folder), False, threads, progress)
+        return Run(
+            **read_verification(folder),
+            forecast=read_forecast(path) if (path := folder / "forecast.nc").exists() else None,
+            hindcast=read_forecast(folder / "hindcast.nc"),
+            comparison=read_table(path) if (path := folder / "comparison.csv").exists() else None,
+            model=load(folder / "model.nc"),
+        )
+
+
+def fit(
+    source: Data, *, predictors: Sequence[Predictor] = (), threads: int = 0, progress: bool = False, **tables: object
+) -> Model:
+    """The model that `run` gives, without its hindcast file and report."""
+    with request(predictors, tables) as call:
+        _core.run(call.paths(source, "target"), call.overrides, str(call.folder / "run"), True, threads, progress)
+        return load(call.folder / "run" / "model.nc")
+
+
+def forecast(
+    model: Model | PathLike, data: Data, *, predictors: Sequence[Predictor] = (), first: str = "", last: str = "",
+    max_age: float | None = None, trust_values: bool = False, threads: int = 0, progress: bool = False,
+    **tables: object,
+) -> xr.Dataset:
+    """Forecasts from the newest data or, with `first`, from each issue date from then to `last`.
+
+    Data that ended more than `max_age` days ago are refused.
+    """
+    with request(predictors, tables) as call:
+        out = call.folder / "forecast.nc"
+        paths = call.paths(data, "target")
+        _core.forecast(model_path(model, call), paths, call.overrides, str(out), first, last, max_age, trust_values, threads, progress)
+        return read_forecast(out)
+
+
+def update(
+    model: Model | PathLike, data: Data, *, predictors: Sequence[Predictor] = (), trust_values: bool = False,
+    threads: int = 0, progress: bool = False, **tables: object,
+) -> Model:
+    """A new model, trained on from the stored weights with a longer record."""
+    with request(predictors, tables) as call:
+        out = call.folder / "updated.nc"
+        paths = call.paths(data, "target")
+        _core.update(model_path(model, call), paths, call.overrides, str(out), trust_values, threads, progress)
+        return load(out)
+
+
+def verify(
+    forecasts: PathLike | xr.Dataset | xr.DataArray, observations: Data, *, variable: str = "", threads: int = 0,
+    progress: bool = False, **tables: object,
+) -> Verification:
+    """Scores forecasts with the dimensions `init` and `lead` beside climatology and persistence."""
+    with request((), tables) as call:
+        (file,), out = call.paths(forecasts, "forecast"), call.folder / "scores"
+        _core.verify(file, call.paths(observations, "observed"), call.overrides, str(out), variable, threads, progress)
+        return Verification(**read_verification(out))
+
+
+def load(path: PathLike) -> Model:
+    """Reads a model.nc. Raises DataError if it is damaged or too new."""
+    return Model(_core.stored_recipe(os.fspath(path)), Path(path).read_bytes())
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Writes a model.nc, whole or not at all."""
+    with TemporaryDirectory(prefix=".eofcast-", dir=Path(path).parent) as folder:
+        with (draft := Path(folder) / "model.nc").open("wb") as file:
+            file.write(model.contents)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/netcdf_file.hpp"
+#include "io/output/forecast_writer.hpp"
+
+namespace eofcast::io {
+
+/// Reads a file in the layout of `ForecastWriter` an issue at a time. Other systems' files may order their
+/// dimensions in any way, pack their values, leave out `valid_time`, and give members in place of a mean.
+class ForecastReader {
+ public:
+  /// `variable` may be empty if the file names its forecast, or has only one.
+  ForecastReader(const std::string& path, const std::string& variable);
+
+  /// Its space has every cell, land included, in the file's order. A lone series is one station with no name.
+  /// Its step is the unit of `leads`, or zero if they only count.
+  const ForecastLayout& layout() const { return layout_; }
+  const std::vector<Instant>& inits() const { return inits_; }
+  const std::vector<double>& leads() const { return leads_; }
+  /// Empty if the file has none.
+  std::vector<Instant> valid_times(size_t issue) const;
+  std::string attribute(const std::string& name) const { return file_.text(NetcdfFile::global, name); }
+
+  Forecast read(size_t issue) const;
+
+ private:
+  int choose_variable(const std::string& wanted) const;
+  std::vector<double> coordinate(const std::string& name) const;
+  void read_times();
+  void read_space();
+  /// One matrix of lead x place for each point of the dimension `layer`, or just one if the variable lacks it.
+  std::vector<Matrix<float>> read_layers(int variable, size_t issue, const std::string& layer, const std::vector<int>& places) const;
+
+  NetcdfFile file_;
+  int variable_;
+  std::vector<int> space_dimensions_;
+  ForecastLayout layout_;
+  std::vector<Instant> inits_;
+  std::vector<double> leads_;
+  Matrix<Instant> valid_times_;
+};
+
+}  // namespace eofcast::io

@@ -1,0 +1,100 @@
+"""Runs clang-tidy on all of the project's C++, or on the files whose paths contain a word.
+
+Usage: tidy.py BUILD_FOLDER [WORD...]
+
+clang-tidy spends most of its time in system headers, so files are linted together, as few translation units as
+their private names allow.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PRIVATE_BLOCK = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
+TYPE_NAME = re.compile(r"^(?:struct|class|enum class|enum|using) (?!namespace)(\w+)", re.MULTILINE)
+OTHER_NAME = re.compile(r"^(?!TEST|RC_|INSTANTIATE|namespace)[\w\[][^(={\n]*?(\w+) ?[(={]", re.MULTILINE)
+# Highway includes such a file once more for each instruction set, and a program has one entry point.
+STANDS_ALONE = re.compile(r"foreach_target\.h")
+ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
+
+
+@dataclass
+class Unit:
+    files: list[Path] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+
+def compiler_flags(build: Path) -> dict[Path, list[str]]:
+    """The definitions and include folders of each file that the build compiles."""
+    flags = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        flags[Path(entry["file"]).resolve()] = [word for word in words if word.startswith(("-D", "-I", "-isystem"))]
+    return flags
+
+
+def private_names(text: str) -> set[str]:
+    blocks = "\n".join(PRIVATE_BLOCK.findall(text))
+    return {*TYPE_NAME.findall(blocks), *OTHER_NAME.findall(blocks), *ENTRY_POINT.findall(text)}
+
+
+def pack(files: list[Path]) -> list[list[Path]]:
+    """Groups of files from one layer, or from one other top folder, in which no private name occurs twice."""
+    alone: list[list[Path]] = []
+    layers: dict[tuple[str, ...], list[Unit]] = {}
+    for file in files:
+        text = file.read_text()
+        if STANDS_ALONE.search(text):
+            alone.append([file])
+            continue
+        parts, names = file.relative_to(ROOT).parts, private_names(text)
+        units = layers.setdefault(parts[:2] if parts[0] == "src" else parts[:1], [])
+        unit = next((unit for unit in units if unit.names.isdisjoint(names)), None)
+        if unit is None:
+            units.append(unit := Unit())
+        unit.files.append(file)
+        unit.names |= names
+    return alone + [unit.files for units in layers.values() for unit in units]
+
+
+def lint(files: list[Path], build: Path, flags: dict[Path, list[str]]) -> str:
+    """What clang-tidy finds. Files that do not compile together are linted in halves."""
+    source = files[0]
+    if len(files) > 1:
+        source = build / "tidy" / "-".join(source.relative_to(ROOT).parts)
+        source.write_text("".join(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files))
+    words = dict.fromkeys(word for file in files for word in flags.get(file, []))
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--", "-std=c++20"]
+    started = time.monotonic()
+    result = subprocess.run([*command, f"-I{ROOT / 'src'}", *words], capture_output=True, text=True, check=False)
+    print(f"{time.monotonic() - started:4.0f} s  {files[0].relative_to(ROOT)} and {len(files) - 1} more", flush=True)
+    if result.returncode == 0:
+        return ""
+    if len(files) > 1 and (clash := re.search(r".*\[clang-diagnostic-error\]", result.stdout)):
+        print(f"        in halves, because of {clash[0]}", flush=True)
+        return lint(files[: len(files) // 2], build, flags) + lint(files[len(files) // 2 :], build, flags)
+    return result.stdout + result.stderr
+
+
+def main() -> None:
+    build, words = Path(sys.argv[1]).resolve(), sys.argv[2:] or [""]
+    (build / "tidy").mkdir(exist_ok=True)
+    tracked = subprocess.check_output(["git", "ls-files", "*.cpp"], cwd=ROOT, text=True).splitlines()
+    groups = pack([ROOT / name for name in tracked if any(word in name for word in words)])
+    groups.sort(key=len, reverse=True)
+    flags = compiler_flags(build)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        findings = "".join(pool.map(lambda files: lint(files, build, flags), groups))
+    sys.exit(findings or 0)
+
+
+if __name__ == "__main__":
+    main()
