@@ -3,6 +3,8 @@ project(eofcast VERSION 0.1.0 DESCRIPTION "Verified forecasts of ocean and clima
 
 option(EOFCAST_TESTS "Build the tests" ON)
 option(EOFCAST_MPI "Share searches among processes, if MPI is installed" ON)
+option(EOFCAST_PYTHON "Build the Python module" OFF)
+option(EOFCAST_FUZZ "Build the libFuzzer targets; see the preset fuzz" OFF)
 option(EOFCAST_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -19,7 +21,8 @@ include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 find_package(PkgConfig REQUIRED)
 
-foreach(layer core data io kernels nn evolve transform learn verify study report app cli)
+set(eofcast_layers core data io kernels nn evolve transform learn verify study report app)
+foreach(layer ${eofcast_layers} cli)
   add_subdirectory(src/${layer})
 endforeach()
 
@@ -29,3 +32,11 @@ if(EOFCAST_TESTS)
 endif()
 
 add_subdirectory(bench)
+if(EOFCAST_PYTHON)
+  add_subdirectory(python)
+endif()
+if(EOFCAST_FUZZ)
+  add_subdirectory(fuzz)
+endif()
+
+include(cmake/Install.cmake)

@@ -44,7 +44,8 @@ void interruptible(int threads, bool progress, const std::function<void(Monitor&
   job.get();
 }
 
-void run(const Words& paths, const Words& overrides, const std::string& out, bool model_only, int threads, bool progress) {
+void run(const Words& paths, const Words& overrides, const std::string& out, bool model_only, int threads,
+         bool progress) {
   interruptible(threads, progress, [&](Monitor& monitor) {
     const app::Recipe recipe = app::recipe_from_paths(paths, overrides);
     app::run(recipe, {out, app::is_recipe_path(paths.front()) ? paths.front() : "", model_only}, monitor);
@@ -61,12 +62,16 @@ void forecast(const std::string& model, const Words& data, const Words& override
 
 void update(const std::string& model, const Words& data, const Words& overrides, const std::string& out,
             bool trust_values, int threads, bool progress) {
-  interruptible(threads, progress, [&](Monitor& monitor) { app::update({model, data, out, overrides, trust_values}, monitor); });
+  interruptible(threads, progress, [&](Monitor& monitor) {
+    app::update({model, data, out, overrides, trust_values}, monitor);
+  });
 }
 
 void verify(const std::string& file, const Words& data, const Words& overrides, const std::string& out,
             const std::string& variable, int threads, bool progress) {
-  interruptible(threads, progress, [&](Monitor& monitor) { app::verify({file, data, out, variable, overrides}, monitor); });
+  interruptible(threads, progress, [&](Monitor& monitor) {
+    app::verify({file, data, out, variable, overrides}, monitor);
+  });
 }
 
 std::string stored_recipe(const std::string& model) {

@@ -8,8 +8,21 @@ from eofcast._core import DataError, Error, RecipeError
 from eofcast._pod import Pod, pod
 
 __all__ = [
-    "DataError", "Error", "Model", "Pod", "RecipeError", "Run", "Verification",
-    "fit", "forecast", "load", "pod", "run", "save", "update", "verify",
+    "DataError",
+    "Error",
+    "Model",
+    "Pod",
+    "RecipeError",
+    "Run",
+    "Verification",
+    "fit",
+    "forecast",
+    "load",
+    "pod",
+    "run",
+    "save",
+    "update",
+    "verify",
 ]
 __version__ = _core.version()
 

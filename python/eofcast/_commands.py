@@ -55,7 +55,12 @@ def read_table(path: Path) -> pd.DataFrame:
 def read_verification(folder: Path) -> dict[str, Any]:
     summary = json.loads((folder / "summary.json").read_bytes())
     report = (folder / "report.html").read_text(encoding="utf-8")
-    return {"scores": read_table(folder / "scores.csv"), "summary": summary, "report": report, "verdict": summary["verdict"]}
+    return {
+        "scores": read_table(folder / "scores.csv"),
+        "summary": summary,
+        "report": report,
+        "verdict": summary["verdict"],
+    }
 
 
 def model_path(model: Model | PathLike, call: Request) -> str:
@@ -66,8 +71,13 @@ def model_path(model: Model | PathLike, call: Request) -> str:
 
 
 def run(
-    source: Data, *, predictors: Sequence[Predictor] = (), out: PathLike | None = None, threads: int = 0,
-    progress: bool = False, **tables: object,
+    source: Data,
+    *,
+    predictors: Sequence[Predictor] = (),
+    out: PathLike | None = None,
+    threads: int = 0,
+    progress: bool = False,
+    **tables: object,
 ) -> Run:
     """Fits, hindcasts, verifies, refits on the whole record and forecasts.
 
@@ -97,8 +107,16 @@ def fit(
 
 
 def forecast(
-    model: Model | PathLike, data: Data, *, predictors: Sequence[Predictor] = (), first: str = "", last: str = "",
-    max_age: float | None = None, trust_values: bool = False, threads: int = 0, progress: bool = False,
+    model: Model | PathLike,
+    data: Data,
+    *,
+    predictors: Sequence[Predictor] = (),
+    first: str = "",
+    last: str = "",
+    max_age: float | None = None,
+    trust_values: bool = False,
+    threads: int = 0,
+    progress: bool = False,
     **tables: object,
 ) -> xr.Dataset:
     """Forecasts from the newest data or, with `first`, from each issue date from then to `last`.
@@ -108,13 +126,30 @@ def forecast(
     with request(predictors, tables) as call:
         out = call.folder / "forecast.nc"
         paths = call.paths(data, "target")
-        _core.forecast(model_path(model, call), paths, call.overrides, str(out), first, last, max_age, trust_values, threads, progress)
+        _core.forecast(
+            model_path(model, call),
+            paths,
+            call.overrides,
+            str(out),
+            first,
+            last,
+            max_age,
+            trust_values,
+            threads,
+            progress,
+        )
         return read_forecast(out)
 
 
 def update(
-    model: Model | PathLike, data: Data, *, predictors: Sequence[Predictor] = (), trust_values: bool = False,
-    threads: int = 0, progress: bool = False, **tables: object,
+    model: Model | PathLike,
+    data: Data,
+    *,
+    predictors: Sequence[Predictor] = (),
+    trust_values: bool = False,
+    threads: int = 0,
+    progress: bool = False,
+    **tables: object,
 ) -> Model:
     """A new model, trained on from the stored weights with a longer record."""
     with request(predictors, tables) as call:
@@ -125,8 +160,13 @@ def update(
 
 
 def verify(
-    forecasts: PathLike | xr.Dataset | xr.DataArray, observations: Data, *, variable: str = "", threads: int = 0,
-    progress: bool = False, **tables: object,
+    forecasts: PathLike | xr.Dataset | xr.DataArray,
+    observations: Data,
+    *,
+    variable: str = "",
+    threads: int = 0,
+    progress: bool = False,
+    **tables: object,
 ) -> Verification:
     """Scores forecasts with the dimensions `init` and `lead` beside climatology and persistence."""
     with request((), tables) as call:

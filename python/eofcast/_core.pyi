@@ -7,10 +7,21 @@ class DataError(Error, ValueError): ...
 
 def version() -> str: ...
 def use_support_files(units: str, grib: str, certificates: str, /) -> None: ...
-def run(paths: list[str], overrides: list[str], out: str, model_only: bool, threads: int, progress: bool, /) -> None: ...
+def run(
+    paths: list[str], overrides: list[str], out: str, model_only: bool, threads: int, progress: bool, /
+) -> None: ...
 def forecast(
-    model: str, data: list[str], overrides: list[str], out: str, first: str, last: str, max_age: float | None,
-    trust_values: bool, threads: int, progress: bool, /,
+    model: str,
+    data: list[str],
+    overrides: list[str],
+    out: str,
+    first: str,
+    last: str,
+    max_age: float | None,
+    trust_values: bool,
+    threads: int,
+    progress: bool,
+    /,
 ) -> None: ...
 def update(
     model: str, data: list[str], overrides: list[str], out: str, trust_values: bool, threads: int, progress: bool, /

@@ -31,8 +31,13 @@ def area_weights(field: xr.DataArray) -> xr.DataArray:
 
 
 def pod(
-    data: xr.DataArray | ArrayLike, modes: int = 20, *, ric: float | None = None, dim: str = "time",
-    weights: xr.DataArray | ArrayLike | None = None, threads: int = 0,
+    data: xr.DataArray | ArrayLike,
+    modes: int = 20,
+    *,
+    ric: float | None = None,
+    dim: str = "time",
+    weights: xr.DataArray | ArrayLike | None = None,
+    threads: int = 0,
 ) -> Pod:
     """At most `modes` modes of the departure from the mean over `dim`, or as few as reach `ric`.
 
@@ -57,7 +62,9 @@ def pod(
     if not (np.isfinite(weight).all() and weight.min() >= 0 and weight.max() > 0):
         raise _core.DataError("the weights must be finite and not negative, and some must be positive")
 
-    values = np.ascontiguousarray(array.values.reshape(array.sizes[dim], -1)[:, kept] - mean.values.ravel()[kept], np.float32)
+    values = np.ascontiguousarray(
+        array.values.reshape(array.sizes[dim], -1)[:, kept] - mean.values.ravel()[kept], np.float32
+    )
     patterns, coefficients, singular_values, shares = _core.pod(values, weight.tolist(), modes, ric or 0.0, threads)
     numbers = {"mode": np.arange(1, len(patterns) + 1)}
     maps = np.full((len(patterns), kept.size), np.nan, np.float32)

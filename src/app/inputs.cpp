@@ -77,16 +77,28 @@ Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vecto
   return recipe_of(document, has_recipe ? std::filesystem::absolute(paths.front()).parent_path().string() : ".");
 }
 
-std::vector<std::string> input_files(const Recipe& recipe, Monitor& monitor) {
-  std::vector<std::string> files;
-  std::set<std::string> seen;
-  for (const InputRecipe* input : recipe.inputs()) {
-    io::Source source = input->source;
-    if (!source.mask.empty()) source.files.push_back(source.mask);
-    for (std::string& file : io::resolve_files(source, {}, monitor))
-      if (seen.insert(file).second) files.push_back(std::move(file));
+Recipe with_local_files(Recipe recipe, Monitor& monitor) {
+  for (io::Source* source : recipe.sources()) {
+    source->files = io::resolve_files(*source, {}, monitor);
+    if (!source->mask.empty()) source->mask = io::resolve_files({.files = {source->mask}}, {}, monitor).front();
   }
-  return files;
+  return recipe;
+}
+
+std::vector<std::string> input_files(const Recipe& local) {
+  std::set<std::string> files;
+  for (const InputRecipe* input : local.inputs()) {
+    files.insert(input->source.files.begin(), input->source.files.end());
+    if (!input->source.mask.empty()) files.insert(input->source.mask);
+  }
+  return {files.begin(), files.end()};
+}
+
+void forget_run_limits(io::Source& source) {
+  source.until.clear();
+  if (source.coarsen) return;
+  source.mask = source.mask_variable = "";
+  source.mask_keep.clear();
 }
 
 Input input_of(const InputRecipe& recipe, size_t position, Series series) {

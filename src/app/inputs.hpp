@@ -13,8 +13,13 @@ namespace eofcast::app {
 Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides);
 bool is_recipe_path(const std::string& path);
 
-/// The local files that a recipe reads, masks included, each once.
-std::vector<std::string> input_files(const Recipe& recipe, Monitor& monitor);
+/// The recipe with its globs expanded and its URLs fetched.
+Recipe with_local_files(Recipe recipe, Monitor& monitor);
+/// The files and masks of such a recipe, each once.
+std::vector<std::string> input_files(const Recipe& local);
+
+/// Drops the keys that bound a run's own data but not later ones: the end date, and a mask that only chose cells.
+void forget_run_limits(io::Source& source);
 
 /// A record with its part in the task. Position 0 is the target's, and the predictors count from 1.
 Input input_of(const InputRecipe& recipe, size_t position, Series series);

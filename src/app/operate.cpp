@@ -26,8 +26,11 @@ class Operation {
  public:
   Operation(const ModelRequest& request, Monitor& monitor)
       : request_(request), monitor_(monitor), model_(StoredModel::load(request.model)) {
-    Section document = parse_document(model_.recipe, request.model);
-    const Recipe stored = recipe_of(document, "/");
+    Recipe stored = recipe_of(parse_document(model_.recipe, request.model), "/");
+    if (const std::string& end = stored.target.source.until; !end.empty())
+      monitor.say(fmt::format("The run's data ended at {}, but now the newest count", end));
+    for (io::Source* source : stored.sources()) forget_run_limits(*source);
+    Section document = parse_document(recipe_text(stored), request.model);
     for (const std::string& assignment : request.overrides) {
       if (!assignment.starts_with("target.") && !assignment.starts_with("predictor."))
         throw UsageError(
@@ -40,21 +43,16 @@ class Operation {
     if (recipe_.inputs().size() != model_.inputs.size())
       throw UsageError("--set cannot add a predictor to a stored model; run its recipe again");
     for (size_t position = 0; position < model_.inputs.size(); ++position) {
-      const io::Source& before = stored.inputs()[position]->source;
-      io::Source& now = source(position);
-      // The newest data count, and the model itself knows which cells to keep.
-      if (now.until == before.until) now.until.clear();
-      if (now.mask == before.mask && !now.coarsen) {
-        now.mask = now.mask_variable = "";
-        now.mask_keep.clear();
-      }
-      if (now.files == before.files) open_.push_back(position);
+      const std::string own = position == 0 ? "target.files=" : fmt::format("predictor.{}.files=", position);
+      const auto names_files = [&](const std::string& text) {
+        return text.starts_with(own) || (position == 1 && text.starts_with("predictor.files="));
+      };
+      if (std::ranges::none_of(request.overrides, names_files)) open_.push_back(position);
     }
-    if (!stored.target.source.until.empty() && source(0).until.empty())
-      monitor.say(fmt::format("The run's data ended at {}; now the newest data count", stored.target.source.until));
     share_out_data();
     forecaster_ = load_forecaster(model_.pipeline, recipe_.settings);
-    files_ = input_files(recipe_, monitor);
+    local_ = with_local_files(recipe_, monitor);
+    files_ = input_files(local_);
     io::refuse_to_overwrite(request.out, files_);
   }
 
@@ -108,9 +106,7 @@ class Operation {
   }
 
  private:
-  io::Source& source(size_t position) {
-    return (position == 0 ? recipe_.target : recipe_.predictors[position - 1]).source;
-  }
+  io::Source& source(size_t position) { return *recipe_.sources()[position]; }
 
   bool fits(const std::string& path, size_t position) {
     io::Source trial = source(position);
@@ -155,11 +151,14 @@ class Operation {
     for (const std::string& path : request_.data)
       for (const size_t position : takers_of(anchored(path))) shares[position].push_back(anchored(path));
     for (const size_t position : open_) {
+      std::vector<std::string>& files = source(position).files;
       if (!shares[position].empty())
-        source(position).files = shares[position];
+        files = shares[position];
+      else if (files.front().find("(hidden)") != std::string::npos)
+        throw UsageError("{}: the model keeps no passwords or queries, so give {} again in full", label_of(position),
+                         files.front());
       else
-        monitor_.say(
-            fmt::format("{}: no file given, so reading {}", label_of(position), source(position).files.front()));
+        monitor_.say(fmt::format("{}: no file given, so reading {}", label_of(position), files.front()));
     }
   }
 
@@ -171,10 +170,11 @@ class Operation {
       io::ReadOptions options;
       // Three rows tell the time step.
       if (position == 0 && rows > 0 && known.space.is_grid()) options.last_rows = std::max<size_t>(rows, 3);
-      Series series = io::read_series(source(position), options, monitor_);
+      const io::Source& local = local_.inputs()[position]->source;
+      Series series = io::read_series(local, options, monitor_);
       // A gap at the start of those rows was trimmed away.
-      if (options.last_rows && series.time.size() < rows) series = io::read_series(source(position), {}, monitor_);
-      const std::string label = fmt::format("{} ({})", label_of(position), source(position).files.front());
+      if (options.last_rows && series.time.size() < rows) series = io::read_series(local, {}, monitor_);
+      const std::string label = fmt::format("{} ({})", label_of(position), local.files.front());
       Input input = input_of(*recipe_.inputs()[position], position,
                              conform(std::move(series), known, label, !request_.trust_values));
       (position == 0 ? task.target : task.predictors.emplace_back()) = std::move(input);
@@ -214,7 +214,7 @@ class Operation {
   }
 
   Provenance provenance(const std::string& command, const Task& task) const {
-    Provenance result{command, title_of(recipe_, task), recipe_.simulated, recipe_text(recipe_), {}};
+    Provenance result{command, title_of(recipe_, task), recipe_.simulated, public_recipe_text(recipe_), {}};
     double bytes = 0;
     for (const std::string& file : files_) bytes += static_cast<double>(fs::file_size(file));
     if (bytes <= most_bytes_to_checksum || command == "update") {
@@ -232,7 +232,8 @@ class Operation {
   const ModelRequest& request_;
   Monitor& monitor_;
   StoredModel model_;
-  Recipe recipe_;
+  /// As the user names the files, and as they are on this machine.
+  Recipe recipe_, local_;
   /// The inputs whose files `--set` does not name.
   std::vector<size_t> open_;
   std::unique_ptr<Forecaster> forecaster_;

@@ -42,27 +42,22 @@ std::vector<std::string> result_names() {
           "hindcast-terciles-cpt.tsv"};
 }
 
-/// Guards the inputs before any work, and returns their files.
-std::vector<std::string> guarded_inputs(const Recipe& recipe, const io::RunFolder& folder, Monitor& monitor) {
-  std::vector<std::string> files = input_files(recipe, monitor);
-  for (const std::string& name : result_names()) io::refuse_to_overwrite(folder.path(name), files);
-  io::refuse_to_overwrite(folder.path("recipe.toml"), files);
-  return files;
-}
-
 bool searches(const Variant& study) { return !study.settings.search.method.empty(); }
 
 class Run {
  public:
   Run(const Recipe& recipe, const RunOptions& options, Monitor& monitor)
       : options_(options), monitor_(monitor), folder_(options.out), journal_(folder_.path(journal_name)) {
-    const std::vector<std::string> files = guarded_inputs(recipe, folder_, monitor);
-    task_ = read_task(recipe, monitor);
+    const Recipe local = with_local_files(recipe, monitor);
+    const std::vector<std::string> files = input_files(local);
+    for (const std::string& name : result_names()) io::refuse_to_overwrite(folder_.path(name), files);
+    io::refuse_to_overwrite(folder_.path("recipe.toml"), files);
+    task_ = read_task(local, monitor);
     notes_ = reading_notes(task_);
     for (const std::string& note : notes_) monitor.say(note);
     plan_ = make_plan(recipe, task_);
     for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
-    provenance_ = {"run", title_of(recipe, task_), recipe.simulated, recipe_text(plan_.recipe),
+    provenance_ = {"run", title_of(recipe, task_), recipe.simulated, public_recipe_text(plan_.recipe),
                    checksums_of(files, monitor)};
     layout_ = layout_of(task_, plan_.own.settings);
   }
@@ -183,7 +178,7 @@ class Run {
 
   /// Takes the first name that holds neither this run's input nor a recipe that a person wrote.
   void write_recipe(std::vector<std::string>& outdated) {
-    const std::string text = recipe_heading + provenance_.recipe;
+    const std::string text = recipe_heading + recipe_text(plan_.recipe);
     bool written = false;
     for (int attempt = 0; attempt < 2 || !written; ++attempt) {
       const std::string name = attempt == 0   ? "recipe.toml"

@@ -78,7 +78,7 @@ ValueRange ValueRange::of(std::span<const float> values) {
 }
 
 StoredModel StoredModel::of(const Recipe& recipe, const Task& task, Archive pipeline) {
-  StoredModel model{.recipe = recipe_text(recipe), .indices = task.indices, .pipeline = std::move(pipeline)};
+  StoredModel model{.recipe = public_recipe_text(recipe), .indices = task.indices, .pipeline = std::move(pipeline)};
   for (const Input* input : inputs_of(task)) {
     const Series& series = input->series;
     model.inputs.push_back({series.variable, series.space, series.time.slice(series.time.size() - 1, 1),

@@ -190,6 +190,12 @@ std::vector<const InputRecipe*> Recipe::inputs() const {
   return all;
 }
 
+std::vector<io::Source*> Recipe::sources() {
+  std::vector<io::Source*> all = {&target.source};
+  for (InputRecipe& predictor : predictors) all.push_back(&predictor.source);
+  return all;
+}
+
 std::vector<SettingsTable> settings_tables(Settings& settings) {
   return {{"forecast", settings.forecast.keys()},   {"hindcast", settings.hindcast.keys()},
           {"transform", settings.transform.keys()}, {"model", settings.model.keys()},
@@ -231,13 +237,7 @@ std::string anchored(const std::string& pattern, const std::string& folder) {
   std::string rest = pattern;
   for (; rest.starts_with("../"); rest.erase(0, 3)) start = start.parent_path();
   if (rest.starts_with("./")) rest.erase(0, 2);
-  std::error_code unreadable;
-  if (fs::exists(start / rest, unreadable) || rest.find_first_of("*?[") == std::string::npos) return start / rest;
-  // The folder's own name is no part of the glob.
-  std::string escaped;
-  for (const char c : start.string())
-    escaped += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
-  return fs::path(escaped) / rest;
+  return start / rest;
 }
 
 }  // namespace eofcast::app

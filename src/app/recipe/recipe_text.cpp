@@ -59,4 +59,22 @@ std::string recipe_text(Recipe recipe) {
   return text;
 }
 
+std::string public_recipe_text(Recipe recipe) {
+  for (io::Source* source : recipe.sources()) {
+    for (std::string& file : source->files) file = without_secrets(file);
+    source->mask = without_secrets(source->mask);
+  }
+  return recipe_text(std::move(recipe));
+}
+
+std::string without_secrets(const std::string& address) {
+  const size_t scheme = address.find("://");
+  if (scheme == std::string::npos) return address;
+  std::string shown = address;
+  const size_t host = scheme + 3, at = address.substr(0, address.find('/', host)).rfind('@');
+  if (at != std::string::npos) shown.replace(host, at - host, "(hidden)");
+  const size_t query = shown.find('?');
+  return query == std::string::npos ? shown : shown.substr(0, query) + "?(hidden)";
+}
+
 }  // namespace eofcast::app

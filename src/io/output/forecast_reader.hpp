@@ -28,11 +28,14 @@ class ForecastReader {
 
  private:
   int choose_variable(const std::string& wanted) const;
-  std::vector<double> coordinate(const std::string& name) const;
+  int coordinate(const std::string& name) const;
   void read_times();
   void read_space();
+  void read_grid();
   /// One matrix of lead x place for each point of the dimension `layer`, or just one if the variable lacks it.
-  std::vector<Matrix<float>> read_layers(int variable, size_t issue, const std::string& layer, const std::vector<int>& places) const;
+  /// None if there is no such variable. With no `places`, they are the index boxes or else a lone series.
+  std::vector<Matrix<float>> read_layers(const std::string& name, size_t issue, const std::string& layer,
+                                         std::vector<int> places) const;
 
   NetcdfFile file_;
   int variable_;

@@ -1,0 +1,287 @@
+#include "app/verify.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+
+#include "app/conform.hpp"
+#include "app/inputs.hpp"
+#include "app/score_tables.hpp"
+#include "app/summary.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/output/forecast_reader.hpp"
+#include "io/output/run_folder.hpp"
+#include "report/report.hpp"
+#include "study/seasonal/seasonal_study.hpp"
+#include "study/study.hpp"
+
+namespace eofcast::app {
+namespace {
+
+constexpr size_t most_leads = 100'000;
+
+/// How to read the observations: as the forecast's own run did, if it says, and else over the forecast's area.
+Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& file) {
+  const io::ForecastLayout& layout = file.layout();
+  Recipe recipe;
+  if (!file.attribute("eofcast_version").empty() && !file.attribute("recipe").empty()) {
+    const Recipe own = recipe_of(parse_document(file.attribute("recipe"), request.forecast), "/");
+    recipe = {.simulated = own.simulated, .target = own.target, .indices = own.indices, .settings = own.settings};
+    forget_run_limits(recipe.target.source);
+  } else if (layout.space.is_grid() && !layout.space.grid.curvilinear()) {
+    const auto [south, north] = std::ranges::minmax(layout.space.grid.y.values);
+    recipe.target.source.latitude = {south, north};
+  }
+  if (layout.season) recipe.target.season = describe(*layout.season);
+  recipe.target.statistic = layout.statistic == Statistic::sum ? "sum" : "mean";
+  recipe.target.source.files.clear();
+  for (const std::string& path : request.data) recipe.target.source.files.push_back(anchored(path));
+
+  Section document = parse_document(recipe_text(recipe), request.forecast);
+  for (const std::string& assignment : request.overrides) apply_override(assignment, document);
+  return recipe_of(document, ".");
+}
+
+/// The row with that stamp or, failing that, the one whose period holds the instant.
+std::optional<size_t> row_at(const TimeAxis& time, Instant instant) {
+  if (const size_t row = time.rows_before(instant); row < time.size() && time.stamps[row] == instant) return row;
+  const size_t row = time.rows_known_at(instant);
+  return row < time.size() && time.periods[row].start <= instant ? std::optional(row) : std::nullopt;
+}
+
+/// A forecast file and its observations, on common locations and times.
+class Pairing {
+ public:
+  Pairing(const VerifyRequest& request, Monitor& monitor)
+      : parties_{request.data.front(), request.forecast},
+        file_(request.forecast, request.variable),
+        recipe_(observing_recipe(request, file_)) {
+    parties_.found = without_secrets(parties_.found);
+    const Recipe local = with_local_files(recipe_, monitor);
+    files_ = input_files(local);
+    files_.push_back(request.forecast);
+    task_.target = input_of(recipe_.target, 0, read_observations(local.target.source, monitor));
+    Series& series = task_.target.series;
+    conform_calendar(series.time, file_.layout().calendar, parties_);
+    keep_common_locations(series);
+    if (task_.seasonal()) seasons_ = seasonal::season_values(task_.target);
+    conform_units(seasons_ ? *seasons_ : series, file_.layout().variable.units, parties_);
+    task_.indices = index_regions(recipe_.indices, series);
+    find_leads();
+    find_issues();
+  }
+
+  Verification score(Monitor& monitor) const {
+    const auto references = fit_references(observed(), observed().time.stamps[issues_.front().first_row]);
+    const size_t every =
+        issues_.size() > 1 ? (issues_.back().first_row - issues_.front().first_row) / (issues_.size() - 1) : 1;
+    Scorer scorer({.model = "forecast",
+                   .variable = observed().variable,
+                   .space = observed().space,
+                   .indices = task_.indices,
+                   .calendar = observed().time.calendar,
+                   .leads = steps_.back(),
+                   .every = std::max<size_t>(every, 1),
+                   .seasonal = task_.seasonal(),
+                   .settings = recipe_.settings.verify,
+                   .seed = recipe_.settings.seed});
+    monitor.stage("Scoring", static_cast<double>(issues_.size()));
+    for (const Issue& issue : issues_) {
+      monitor.check();
+      const Forecast forecast = aligned(issue);
+      scorer.add({forecast, references(forecast), outcome(issue)});
+      monitor.advance(1);
+    }
+    Verification verification = scorer.finish();
+    if (std::isnan(verification.score(verification.model, "all", 0, "rmse")))
+      throw DataError("{}: no forecast value has an observation to meet it", parties_.wanted);
+    return verification;
+  }
+
+  std::vector<std::string> notes() const {
+    std::vector<std::string> all = observed().notes;
+    if (const size_t skipped = file_.inits().size() - issues_.size())
+      all.push_back(fmt::format("Left out {} outside the observations.", counted(skipped, "forecast")));
+    all.push_back(fmt::format("Climatology and persistence are fitted to the observations before {}.",
+                              observed().time.label(issues_.front().first_row)));
+    return all;
+  }
+
+  void write(const std::string& out, const Verification& verification, Monitor& monitor) const {
+    io::RunFolder folder(out);
+    if (std::filesystem::exists(folder.path("model.nc")))
+      throw UsageError("{} holds a run, whose scores and report would be overwritten; choose another --out", out);
+    for (const char* name : {"scores.csv", "report.html", "summary.json"})
+      io::refuse_to_overwrite(folder.path(name), files_);
+    const Provenance provenance{
+        "verify", title_of(recipe_, task_), recipe_.simulated, {}, checksums_of(files_, monitor)};
+    io::write_text(folder.draft("scores.csv"), scores_csv(verification.scores));
+    io::write_text(folder.draft("report.html"),
+                   render_report({.title = provenance.title,
+                                  .simulated = recipe_.simulated,
+                                  .task = task_,
+                                  .verification = verification,
+                                  .no_forecast = fmt::format("This page scores the forecasts in {}.", parties_.wanted),
+                                  .notes = notes(),
+                                  .version = version()}));
+    io::ForecastLayout layout = layout_of(task_, recipe_.settings);
+    layout.variable = observed().variable;
+    const std::string summary = summary_json({.status = "ok",
+                                              .provenance = provenance,
+                                              .layout = layout,
+                                              .verification = verification,
+                                              .notes = notes(),
+                                              .files = folder.drafted()});
+    io::write_text(folder.draft("summary.json"), summary);
+    folder.commit({});
+  }
+
+  const Series& observed() const { return seasons_ ? *seasons_ : task_.target.series; }
+
+ private:
+  struct Issue {
+    size_t position;
+    /// The row of the observations that the first lead is for.
+    size_t first_row;
+  };
+
+  /// Of several variables, the one with the forecast's name.
+  Series read_observations(io::Source source, Monitor& monitor) const {
+    if (source.variable.empty() && file_.layout().space.is_grid()) {
+      source.variable = {file_.layout().variable.name};
+      try {
+        return io::read_series(source, {}, monitor);
+      } catch (const Error&) {
+        monitor.check();
+        source.variable.clear();
+      }
+    }
+    return io::read_series(source, {}, monitor);
+  }
+
+  void keep_common_locations(Series& series) {
+    Space space = file_.layout().space;
+    if (space.size() == 1 && series.space.size() == 1 && !space.is_grid() && space.names.front().empty())
+      space = series.space;
+    const std::vector<size_t> matches = match_locations(space, series.space, parties_);
+    for (size_t column = 0; column < matches.size(); ++column)
+      if (matches[column] < series.space.size()) columns_.push_back(column);
+    if (columns_.empty())
+      throw DataError("{}: the observations have none of the places of {}", parties_.found, parties_.wanted);
+    std::ranges::sort(columns_, {}, [&](size_t column) { return matches[column]; });
+    std::vector<size_t> locations;
+    for (const size_t column : columns_) locations.push_back(matches[column]);
+    if (const size_t absent = std::ranges::count(matches, off_grid))
+      series.notes.push_back(fmt::format("The observations lack {} of the forecast.", counted(absent, "place")));
+    series.values = pick_columns(series.values, locations);
+    series.space = series.space.subset(locations);
+  }
+
+  /// How many steps of the observations each lead of the file lies after its issue.
+  void find_leads() {
+    const TimeAxis& time = observed().time;
+    const double step_seconds = days_in_year(time.calendar) * seconds_per_day / time.steps_per_year();
+    const Step unit = file_.layout().step;
+    const double unit_seconds =
+        unit.months * days_in_year(time.calendar) * seconds_per_day / 12 + static_cast<double>(unit.seconds);
+    const std::vector<Instant> valid = file_.valid_times(0);
+    for (size_t lead = 0; lead < file_.leads().size(); ++lead) {
+      double steps = file_.leads()[lead] * (unit == Step{} ? 1 : unit_seconds / step_seconds);
+      if (!valid.empty()) steps = static_cast<double>(valid[lead] - file_.inits().front()) / step_seconds;
+      if (task_.seasonal()) steps = static_cast<double>(lead + 1);
+      const double whole = std::round(steps);
+      const bool other_step =
+          lead == 0 && file_.leads()[0] == 1 && whole > 1 && unit.months != 0 && time.step.months == 0;
+      if (!(whole >= 1 && whole <= most_leads) || other_step ||
+          (lead > 0 && whole <= static_cast<double>(steps_.back())))
+        throw DataError(
+            "{}: leads must ascend from one step after init, which is the last observation used; lead {} lies "
+            "{:.2g} steps ({}) of the observations after it",
+            parties_.wanted, file_.leads()[lead], steps, describe(time.step));
+      steps_.push_back(static_cast<size_t>(whole));
+    }
+  }
+
+  void find_issues() {
+    const TimeAxis& time = observed().time;
+    if (task_.seasonal() && file_.valid_times(0).empty())
+      throw DataError("{}: a seasonal forecast needs valid_time(init, lead)", parties_.wanted);
+    for (size_t position = 0; position < file_.inits().size(); ++position) {
+      const auto row = row_at(time, task_.seasonal() ? file_.valid_times(position).front() : file_.inits()[position]);
+      if (!row) continue;
+      const size_t first_row = *row + (task_.seasonal() ? 0 : 1);
+      if (first_row + steps_.front() <= time.size()) issues_.push_back({position, first_row});
+    }
+    if (issues_.empty())
+      throw DataError(
+          "{}: the observations, from {} to {}, do not cover any forecast of {}, the first of which was issued "
+          "at {}",
+          parties_.found, time.label(0), time.label(time.size() - 1), parties_.wanted,
+          format_instant(std::ranges::min(file_.inits()), time.calendar));
+    std::ranges::stable_sort(issues_, {}, &Issue::first_row);
+    if (issues_.front().first_row == 0)
+      throw DataError("{}: the observations must begin before the forecasts, to give a climatology", parties_.found);
+  }
+
+  /// With a row for every step up to the last lead.
+  Matrix<float> by_step(const Matrix<float>& by_lead) const {
+    if (by_lead.empty()) return {};
+    Matrix<float> result(steps_.back(), by_lead.columns(), missing_value);
+    for (size_t lead = 0; lead < steps_.size(); ++lead)
+      std::ranges::copy(by_lead.row(lead), result.row(steps_[lead] - 1).begin());
+    return result;
+  }
+
+  Forecast aligned(const Issue& issue) const {
+    Forecast forecast = file_.read(issue.position);
+    for (Matrix<float>* field : {&forecast.field.mean, &forecast.field.lower, &forecast.field.upper})
+      *field = by_step(pick_columns(*field, columns_));
+    for (auto* layers : {&forecast.terciles, &forecast.quantiles, &forecast.members})
+      for (Matrix<float>& layer : *layers) layer = by_step(pick_columns(layer, columns_));
+    const bool same_boxes = std::ranges::equal(file_.layout().regions, task_.indices, {}, {}, &Region::name);
+    for (Matrix<float>* index : {&forecast.indices.mean, &forecast.indices.lower, &forecast.indices.upper})
+      *index = same_boxes ? by_step(*index) : Matrix<float>();
+
+    const TimeAxis& time = observed().time;
+    if (!task_.seasonal()) forecast.init = time.stamps[issue.first_row - 1];
+    forecast.valid_time.clear();
+    for (size_t row = issue.first_row; row < issue.first_row + steps_.back(); ++row)
+      forecast.valid_time.push_back(row < time.size() ? time.stamps[row]
+                                                      : time.stamp_after(time.size() - 1, row + 1 - time.size()));
+    return forecast;
+  }
+
+  Matrix<float> outcome(const Issue& issue) const {
+    const Matrix<float>& values = observed().values;
+    Matrix<float> result(steps_.back(), values.columns(), missing_value);
+    for (size_t lead = 0; lead < result.rows() && issue.first_row + lead < values.rows(); ++lead)
+      std::ranges::copy(values.row(issue.first_row + lead), result.row(lead).begin());
+    return result;
+  }
+
+  Parties parties_;
+  io::ForecastReader file_;
+  Recipe recipe_;
+  std::vector<std::string> files_;
+  Task task_;
+  std::optional<Series> seasons_;
+  /// The file's column for each location of the observations.
+  std::vector<size_t> columns_;
+  std::vector<size_t> steps_;
+  std::vector<Issue> issues_;
+};
+
+}  // namespace
+
+std::string verify(const VerifyRequest& request, Monitor& monitor) {
+  if (request.data.empty()) throw UsageError("verify needs the observations");
+  const Pairing pairing(request, monitor);
+  for (const std::string& note : pairing.notes()) monitor.say(note);
+  const Verification verification = pairing.score(monitor);
+  if (!request.out.empty()) pairing.write(request.out, verification, monitor);
+  return score_text(verification, pairing.observed().variable.units);
+}
+
+}  // namespace eofcast::app

@@ -1,0 +1,302 @@
+#include "io/output/forecast_reader.hpp"
+
+#include <netcdf.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/limits.hpp"
+#include "io/text.hpp"
+#include "io/time/time_units.hpp"
+
+namespace eofcast::io {
+namespace {
+
+std::vector<std::string> dimension_names(const NetcdfFile& file, int variable) {
+  std::vector<std::string> names;
+  for (const int dimension : file.dimensions(variable)) names.push_back(file.dimension_name(dimension));
+  return names;
+}
+
+bool is_position(const NetcdfFile& file, int variable, std::string_view stem, std::string_view direction) {
+  const std::string units = lower_case(file.text(variable, "units"));
+  return (units.starts_with("degree") && units.ends_with(direction)) ||
+         lower_case(file.variable_name(variable)).starts_with(stem);
+}
+
+Step lead_step(const std::string& units) {
+  const std::string word = lower_case(units.ends_with('s') ? units.substr(0, units.size() - 1) : units);
+  const std::pair<const char*, Step> steps[] = {{"year", {12}},        {"season", {3}},         {"month", {1}},
+                                                {"week", {0, 604800}}, {"pentad", {0, 432000}}, {"day", {0, 86400}},
+                                                {"hour", {0, 3600}},   {"minute", {0, 60}},     {"second", {0, 1}}};
+  for (const auto& [name, step] : steps)
+    if (word == name) return step;
+  return {};
+}
+
+Times read_instants(const NetcdfFile& file, int variable) {
+  const std::string name = file.text(variable, "calendar"), units = file.text(variable, "units");
+  const std::optional<Calendar> calendar = name.empty() ? Calendar::standard : parse_calendar(name);
+  std::optional<Times> times = calendar ? decode_times(file.values(variable), units, *calendar) : std::nullopt;
+  if (!times || std::ranges::count(times->stamps, Times::unknown) > 0)
+    throw DataError(R"({}: {} must hold CF times, none missing; found the units "{}" and the calendar "{}")",
+                    file.path(), file.variable_name(variable), units, name);
+  return std::move(*times);
+}
+
+/// The values of a variable, and the distance between neighbours along each dimension.
+struct Cube {
+  std::vector<float> values;
+  std::vector<int> dimensions;
+  std::vector<size_t> strides;
+
+  size_t stride(int dimension) const {
+    const auto found = std::ranges::find(dimensions, dimension);
+    return found == dimensions.end() ? 0 : strides[found - dimensions.begin()];
+  }
+};
+
+void unpack(const NetcdfFile& file, int variable, std::vector<float>& values) {
+  std::vector<float> codes = {NC_FILL_FLOAT};
+  for (const char* name : {"_FillValue", "missing_value"})
+    for (const double code : file.numbers(variable, name)) codes.push_back(static_cast<float>(code));
+  const std::vector<double> scale = file.numbers(variable, "scale_factor"),
+                            offset = file.numbers(variable, "add_offset");
+  const double factor = scale.empty() ? 1 : scale.front(), shift = offset.empty() ? 0 : offset.front();
+  for (float& value : values)
+    value = !std::isfinite(value) || std::ranges::count(codes, value) > 0 ? missing_value
+                                                                          : static_cast<float>(value * factor + shift);
+}
+
+Cube read_issue(const NetcdfFile& file, int variable, size_t issue) {
+  Cube cube{.dimensions = file.dimensions(variable)};
+  const size_t rank = cube.dimensions.size();
+  std::vector<size_t> start(rank, 0), count(rank, 1);
+  cube.strides.resize(rank);
+  double size = 1;
+  for (size_t i = rank; i-- > 0;) {
+    if (file.dimension_name(cube.dimensions[i]) == "init")
+      start[i] = issue;
+    else
+      count[i] = file.dimension_length(cube.dimensions[i]);
+    cube.strides[i] = static_cast<size_t>(size);
+    size *= static_cast<double>(count[i]);
+  }
+  if (issue == 0) require_memory(3 * size * sizeof(float), file.path());
+  cube.values.resize(static_cast<size_t>(size));
+  const int status = nc_get_vara_float(file.id(), variable, start.data(), count.data(), cube.values.data());
+  file.check(status == NC_ERANGE ? NC_NOERR : status, "read " + file.variable_name(variable));
+  unpack(file, variable, cube.values);
+  return cube;
+}
+
+Matrix<float> mean_of(const std::vector<Matrix<float>>& members) {
+  Matrix<float> mean(members.front().rows(), members.front().columns());
+  for (size_t i = 0; i < mean.flat().size(); ++i) {
+    double sum = 0, count = 0;
+    for (const Matrix<float>& member : members) {
+      if (std::isnan(member.flat()[i])) continue;
+      sum += member.flat()[i];
+      ++count;
+    }
+    mean.flat()[i] = count > 0 ? static_cast<float>(sum / count) : missing_value;
+  }
+  return mean;
+}
+
+}  // namespace
+
+ForecastReader::ForecastReader(const std::string& path, const std::string& variable)
+    : file_(NetcdfFile::open(path)), variable_(choose_variable(variable)) {
+  layout_.variable = {file_.variable_name(variable_), file_.text(variable_, "units"),
+                      file_.text(variable_, "long_name"), file_.text(variable_, "standard_name")};
+  layout_.season = parse_season(attribute("season"));
+  layout_.statistic = attribute("season_statistic") == "sum" ? Statistic::sum : Statistic::mean;
+  if (const auto regions = file_.find_variable("region"); regions && !file_.is_numeric(*regions))
+    layout_.regions = file_.strings(*regions);
+  read_times();
+  read_space();
+}
+
+int ForecastReader::choose_variable(const std::string& wanted) const {
+  const std::string name = wanted.empty() ? attribute("forecast_variable") : wanted;
+  std::vector<std::string> candidates;
+  for (int variable = 0; variable < file_.variable_count(); ++variable) {
+    const std::vector<std::string> over = dimension_names(file_, variable);
+    const std::string own = file_.variable_name(variable);
+    if (std::ranges::count(over, "init") == 0 || std::ranges::count(over, "lead") == 0 || !file_.is_numeric(variable))
+      continue;
+    if (own == name) return variable;
+    if (own != "valid_time" && own != "tercile_probability" && !own.ends_with("_lower") && !own.ends_with("_upper"))
+      candidates.push_back(own);
+  }
+  if (candidates.empty())
+    throw DataError(
+        "{}: expected forecasts with the dimensions init and lead, and found none; the forecast file comes "
+        "before the observations",
+        file_.path());
+  if (candidates.size() > 1 || !wanted.empty())
+    throw DataError("{}: {}; choose one of {} with --variable", file_.path(),
+                    name.empty() ? "there are several forecasts" : "there is no forecast named " + name,
+                    listed(candidates));
+  return *file_.find_variable(candidates.front());
+}
+
+int ForecastReader::coordinate(const std::string& name) const {
+  const auto variable = file_.find_variable(name);
+  const std::vector<std::string> over = variable ? dimension_names(file_, *variable) : std::vector<std::string>();
+  if (!variable || over.empty() || over.front() != name || (over.size() > 1 && file_.is_numeric(*variable)))
+    throw DataError("{}: the dimension {} has no coordinate", file_.path(), name);
+  return *variable;
+}
+
+void ForecastReader::read_times() {
+  Times inits = read_instants(file_, coordinate("init"));
+  layout_.calendar = inits.calendar;
+  inits_ = std::move(inits.stamps);
+  leads_ = file_.values(coordinate("lead"));
+  layout_.step = lead_step(file_.text(coordinate("lead"), "units"));
+  if (inits_.empty() || leads_.empty()) throw DataError("{}: the file holds no forecast", file_.path());
+
+  const auto valid = file_.find_variable("valid_time");
+  if (!valid) return;
+  const std::vector<std::string> over = dimension_names(file_, *valid);
+  const bool by_init = over == std::vector<std::string>{"init", "lead"};
+  if (!by_init && over != std::vector<std::string>{"lead", "init"}) return;
+  const std::vector<Instant> stamps = read_instants(file_, *valid).stamps;
+  valid_times_ = Matrix<Instant>(inits_.size(), leads_.size());
+  for (size_t issue = 0; issue < inits_.size(); ++issue)
+    for (size_t lead = 0; lead < leads_.size(); ++lead)
+      valid_times_(issue, lead) = stamps[by_init ? issue * leads_.size() + lead : lead * inits_.size() + issue];
+}
+
+std::vector<Instant> ForecastReader::valid_times(size_t issue) const {
+  if (valid_times_.empty()) return {};
+  return {valid_times_.row(issue).begin(), valid_times_.row(issue).end()};
+}
+
+void ForecastReader::read_space() {
+  for (const int dimension : file_.dimensions(variable_))
+    if (!is_one_of(file_.dimension_name(dimension), {"init", "lead", "member"})) space_dimensions_.push_back(dimension);
+  const auto is_idle = [&](int dimension) {
+    const std::string name = lower_case(file_.dimension_name(dimension));
+    return file_.dimension_length(dimension) == 1 && !name.starts_with("lat") && !name.starts_with("lon") &&
+           name != "station";
+  };
+  if (space_dimensions_.size() != 2) std::erase_if(space_dimensions_, is_idle);
+  if (space_dimensions_.size() > 2)
+    throw DataError("{}: expected the dimensions init, lead, member and a grid or station; found {}", file_.path(),
+                    listed(dimension_names(file_, variable_)));
+  if (space_dimensions_.size() == 2) return read_grid();
+
+  std::vector<std::string> names = {""};
+  if (!space_dimensions_.empty()) {
+    const int labels = coordinate(file_.dimension_name(space_dimensions_.front()));
+    names = file_.is_numeric(labels) ? std::vector<std::string>() : file_.strings(labels);
+    if (file_.is_numeric(labels))
+      for (const double number : file_.values(labels)) names.push_back(fmt::format("{}", number));
+  }
+  layout_.space = Space::of_stations(std::move(names));
+}
+
+void ForecastReader::read_grid() {
+  const auto position = [&](std::string_view stem, std::string_view direction) {
+    for (int variable = 0; variable < file_.variable_count(); ++variable) {
+      const std::vector<int> over = file_.dimensions(variable);
+      const bool on_grid =
+          over == space_dimensions_ || (over.size() == 1 && std::ranges::count(space_dimensions_, over[0]) > 0);
+      if (on_grid && is_position(file_, variable, stem, direction)) return variable;
+    }
+    throw DataError("{}: {} lies on a grid with no latitude and longitude", file_.path(), layout_.variable.name);
+  };
+  const int north = position("lat", "north"), east = position("lon", "east");
+  const std::vector<int> along_north = file_.dimensions(north), along_east = file_.dimensions(east);
+  const bool regular = along_north.size() == 1;
+  if (along_north.size() != along_east.size() || (regular && along_north == along_east))
+    throw DataError("{}: its latitude and longitude do not span a grid", file_.path());
+  if (regular) space_dimensions_ = {along_north.front(), along_east.front()};
+
+  const size_t rows = file_.dimension_length(space_dimensions_[0]),
+               columns = file_.dimension_length(space_dimensions_[1]);
+  require_memory(8.0 * static_cast<double>(rows) * static_cast<double>(columns) * 6, file_.path());
+  if (rows * columns == 0) throw DataError("{}: the grid has no cells", file_.path());
+  std::vector<size_t> cells(rows * columns);
+  std::iota(cells.begin(), cells.end(), 0);
+  Space& space = layout_.space;
+  space = Space::of_grid(regular ? file_.values(north) : std::vector<double>(rows),
+                         regular ? file_.values(east) : std::vector<double>(columns), std::move(cells));
+  if (regular) return;
+  space.latitude = space.grid.latitude = file_.values(north);
+  space.longitude = space.grid.longitude = file_.values(east);
+}
+
+std::vector<Matrix<float>> ForecastReader::read_layers(const std::string& name, size_t issue, const std::string& layer,
+                                                       std::vector<int> places) const {
+  const auto variable = file_.find_variable(name);
+  if (!variable) return {};
+  const Cube cube = read_issue(file_, *variable, issue);
+  size_t layers = 1, layer_stride = 0, lead_stride = 0;
+  for (const int dimension : cube.dimensions) {
+    const std::string own = file_.dimension_name(dimension);
+    if (own == "lead")
+      lead_stride = cube.stride(dimension);
+    else if (own == layer)
+      std::tie(layers, layer_stride) = std::pair(file_.dimension_length(dimension), cube.stride(dimension));
+    else if (own == "region" && places.empty())
+      places = {dimension};
+    else if (own != "init" && std::ranges::count(places, dimension) == 0 && file_.dimension_length(dimension) != 1)
+      throw DataError("{}: {} has the unexpected dimension {}", file_.path(), name, own);
+  }
+  if (cube.values.empty()) throw DataError("{}: {} holds no values", file_.path(), name);
+  const size_t rows = places.size() == 2 ? file_.dimension_length(places.front()) : 1;
+  const size_t columns = places.empty() ? 1 : file_.dimension_length(places.back());
+  const size_t row_stride = places.empty() ? 0 : cube.stride(places.front());
+  const size_t column_stride = places.empty() ? 0 : cube.stride(places.back());
+
+  std::vector<Matrix<float>> result(layers, Matrix<float>(leads_.size(), rows * columns));
+  for (size_t k = 0; k < layers; ++k) {
+    float* out = result[k].data();
+    for (size_t lead = 0; lead < leads_.size(); ++lead)
+      for (size_t row = 0; row < rows; ++row)
+        for (size_t column = 0; column < columns; ++column)
+          *out++ = cube.values[k * layer_stride + lead * lead_stride + row * row_stride + column * column_stride];
+  }
+  return result;
+}
+
+Forecast ForecastReader::read(size_t issue) const {
+  const std::string& name = layout_.variable.name;
+  const auto layers = [&](const std::string& of, const std::string& layer) {
+    return read_layers(of, issue, layer, space_dimensions_);
+  };
+  const auto only = [](std::vector<Matrix<float>> read) {
+    return read.empty() ? Matrix<float>() : std::move(read.front());
+  };
+
+  Forecast forecast{.init = inits_[issue], .valid_time = valid_times(issue), .members = layers(name, "member")};
+  if (forecast.members.size() > 1) {
+    forecast.field.mean = mean_of(forecast.members);
+  } else {
+    forecast.field.mean = std::move(forecast.members.front());
+    forecast.members = layers(name + "_members", "member");
+  }
+  forecast.field.lower = only(layers(name + "_lower", ""));
+  forecast.field.upper = only(layers(name + "_upper", ""));
+  if (forecast.field.lower.empty() || forecast.field.upper.empty()) forecast.field.lower = forecast.field.upper = {};
+  forecast.terciles = layers("tercile_probability", "category");
+  if (!forecast.terciles.empty() && forecast.terciles.size() != 3)
+    throw DataError("{}: tercile_probability needs a dimension category of length 3", file_.path());
+  if (file_.find_variable(name + "_quantile")) {
+    forecast.quantile_levels = file_.values(coordinate("quantile"));
+    forecast.quantiles = layers(name + "_quantile", "quantile");
+  }
+  forecast.indices = {only(read_layers(name + "_index", issue, "", {})),
+                      only(read_layers(name + "_index_lower", issue, "", {})),
+                      only(read_layers(name + "_index_upper", issue, "", {}))};
+  return forecast;
+}
+
+}  // namespace eofcast::io
