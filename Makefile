@@ -21,6 +21,7 @@ test: configure-python
 lint: configure-python
 	tools/install-packages lint
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	for script in $$(git ls-files '*.js'); do node --check $$script || exit 1; done
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy

@@ -39,7 +39,8 @@ std::vector<std::string> result_names() {
           "hindcast-cpt.tsv",
           journal_name,
           "forecast-terciles-cpt.tsv",
-          "hindcast-terciles-cpt.tsv"};
+          "hindcast-terciles-cpt.tsv",
+          "scores_by_month.csv"};
 }
 
 bool searches(const Variant& study) { return !study.settings.search.method.empty(); }
@@ -149,6 +150,8 @@ class Run {
       io::write_text(folder_.draft("comparison.csv"), comparison_.csv());
     }
     io::write_text(folder_.draft("scores.csv"), scores_csv(scores));
+    if (const auto& monthly = study_.verification.by_start_month; !monthly.empty())
+      io::write_text(folder_.draft("scores_by_month.csv"), monthly_scores_csv(monthly));
   }
 
   std::string no_forecast() const {

@@ -62,6 +62,15 @@ std::string scores_csv(const std::vector<Score>& scores) {
   return io::csv_text(table);
 }
 
+std::string monthly_scores_csv(const std::vector<MonthScore>& scores) {
+  Table table{.header = {"model", "region", "start_month", "lead", "metric", "value"}};
+  for (const auto& [month, score] : scores)
+    if (score.lead > 0)
+      table.rows.push_back({score.model, score.region, static_cast<double>(month), static_cast<double>(score.lead),
+                            score.metric, score.value});
+  return io::csv_text(table);
+}
+
 std::string score_text(const Verification& verification, const std::string& units) {
   const std::vector<Column> columns = columns_of(verification);
   Table table{.header = {"lead"}};

@@ -11,6 +11,9 @@ namespace eofcast::app {
 /// scores.csv: the scores of each lead, without those of all leads together.
 std::string scores_csv(const std::vector<Score>& scores);
 
+/// scores_by_month.csv: the same, for the issues of each calendar month.
+std::string monthly_scores_csv(const std::vector<MonthScore>& scores);
+
 /// The verdict and the main scores by lead, for a terminal.
 std::string score_text(const Verification& verification, const std::string& units);
 

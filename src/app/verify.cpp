@@ -113,11 +113,13 @@ class Pairing {
     io::RunFolder folder(out);
     if (std::filesystem::exists(folder.path("model.nc")))
       throw UsageError("{} holds a run, whose scores and report would be overwritten; choose another --out", out);
-    for (const char* name : {"scores.csv", "report.html", "summary.json"})
+    for (const char* name : {"scores.csv", "scores_by_month.csv", "report.html", "summary.json"})
       io::refuse_to_overwrite(folder.path(name), files_);
     const Provenance provenance{
         "verify", title_of(recipe_, task_), recipe_.simulated, {}, checksums_of(files_, monitor)};
     io::write_text(folder.draft("scores.csv"), scores_csv(verification.scores));
+    if (!verification.by_start_month.empty())
+      io::write_text(folder.draft("scores_by_month.csv"), monthly_scores_csv(verification.by_start_month));
     io::write_text(folder.draft("report.html"),
                    render_report({.title = provenance.title,
                                   .simulated = recipe_.simulated,
@@ -135,7 +137,7 @@ class Pairing {
                                               .notes = notes(),
                                               .files = folder.drafted()});
     io::write_text(folder.draft("summary.json"), summary);
-    folder.commit({});
+    folder.commit({"scores_by_month.csv"});
   }
 
   const Series& observed() const { return seasons_ ? *seasons_ : task_.target.series; }

@@ -1,0 +1,1 @@
+eofcast_test(app eofcast_app)

@@ -1,0 +1,118 @@
+"""The Python package."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import eofcast
+
+CHEAP = {"model": {"kind": "lim"}, "forecast": {"leads": 3}, "hindcast": {"train_until": 2009}}
+
+
+@pytest.fixture(scope="module")
+def result(sst):
+    return eofcast.run(sst, **CHEAP)
+
+
+def test_an_array_and_a_recipe_give_the_programs_forecast(cli, data, sst_run, result, tmp_path):
+    xr.testing.assert_equal(result.hindcast.sst, cli.open(sst_run / "hindcast.nc").sst)
+    xr.testing.assert_equal(eofcast.run(data / "sst.toml", out=tmp_path).forecast, result.forecast)
+    assert (tmp_path / "report.html").exists()
+    assert result.summary["status"] == "ok"
+    assert set(result.scores.model) == {"lim", "climatology", "persistence"}
+
+
+def test_tables_stations_and_predictors(cli, data, sst, rain_run):
+    rain = pd.read_csv(data / "rain.csv", index_col=0, parse_dates=True)
+    tables = {
+        "target": {"season": "Mar-May", "statistic": "sum"},
+        "model": {"kind": "pcr"},
+        "hindcast": {"train_until": 2007},
+    }
+    expected = cli.open(rain_run / "forecast.nc")
+    for record in (rain, xr.DataArray(rain, dims=("time", "station"), name="rain")):
+        model = eofcast.fit(record, predictors=[{"data": sst, "season": "Nov"}], **tables)
+        forecast = eofcast.forecast(model, record, predictors=[sst])
+        np.testing.assert_allclose(forecast.tercile_probability, expected.tercile_probability, atol=0.05)
+
+
+def test_a_model_is_saved_loaded_and_updated(sst, result, tmp_path):
+    eofcast.save(eofcast.fit(sst, **CHEAP), tmp_path / "model.nc")
+    xr.testing.assert_equal(eofcast.forecast(eofcast.load(tmp_path / "model.nc"), sst), result.forecast)
+    updated = eofcast.update(eofcast.fit(sst[:-24], **CHEAP), sst)
+    assert eofcast.forecast(updated, sst).attrs["trained_until"] == "2019-12-01"
+
+
+def test_verify_takes_datasets(sst, result):
+    scores = eofcast.verify(result.hindcast, sst).summary["scores"]["all"]
+    assert scores["forecast"]["rmse"] == pytest.approx(result.summary["scores"]["all"]["lim"]["rmse"])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_climpred_accepts_the_hindcasts(sst, result):
+    import climpred
+
+    ensemble = climpred.HindcastEnsemble(result.hindcast[["sst"]]).add_observations(sst.to_dataset())
+    squares = ensemble.verify(metric="mse", comparison="e2o", dim="init", alignment="same_inits").sst
+    ours = result.scores.query("model == 'lim' & region == 'all' & metric == 'rmse'").value
+    np.testing.assert_allclose(np.sqrt(squares.weighted(np.cos(np.deg2rad(sst.lat))).mean(["lat", "lon"])), ours, 1e-5)
+
+
+def test_pod_is_the_weighted_singular_value_decomposition(sst):
+    pod = eofcast.pod(sst, 44)
+    weighted = ((sst - sst.mean("time")) * np.sqrt(np.cos(np.deg2rad(sst.lat)))).fillna(0).values.reshape(480, -1)
+    squares = np.linalg.svd(weighted, compute_uv=False) ** 2
+    np.testing.assert_allclose(pod.ric[:5], squares.cumsum()[:5] / squares.sum(), 1e-4)
+    rebuilt = pod.mean + (pod.coefficients * pod.modes).sum("mode")
+    xr.testing.assert_allclose(rebuilt.transpose(*sst.dims), sst, atol=1e-2)
+    assert eofcast.pod(sst.values, ric=0.5).modes.shape == (1, 5, 9)
+
+
+def test_failures_are_exceptions(sst, data):
+    with pytest.raises(eofcast.RecipeError, match="model.window"):
+        eofcast.run(sst, model={"windw": 3})
+    with pytest.raises(eofcast.DataError, match="absent.nc"):
+        eofcast.run("absent.nc")
+    with pytest.raises(ValueError, match="model.nc of a run"):
+        eofcast.load(data / "sst.nc")
+    with pytest.raises(TypeError, match="ndarray"):
+        eofcast.run(sst.values)
+
+
+def test_other_threads_run_and_ctrl_c_stops_a_run(data, endless, tmp_path):
+    def interrupt():
+        while not (tmp_path / ".eofcast-drafts").exists() and not finished.wait(0.02):
+            pass
+        if not finished.is_set():
+            os.kill(os.getpid(), signal.SIGINT)
+
+    finished, handler = threading.Event(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            eofcast.run(data / "sst.toml", model=endless, out=tmp_path)
+    finally:
+        finished.set()
+        signal.signal(signal.SIGINT, handler)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_package_has_the_command(cli, data):
+    def command(*words):
+        return subprocess.run(
+            [sys.executable, "-m", "eofcast", *words],
+            capture_output=True,
+            text=True,
+            cwd=cli.root / "build/python",
+            check=False,
+        )
+
+    assert "valid" in command("check", data / "sst.toml").stdout
+    assert command("inspect", "absent.nc").returncode == 3
