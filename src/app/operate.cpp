@@ -80,7 +80,8 @@ class Operation {
     if (writer.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
     writer.close();
     file.commit();
-    if (seen > 0)
+    // A seasonal forecaster knows its years, and says this itself.
+if (seen > 0 && !task.seasonal())
       monitor_.say(
           fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its "
                       "skill by hindcast.nc",
