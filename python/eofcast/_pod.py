@@ -26,7 +26,7 @@ class Pod:
 def area_weights(field: xr.DataArray) -> xr.DataArray:
     for name, coordinate in field.coords.items():
         if name in ("lat", "latitude") or coordinate.attrs.get("units") == "degrees_north":
-            return coordinate.copy(data=np.cos(np.deg2rad(coordinate.values.astype(float))).clip(0))
+            return xr.DataArray(np.cos(np.deg2rad(coordinate.values.astype(float))).clip(0), dims=coordinate.dims)
     return xr.DataArray(1.0)
 
 

@@ -86,7 +86,7 @@ class Request:
             raise TypeError("predictors must be a list, with one item for each predictor")
         for position, predictor in enumerate(predictors, start=1):
             is_table = isinstance(predictor, Mapping) and not isinstance(predictor, xr.Dataset)
-            table: dict[str, Any] = dict(predictor) if is_table else {"data": predictor}  # type: ignore[arg-type]
+            table: dict[str, Any] = dict(predictor) if is_table else {"data": predictor}
             if "data" in table:
                 table["files"] = self.paths(table.pop("data"), f"predictor-{position}")
             self.overrides.extend(assignments(f"predictor.{position}", table))
