@@ -6,24 +6,18 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/join/grid_choice.hpp"
 #include "io/source.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::app {
 namespace {
 
-/// Single precision holds a longitude to about this.
-constexpr double slack_degrees = 2e-4;
-
 double apart(double a, double b) { return std::abs(std::remainder(a - b, 360)); }
 
 std::string describe_space(const Space& space) {
-  const Grid& grid = space.grid;
-  if (!space.is_grid()) return fmt::format("{} ({})", counted(space.size(), "station"), io::listed(space.names, 8));
-  if (grid.curvilinear()) return fmt::format("a curvilinear grid of {} x {} cells", grid.rows(), grid.columns());
-  return fmt::format("a grid of {} x {} cells, latitude {:g} to {:g}, longitude {:g} to {:g}", grid.rows(),
-                     grid.columns(), grid.y.values.front(), grid.y.values.back(), grid.x.values.front(),
-                     grid.x.values.back());
+  if (space.is_grid()) return "a grid of " + io::describe(space);
+  return fmt::format("{} ({})", counted(space.size(), "station"), io::listed(space.names, 8));
 }
 
 [[noreturn]] void refuse_space(const Space& wanted, const Space& found, const Parties& parties) {
@@ -33,11 +27,8 @@ std::string describe_space(const Space& space) {
 
 /// The position of each wanted coordinate on the other axis, or nothing if the other is finer or coarser.
 std::optional<std::vector<size_t>> match_axis(const std::vector<double>& wanted, const std::vector<double>& found) {
-  std::vector<size_t> positions;
-  for (const double value : wanted) {
-    const auto at = std::ranges::find_if(found, [&](double other) { return apart(value, other) < slack_degrees; });
-    positions.push_back(at == found.end() ? off_grid : at - found.begin());
-  }
+  static_assert(io::none == off_grid);
+  const std::vector<size_t> positions = io::nearest_indices(found, wanted, io::same_degrees, true);
   size_t matched = 0, neighbours = 0;
   for (size_t i = 0; i < positions.size(); ++i) {
     if (positions[i] == off_grid) continue;
@@ -52,7 +43,9 @@ std::optional<std::vector<size_t>> match_axis(const std::vector<double>& wanted,
 }
 
 bool same_mesh(const Grid& a, const Grid& b) {
-  const auto near = [](double x, double y) { return apart(x, y) < slack_degrees || (std::isnan(x) && std::isnan(y)); };
+  const auto near = [](double x, double y) {
+    return apart(x, y) < io::same_degrees || (std::isnan(x) && std::isnan(y));
+  };
   return a.columns() == b.columns() && std::ranges::equal(a.latitude, b.latitude, near) &&
          std::ranges::equal(a.longitude, b.longitude, near);
 }

@@ -81,7 +81,7 @@ class Operation {
     writer.close();
     file.commit();
     // A seasonal forecaster knows its years, and says this itself.
-if (seen > 0 && !task.seasonal())
+    if (seen > 0 && !task.seasonal())
       monitor_.say(
           fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its "
                       "skill by hindcast.nc",

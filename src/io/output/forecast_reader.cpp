@@ -9,8 +9,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/limits.hpp"
+#include "io/netcdf/netcdf_time.hpp"
+#include "io/netcdf/packing.hpp"
 #include "io/text.hpp"
-#include "io/time/time_units.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -38,13 +39,10 @@ Step lead_step(const std::string& units) {
 }
 
 Times read_instants(const NetcdfFile& file, int variable) {
-  const std::string name = file.text(variable, "calendar"), units = file.text(variable, "units");
-  const std::optional<Calendar> calendar = name.empty() ? Calendar::standard : parse_calendar(name);
-  std::optional<Times> times = calendar ? decode_times(file.values(variable), units, *calendar) : std::nullopt;
-  if (!times || std::ranges::count(times->stamps, Times::unknown) > 0)
-    throw DataError(R"({}: {} must hold CF times, none missing; found the units "{}" and the calendar "{}")",
-                    file.path(), file.variable_name(variable), units, name);
-  return std::move(*times);
+  Times times = io::read_times(file, variable);
+  if (std::ranges::count(times.stamps, Times::unknown) > 0)
+    throw DataError("{}: some times of {} are missing", file.path(), file.variable_name(variable));
+  return times;
 }
 
 /// The values of a variable, and the distance between neighbours along each dimension.
@@ -60,15 +58,12 @@ struct Cube {
 };
 
 void unpack(const NetcdfFile& file, int variable, std::vector<float>& values) {
-  std::vector<float> codes = {NC_FILL_FLOAT};
-  for (const char* name : {"_FillValue", "missing_value"})
-    for (const double code : file.numbers(variable, name)) codes.push_back(static_cast<float>(code));
-  const std::vector<double> scale = file.numbers(variable, "scale_factor"),
-                            offset = file.numbers(variable, "add_offset");
-  const double factor = scale.empty() ? 1 : scale.front(), shift = offset.empty() ? 0 : offset.front();
+  const Packing packing = Packing::of(file, variable);
+  const std::vector<float> fills(packing.fills.begin(), packing.fills.end());
   for (float& value : values)
-    value = !std::isfinite(value) || std::ranges::count(codes, value) > 0 ? missing_value
-                                                                          : static_cast<float>(value * factor + shift);
+    value = !std::isfinite(value) || std::ranges::count(fills, value) > 0
+                ? missing_value
+                : static_cast<float>((value < 0 ? value + packing.wrap : value) * packing.scale + packing.offset);
 }
 
 Cube read_issue(const NetcdfFile& file, int variable, size_t issue) {
@@ -111,8 +106,8 @@ Matrix<float> mean_of(const std::vector<Matrix<float>>& members) {
 
 ForecastReader::ForecastReader(const std::string& path, const std::string& variable)
     : file_(NetcdfFile::open(path)), variable_(choose_variable(variable)) {
-  layout_.variable = {file_.variable_name(variable_), file_.text(variable_, "units"),
-                      file_.text(variable_, "long_name"), file_.text(variable_, "standard_name")};
+  layout_.variable = {file_.variable_name(variable_), units_of(file_, variable_), file_.text(variable_, "long_name"),
+                      file_.text(variable_, "standard_name")};
   layout_.season = parse_season(attribute("season"));
   layout_.statistic = attribute("season_statistic") == "sum" ? Statistic::sum : Statistic::mean;
   if (const auto regions = file_.find_variable("region"); regions && !file_.is_numeric(*regions))
