@@ -1,15 +1,45 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "core/keys.hpp"
 
 namespace eofcast {
 
-/// The recipe's `[search]` table.
+/// The recipe's `[search]` table. What is left empty is taken from the preset.
 struct SearchSettings {
   /// "genetic" or "random"; empty for no search.
   std::string method;
+  /// "halving" or "published".
+  std::string preset;
+  std::optional<int> population, generations;
+  /// The most work to spend, in TFLOP; 0 for no limit.
+  std::optional<double> budget;
 
-  Keys keys() { return {choice("method", &method, {"genetic", "random"})}; }
+  /// The share of the population that is kept, and the chance that a child is mutated.
+  std::optional<double> elites, mutation;
+  std::optional<int> tournament;
+
+  std::optional<int> folds;
+  /// Of the longest trial.
+  std::optional<int> epochs;
+  /// Halving only: the steps between a fold's training period and its first forecast.
+  std::optional<int> gap;
+
+  /// The values that a gene may take.
+  std::vector<int> block_type;
+  std::vector<std::string> activation, initialiser, optimiser;
+  /// The least and the greatest value of a gene, or its only one.
+  std::vector<int> layers, blocks, units;
+  std::vector<double> learning_rate, weight_decay;
+  /// Searched only if given.
+  std::vector<int> window, modes;
+
+  bool operator==(const SearchSettings&) const = default;
+  bool published() const { return preset == "published"; }
+  Keys keys();
 };
 
 }  // namespace eofcast
