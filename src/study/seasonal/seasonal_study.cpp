@@ -1,7 +1,6 @@
 #include "study/seasonal/seasonal_study.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/error.hpp"
 #include "study/seasonal/issuer.hpp"
@@ -9,8 +8,6 @@
 
 namespace eofcast::seasonal {
 namespace {
-
-constexpr size_t most_stations_shown = 12;
 
 void check_kind(const std::string& kind, const Task& task) {
   const auto among = [&](std::initializer_list<std::string_view> kinds) { return std::ranges::count(kinds, kind) > 0; };
@@ -50,60 +47,6 @@ void check(const Settings& settings, const Task& task) {
   }
 }
 
-/// Predicted against observed, year by year, for the index boxes, a few stations or else the area mean.
-class YearCharts {
- public:
-  YearCharts(const Source& target, const std::vector<Region>& indices)
-      : space_(target.space), indices_(indices.size()) {
-    if (space_.size() > 1) {
-      Region& all = regions_.emplace_back(Region{space_.is_grid() ? "area mean" : "mean of the stations"});
-      for (size_t place = 0; place < space_.size(); ++place) all.locations.push_back(place);
-    }
-    for (size_t place = 0;
-         place < space_.size() && (space_.is_grid() ? space_.size() == 1 : place < most_stations_shown); ++place)
-      regions_.push_back({space_.is_grid() ? target.variable.name : space_.names[place], {place}});
-    regions_.insert(regions_.end(), indices.begin(), indices.end());
-    const std::string label =
-        target.variable.name + (target.variable.units.empty() ? "" : " (" + target.variable.units + ")");
-    for (const Region& region : regions_) {
-      set_.names.push_back(region.name);
-      set_.charts.push_back({"Year",
-                             label,
-                             {{.name = "predicted"},
-                              {.name = "observed", .style = Curve::Style::points},
-                              {.name = "climatology", .style = Curve::Style::dashed}}});
-    }
-  }
-
-  void add(const Example& example, const Forecast& forecast, const Reference& reference) {
-    for (size_t i = 0; i < regions_.size(); ++i) {
-      std::vector<Curve>& curves = set_.charts[i].curves;
-      const Region& region = regions_[i];
-      const std::array rows = {forecast.field.mean.row(0), example.target, reference.climatology.row(0)};
-      for (size_t curve = 0; curve < rows.size(); ++curve) {
-        curves[curve].x.push_back(example.outlook.year);
-        curves[curve].y.push_back(region_mean(rows.at(curve), space_, region));
-      }
-      const bool is_index = i + indices_ >= regions_.size();
-      if (!is_index && region.locations.size() > 1) continue;
-      const Estimate& estimate = is_index ? forecast.indices : forecast.field;
-      const size_t column = is_index ? i + indices_ - regions_.size() : region.locations[0];
-      curves[0].lower.push_back(estimate.lower(0, column));
-      curves[0].upper.push_back(estimate.upper(0, column));
-    }
-  }
-
-  Exhibit exhibit() const {
-    return {"Predicted and observed, by year", "Each year as predicted without it. A band is the 80% interval.", set_};
-  }
-
- private:
-  const Space& space_;
-  size_t indices_;
-  std::vector<Region> regions_;
-  ChartSet set_;
-};
-
 void append(std::vector<std::string>& notes, const std::vector<std::string>& more) {
   notes.insert(notes.end(), more.begin(), more.end());
 }
@@ -121,7 +64,6 @@ void hindcast(const Record& record, const Task& task, const Settings& settings, 
                  .seasonal = true,
                  .settings = settings.verify,
                  .seed = settings.seed});
-  YearCharts charts(target, task.indices);
   monitor.stage("hindcast", rounds.size());
   for (const Round& round : rounds) {
     const bool last_fit = !options.refit && &round == &rounds.back();
@@ -134,7 +76,6 @@ void hindcast(const Record& record, const Task& task, const Settings& settings, 
       const Forecast forecast = issuer.forecast(example.outlook);
       const Reference reference = issuer.reference(example.outlook);
       scorer.add({forecast, reference, {example.target.data(), 1, example.target.size()}});
-      charts.add(example, forecast, reference);
       if (options.on_hindcast) options.on_hindcast(forecast);
     }
     monitor.advance(1);
@@ -142,7 +83,6 @@ void hindcast(const Record& record, const Task& task, const Settings& settings, 
   study.verification = scorer.finish();
   if (settings.hindcast.leave_out > 0)
     study.verification.verdict += " This is cross-validation, which trains on later years too.";
-  study.exhibits.insert(study.exhibits.begin(), charts.exhibit());
 }
 
 void forecast_next(const Record& record, const Task& task, const Settings& settings, Study& study, Monitor& monitor) {
