@@ -31,6 +31,7 @@ Keys ModelSettings::keys() {
       {"epochs", &epochs, 1, 1e6},
       {"patience", &patience, 0, 1e6},
       {"epoch_cases", &epoch_cases, 0, 2e9},
+      {"validation_steps", &validation_steps, 2, 1e7},
       {"members", &members, 1, 100},
       {"free_run", &free_run},
   };

@@ -38,6 +38,8 @@ struct ModelSettings {
   std::optional<int> batch, epochs, patience;
   /// Cases drawn for one epoch; 0 for all of them.
   std::optional<int> epoch_cases;
+  /// The latest issue times of the training period that early stopping watches; a sixth of them if not given.
+  std::optional<int> validation_steps;
   /// Networks trained from different seeds and averaged.
   std::optional<int> members;
   /// Also run the network on its own output over the whole record.

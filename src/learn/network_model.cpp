@@ -26,9 +26,10 @@ class Coach {
 
   Weights fit_regression() const { return fit_shared_regression(*cases_, shape_, training_.random.fork("regression")); }
 
-  nn::Network train(nn::Network network, const Weights& regression, Random random) const {
+  nn::Network train(nn::Network network, const Weights& regression, std::optional<int> watched, Random random) const {
     const std::vector<size_t> rows = rows_of(*cases_);
-    const size_t held = rows.size() / 6, gap = std::min(shape_.leads, rows.size() / 6);
+    const size_t held = watched ? std::min<size_t>(*watched, rows.size() / 2) : rows.size() / 6;
+    const size_t gap = std::min(shape_.leads, rows.size() / 6);
     if (options_.patience == 0 || held < 2)
       return run(std::move(network), samples(rows, regression), nullptr, options_, random).network;
 
@@ -146,7 +147,7 @@ ModelPointer fit_network_model(const Learner& learner, const Training& training)
     // A network that predicts a change starts from "no change", which early stopping can then fall back on.
     nn::Network start =
         nn::Network::initial(architecture_of(settings, shape), random.fork("weights"), settings.predict_change.value());
-    model->members[i] = coach.train(std::move(start), model->regression, random);
+    model->members[i] = coach.train(std::move(start), model->regression, settings.validation_steps, random);
   });
   return model;
 }

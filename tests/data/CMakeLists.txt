@@ -1,0 +1,1 @@
+eofcast_test(data eofcast_data)

@@ -1,0 +1,1 @@
+eofcast_test(steps eofcast_study)
