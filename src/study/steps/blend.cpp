@@ -55,8 +55,8 @@ double supported_share(const Evidence& evidence, const LeadWeights& simple, cons
   const double mean = std::accumulate(gains.begin(), gains.end(), 0.0) / count;
   double variance = 0;
   for (const double gain : gains) variance += (gain - mean) * (gain - mean) / (count * (count - 1));
-  // The bold weights were fitted to these same errors, which is worth a squared t statistic of up to 2 by itself.
-  return mean > 0 ? std::max(0.0, 1 - std::pow(2 * variance / (mean * mean), 2)) : 0;
+  // The bold weights were fitted to these same errors, which can be worth two standard errors by itself.
+  return mean > 0 ? std::max(0.0, 1 - std::pow(4 * variance / (mean * mean), 2)) : 0;
 }
 
 void move_toward(std::vector<double>& weights, const std::vector<double>& target, double share) {
