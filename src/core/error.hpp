@@ -28,6 +28,12 @@ class DataError : public Error {
   using Error::Error;
 };
 
+/// A network's loss stopped being finite.
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The user asked to stop.
 class Cancelled : public Error {
  public:

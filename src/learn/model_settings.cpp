@@ -26,6 +26,7 @@ Keys ModelSettings::keys() {
       choice("optimiser", &optimiser, {"adam", "rmsprop", "sgd", "adadelta", "adamax"}),
       {"learning_rate", &learning_rate, 1e-9, 10},
       {"weight_decay", &weight_decay, 0, 100},
+      {"clip", &clip, 0, 1e6},
       {"anneal", &anneal},
       {"batch", &batch, 1, 65536},
       {"epochs", &epochs, 1, 1e6},

@@ -34,6 +34,8 @@ struct ModelSettings {
   std::optional<int> blocks;
   std::string activation, initialiser, optimiser;
   std::optional<double> learning_rate, weight_decay;
+  /// The largest norm of a gradient; 0 for no clipping.
+  std::optional<double> clip;
   std::optional<bool> anneal;
   std::optional<int> batch, epochs, patience;
   /// Cases drawn for one epoch; 0 for all of them.

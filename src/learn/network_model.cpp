@@ -62,7 +62,7 @@ class Coach {
     if (options.samples_per_epoch >= cases.size()) options.samples_per_epoch = 0;
     nn::Trained trained = nn::train(std::move(network), cases, validation, options, random, training_.monitor);
     if (trained.diverged && validation == nullptr)
-      throw Error("training diverged at a learning rate of {}; lower model.learning_rate", options_.learning_rate);
+      throw Diverged("training diverged at a learning rate of {}; lower model.learning_rate", options_.learning_rate);
     return trained;
   }
 
@@ -133,8 +133,12 @@ struct NetworkModel final : Model {
 }  // namespace
 
 ModelPointer fit_network_model(const Learner& learner, const Training& training) {
+  return fit_network_model(learner, training, Framing::fit(learner, training));
+}
+
+ModelPointer fit_network_model(const Learner& learner, const Training& training, Framing framing) {
   const ModelSettings& settings = learner.settings;
-  auto model = std::make_shared<NetworkModel>(Framing::fit(learner, training));
+  auto model = std::make_shared<NetworkModel>(std::move(framing));
   model->options = train_options_of(settings);
   const Shape shape = model->framing.design().shape(training.frame);
   if (shape.output_size() == 0) return model;

@@ -37,6 +37,7 @@ nn::TrainOptions train_options_of(const ModelSettings& settings) {
           .learning_rate = settings.learning_rate.value(),
           .anneal = settings.anneal.value(),
           .weight_decay = settings.weight_decay.value(),
+          .clip = settings.clip.value(),
           .batch = static_cast<size_t>(settings.batch.value()),
           .epochs = static_cast<size_t>(settings.epochs.value()),
           .samples_per_epoch = static_cast<size_t>(settings.epoch_cases.value()),
@@ -49,6 +50,7 @@ Archive save_train_options(const nn::TrainOptions& options) {
   archive.put("learning_rate", options.learning_rate);
   archive.put_count("anneal", options.anneal ? 1 : 0);
   archive.put("weight_decay", options.weight_decay);
+  archive.put("clip", options.clip);
   archive.put_count("batch", options.batch);
   archive.put_count("epochs", options.epochs);
   archive.put_count("samples_per_epoch", options.samples_per_epoch);
@@ -61,6 +63,7 @@ nn::TrainOptions load_train_options(const Archive& archive) {
           .learning_rate = archive.get<double>("learning_rate"),
           .anneal = archive.count("anneal") != 0,
           .weight_decay = archive.get<double>("weight_decay"),
+          .clip = archive.get<double>("clip"),
           .batch = archive.count("batch"),
           .epochs = archive.count("epochs"),
           .samples_per_epoch = archive.count("samples_per_epoch"),

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "study/search/search.hpp"
 
 namespace eofcast {
 
@@ -124,7 +125,9 @@ Settings complete(Settings settings, const Task& task) {
     // A bare date would cover the rest of its day.
     if (training_rows(series.time, hindcast) != rows) hindcast.train_until += "T00:00:00";
   }
-  settings.model = complete_model(settings.model, shape_of(task, settings));
+  const TaskShape shape = shape_of(task, settings);
+  settings.model = complete_model(model_for_search(settings), shape);
+  settings.search = complete_search(settings, shape);
   return settings;
 }
 
