@@ -3,16 +3,26 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "io/cpt/cpt_dataset.hpp"
 #include "io/file_kind.hpp"
+#include "io/grib/grib_dataset.hpp"
 #include "io/netcdf/netcdf_dataset.hpp"
 #include "io/text.hpp"
+#include "io/text_file.hpp"
 
 namespace eofcast::io {
 
 std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& source) {
-  const FileKind kind = file_kind(path);
-  if (kind == FileKind::text) return nullptr;
-  return open_netcdf(path, source);
+  switch (file_kind(path)) {
+    case FileKind::table:
+      throw DataError("{} is a table, where a NetCDF, GRIB or CPT file is expected; give files of one kind", path);
+    case FileKind::cpt:
+      return parse_cpt(read_text_file(path, source.encoding), path, source);
+    case FileKind::grib:
+      return open_grib(path, source);
+    default:
+      return open_netcdf(path, source);
+  }
 }
 
 const Offer* find_offer(const std::vector<Offer>& offers, const std::string& name) {

@@ -27,7 +27,7 @@ class Dataset {
   virtual Part part(const std::string& name) const = 0;
 };
 
-/// Null for a table, which has one variable and no name for it.
+/// Throws `DataError` for a table, which has one variable and no name for it.
 std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& source);
 
 /// The offer that goes by a name, in any case if none matches exactly; or null.

@@ -76,7 +76,8 @@ FileKind file_kind(const std::string& path) {
                 {".nc", ".nc4", ".cdf", ".grib", ".grb", ".grib2", ".grb2"}))
     throw DataError("{}: the name says NetCDF or GRIB, but the file starts with '{}'; it is damaged or misnamed", path,
                     excerpt(head));
-  return FileKind::text;
+  std::erase(head, '\0');  // so that the tags show in UTF-16 too
+  return head.find("xmlns:cpt") < 8 || head.find("cpt:nfields") != head.npos ? FileKind::cpt : FileKind::table;
 }
 
 }  // namespace eofcast::io

@@ -83,6 +83,8 @@ struct Part {
   Axis levels;
   /// Whether `levels` numbers the combinations of several axes, which no one key can choose among.
   bool several_level_axes = false;
+  /// Whether the variable has no axis of time, and so just one step to read.
+  bool timeless = false;
   std::function<std::unique_ptr<SlabReader>()> open;
   std::vector<std::string> notes;
 };

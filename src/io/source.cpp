@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "io/file_kind.hpp"
 #include "io/join/catalogue.hpp"
 #include "io/join/gather.hpp"
 #include "io/table/tables.hpp"
@@ -100,7 +101,7 @@ std::optional<Calendar> Source::stated_calendar() const {
 
 Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
   const std::vector<std::string> files = resolve_files(source, options, monitor);
-  if (!open_dataset(files.front(), source))
+  if (file_kind(files.front()) == FileKind::table)
     return read_parts({read_tables(files, source, options, monitor)}, source, options, false, monitor);
 
   if (source.variable.size() > 1)

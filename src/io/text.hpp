@@ -17,6 +17,8 @@ inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c 
 std::string_view trim(std::string_view text);
 /// The non-empty pieces between any of the separators.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
+/// Lines end in LF, CR or both.
+std::vector<std::string_view> lines_of(std::string_view text);
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices);
 
 /// A finite number as C writes it, and nothing else.

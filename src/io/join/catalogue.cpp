@@ -7,20 +7,31 @@
 
 namespace eofcast::io {
 
-void Catalogue::add(std::span<const std::string> paths, Monitor& monitor) {
+void for_each_dataset(std::span<const std::string> paths, const Source& source, Monitor& monitor,
+                      const std::function<void(const Dataset&, const std::string& path)>& visit) {
   const bool many = paths.size() > 200;
   if (many) monitor.stage("Opening " + counted(paths.size(), "file"), static_cast<double>(paths.size()));
   for (const std::string& path : paths) {
     monitor.check();
-    add_file(path);
+    visit(*open_dataset(path, source), path);
     if (many) monitor.advance(1);
   }
 }
 
-void Catalogue::add_file(const std::string& path) {
-  const auto dataset = open_dataset(path, source_);
-  if (!dataset) throw DataError("{} is a table, unlike the other files; give files of one kind", path);
-  const std::vector<Offer> offers = dataset->offers();
+void Catalogue::add(std::span<const std::string> paths, Monitor& monitor) {
+  for_each_dataset(paths, source_, monitor,
+                   [&](const Dataset& dataset, const std::string& path) { add_file(dataset, dataset.offers(), path); });
+}
+
+void Catalogue::add_or_remember(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path) {
+  try {
+    if (failure_.empty()) add_file(dataset, offers, path);
+  } catch (const DataError& error) {
+    failure_ = error.what();
+  }
+}
+
+void Catalogue::add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path) {
   if (name_.empty()) {
     name_ = obvious_variable(offers, path, "variable");
     if (offers.size() > 1)
@@ -33,13 +44,13 @@ void Catalogue::add_file(const std::string& path) {
     lacking_.push_back(path);
     return;
   }
-  Part part = dataset->part(offer->variable.name);
+  Part part = dataset.part(offer->variable.name);
   if (!parts_.empty() && same_layout(*part.layout, *parts_.back().layout)) part.layout = parts_.back().layout;
   parts_.push_back(std::move(part));
 }
 
 std::vector<Part> Catalogue::parts() const {
-  if (parts_.empty()) throw DataError("{}", complaint_);
+  if (parts_.empty() || !failure_.empty()) throw DataError("{}", failure_.empty() ? complaint_ : failure_);
   std::vector<Part> parts = parts_;
   add_notes(parts.front().notes, notes_);
   if (!lacking_.empty())

@@ -8,6 +8,10 @@
 
 namespace eofcast::io {
 
+/// Opens files one at a time, with progress if they are many.
+void for_each_dataset(std::span<const std::string> paths, const Source& source, Monitor& monitor,
+                      const std::function<void(const Dataset&, const std::string& path)>& visit);
+
 /// One variable's parts in the files looked at so far.
 class Catalogue {
  public:
@@ -15,15 +19,18 @@ class Catalogue {
   Catalogue(const Source& source, std::string name) : source_(source), name_(std::move(name)) {}
 
   void add(std::span<const std::string> paths, Monitor& monitor);
+  /// Keeps a failure to read the variable for `parts` to throw.
+  void add_or_remember(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path);
+  const std::string& name() const { return name_; }
   const std::vector<Part>& found() const { return parts_; }
   /// With notes on what was chosen and skipped. Throws a `DataError` if no file has the variable.
   std::vector<Part> parts() const;
 
  private:
-  void add_file(const std::string& path);
+  void add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path);
 
   const Source& source_;
-  std::string name_, complaint_;
+  std::string name_, complaint_, failure_;
   std::vector<Part> parts_;
   std::vector<std::string> lacking_, notes_;
 };

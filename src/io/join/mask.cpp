@@ -14,7 +14,7 @@ namespace {
 
 Part open_mask(const std::string& path, const std::string& variable) {
   const auto dataset = open_dataset(path, {});
-  if (!dataset) throw DataError("{}: expected a gridded file as the mask, found a table", path);
+
   std::vector<Offer> offers = dataset->offers();
   for (Offer& offer : offers) {
     const std::string name = lower_case(offer.variable.name);

@@ -100,7 +100,7 @@ std::string describe_levels(const std::vector<Part>& parts) {
   std::vector<std::string> values;
   for (const double level : levels_of(parts)) values.push_back(fmt::format("{:g}", level));
   if (values.empty()) return "";
-  return fmt::format("{}: {}{}", axis.name, listed(values, 40), axis.units.empty() ? "" : " (" + axis.units + ")");
+  return fmt::format("{}: {}{}", axis.name, listed(values, 40), axis.units.empty() ? "" : " " + axis.units);
 }
 
 size_t level_index(const Part& part, std::optional<double> level) {
@@ -115,7 +115,7 @@ void keep_level(std::vector<Part>& parts, std::optional<double> level) {
   if (std::ranges::any_of(parts, &Part::several_level_axes))
     throw DataError("{} has {}, and `level` can choose along one axis only", subject, levels);
   if (!level && levels_of(parts).size() > 1)
-    throw UsageError("{} has several levels; choose one with `level` from {}", subject, levels);
+    throw UsageError("{} has several levels ({}); choose one with `level`", subject, levels);
   if (level && levels.empty()) throw UsageError("{} has no levels; remove `level`", subject);
   std::erase_if(parts, [&](const Part& part) { return level_index(part, level) == none; });
   if (parts.empty()) throw DataError("{} has no level {:g}; it has {}", subject, level.value_or(0), levels);

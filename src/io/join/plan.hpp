@@ -33,7 +33,7 @@ Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions&
 
 /// The distinct levels of some parts.
 std::vector<double> levels_of(const std::vector<Part>& parts);
-/// "level: 825, 850 (millibars)".
+/// "level: 825, 850 millibars".
 std::string describe_levels(const std::vector<Part>& parts);
 /// Where a part has a level, or `none`.
 size_t level_index(const Part& part, std::optional<double> level);

@@ -58,6 +58,7 @@ class NetcdfDataset : public Dataset {
     const Shape shape = structure_.shape_of(variable);
     Part part{.path = file_.path(), .variable = describe(variable)};
     part.times = shape.time ? read_times(file_, shape.time->id, calendar_) : time_from_attributes(file_);
+    part.timeless = shape.time_dimension < 0;
     read_levels(shape, part);
     const NetcdfReading reading = reading_of(variable, shape, part.variable);
     part.open = [reading] { return open_reader(reading); };

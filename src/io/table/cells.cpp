@@ -19,12 +19,11 @@ struct Line {
   bool comment;
 };
 
-std::vector<Line> lines_of(std::string_view text) {
+std::vector<Line> filled_lines(std::string_view text) {
   std::vector<Line> lines;
-  for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::string_view line = text.substr(0, end);
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  size_t number = 0;
+  for (std::string_view line : lines_of(text)) {
+    ++number;
     if (line.starts_with("\ufeff")) line.remove_prefix(3);  // where files were joined
     const bool comment = (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with('%');
     if (!trim(line).empty()) lines.push_back({number, comment ? line.substr(1) : line, comment});
@@ -132,7 +131,7 @@ char find_separator(const std::vector<Line>& lines) {
 }  // namespace
 
 Sheet split_cells(std::string_view text, const std::string& path) {
-  const std::vector<Line> lines = lines_of(text);
+  const std::vector<Line> lines = filled_lines(text);
   Sheet sheet{find_separator(lines)};
   Splitter splitter(sheet.separator);
   bool closed = true;

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "io/dataset.hpp"
+#include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/missing_codes.hpp"
 #include "io/table/frame.hpp"
@@ -195,7 +195,7 @@ Part read_tables(const std::vector<std::string>& paths, const Source& source, co
   std::vector<Table> tables;
   for (const std::string& path : paths) {
     monitor.check();
-    if (open_dataset(path, source))
+    if (file_kind(path) != FileKind::table)
       throw DataError("{} is not a table, unlike {}; give files of one kind", path, paths.front());
     tables.push_back(parse_table(read_text_file(path, source.encoding), path, source));
   }

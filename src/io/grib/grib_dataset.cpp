@@ -1,0 +1,213 @@
+#include "io/grib/grib_dataset.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/error.hpp"
+#include "io/grib/grib_grid.hpp"
+#include "io/time/written_date.hpp"
+
+namespace eofcast::io {
+namespace {
+
+constexpr long no_message = -1;
+
+struct Message {
+  long offset;
+  Moment moment;
+  double level;
+  long member;
+  /// Seconds from the start of the forecast.
+  Instant lead;
+};
+
+/// The messages of one parameter on one kind of level.
+struct Field {
+  Offer offer;
+  std::string level_kind, grid;
+  bool one_grid = true;
+  std::vector<Message> messages = {};
+};
+
+Instant instant_of(const GribFile& file, const char* date_key, const char* time_key) {
+  const auto day = static_cast<int>(file.whole(date_key)), clock = static_cast<int>(file.whole(time_key));
+  const Date date{day / 10000, day / 100 % 100, day % 100, clock / 100 * 3600 + clock % 100 * 60};
+  if (!is_valid(date, Calendar::standard)) throw DataError("{}: a GRIB message has the date {}", file.path(), day);
+  return to_instant(date, Calendar::standard);
+}
+
+Message describe_message(const GribFile& file) {
+  const Instant valid = instant_of(file, "validityDate", "validityTime");
+  Message message{file.whole("offset"),
+                  {valid},
+                  file.number("level").value_or(0),
+                  file.whole("number"),
+                  valid - instant_of(file, "dataDate", "dataTime")};
+  // A mean or total is valid at the end of its range of steps.
+  const long first = file.whole("startStep"), last = file.whole("endStep");
+  if (last > first && last > 0) message.moment.bounds = {valid - message.lead / last * (last - first), valid};
+  return message;
+}
+
+Offer describe_parameter(const GribFile& file) {
+  const std::string alias = file.text("shortName");
+  std::string name = file.text("cfVarName");
+  if (name.empty()) name = alias;
+  if (name.empty())
+    name = fmt::format("parameter_{}_{}_{}", file.whole("discipline"), file.whole("parameterCategory"),
+                       file.whole("parameterNumber", file.whole("indicatorOfParameter")));
+  const Variable variable{name, file.text("units"), file.text("name"), file.text("cfName")};
+  return {variable, alias, is_sea_surface_temperature(variable)};
+}
+
+struct Reading {
+  std::string path;
+  Scanning scanning;
+  std::vector<float> codes;
+  /// Step x level.
+  Matrix<long> offsets = {};
+};
+
+class GribReader : public SlabReader {
+ public:
+  explicit GribReader(std::shared_ptr<const Reading> reading) : reading_(std::move(reading)), file_(reading_->path) {}
+
+  Chunk chunk() const override { return {1, reading_->scanning.rows, reading_->scanning.columns}; }
+
+  void read(const Slab& slab, std::span<float> values) override {
+    float* out = values.data();
+    for (size_t step = slab.steps.first; step < slab.steps.end; ++step) {
+      const std::vector<double> decoded = decode(reading_->offsets(step, slab.level));
+      for (size_t row = slab.rows.first; row < slab.rows.end; ++row) {
+        for (size_t column = slab.columns.first; column < slab.columns.end; ++column) {
+          const double value = decoded.empty() ? absent : decoded[reading_->scanning.index(row, column)];
+          const bool present =
+              std::abs(value) < absent / 2 && std::ranges::count(reading_->codes, static_cast<float>(value)) == 0;
+          *out++ = present ? static_cast<float>(value) : missing_value;
+        }
+      }
+    }
+  }
+
+ private:
+  /// The library's own mark for a missing value is 9999, which a height can be.
+  static constexpr double absent = 1e30;
+
+  std::vector<double> decode(long offset) {
+    if (offset == no_message) return {};
+    file_.go_to(offset);
+    file_.set("missingValue", absent);
+    std::vector<double> values = file_.numbers("values");
+    if (values.size() != reading_->scanning.rows * reading_->scanning.columns)
+      throw DataError("{}: a GRIB message has {} values, which do not fill its grid", file_.path(), values.size());
+    return values;
+  }
+
+  std::shared_ptr<const Reading> reading_;
+  GribFile file_;
+};
+
+/// Sets the part's levels, and returns the index of each message's among them.
+std::vector<size_t> arrange_levels(const Field& field, Part& part) {
+  std::map<std::pair<double, long>, size_t> combinations;
+  std::set<double> levels;
+  std::set<long> members;
+  for (const Message& message : field.messages) {
+    combinations.emplace(std::pair(message.level, message.member), 0);
+    levels.insert(message.level);
+    members.insert(message.member);
+  }
+  part.several_level_axes = levels.size() > 1 && members.size() > 1;
+  part.levels.name = part.several_level_axes ? field.level_kind + ", number"
+                     : members.size() > 1    ? "number"
+                                             : field.level_kind;
+  for (auto& [key, index] : combinations) {
+    index = part.levels.values.size();
+    part.levels.values.push_back(part.several_level_axes ? static_cast<double>(index)
+                                 : members.size() > 1    ? static_cast<double>(key.second)
+                                                         : key.first);
+  }
+  if (field.level_kind == "surface" && combinations.size() == 1) part.levels = {};
+  std::vector<size_t> indices;
+  indices.reserve(field.messages.size());
+  for (const Message& message : field.messages) indices.push_back(combinations[{message.level, message.member}]);
+  return indices;
+}
+
+class GribDataset : public Dataset {
+ public:
+  GribDataset(const std::string& path, const Source& source)
+      : path_(path), codes_(source.missing.begin(), source.missing.end()) {
+    for (GribFile file(path); file.next();) add(file);
+    // The shortest forecast of a time is the nearest to an observation, and so takes precedence.
+    for (Field& field : fields_)
+      std::ranges::stable_sort(field.messages, {}, [](const Message& m) { return std::pair(m.moment.stamp, m.lead); });
+  }
+
+  std::vector<Offer> offers() const override {
+    std::vector<Offer> offers;
+    std::ranges::transform(fields_, std::back_inserter(offers), &Field::offer);
+    return offers;
+  }
+
+  Part part(const std::string& name) const override {
+    const Field& field = *named(name);
+    if (!field.one_grid) throw DataError("{}: the grid of {} changes from message to message", path_, name);
+    GribFile file(path_);
+    file.go_to(field.messages.front().offset);
+    Part part{.path = path_, .variable = field.offer.variable, .layout = std::make_shared<Layout>(layout_of(file))};
+    auto reading = std::make_shared<Reading>(Reading{path_, scanning_of(file), codes_});
+
+    const std::vector<size_t> level_of = arrange_levels(field, part);
+    const size_t levels = std::max<size_t>(1, part.levels.values.size());
+    std::vector<long> offsets;
+    for (size_t i = 0; i < field.messages.size(); ++i) {
+      const Message& message = field.messages[i];
+      if (i == 0 || message.moment.stamp != part.times.stamps.back() ||
+          offsets[offsets.size() - levels + level_of[i]] != no_message) {
+        part.times.stamps.push_back(message.moment.stamp);
+        part.times.bounds.push_back(message.moment.bounds);
+        offsets.resize(offsets.size() + levels, no_message);
+      }
+      offsets[offsets.size() - levels + level_of[i]] = message.offset;
+    }
+    reading->offsets = Matrix<long>(part.times.stamps.size(), levels, std::move(offsets));
+    part.open = [reading] { return std::make_unique<GribReader>(reading); };
+    return part;
+  }
+
+ private:
+  std::vector<Field>::const_iterator named(const std::string& name) const {
+    return std::ranges::find_if(fields_, [&](const Field& field) { return field.offer.variable.name == name; });
+  }
+
+  void add(const GribFile& file) {
+    Field field{describe_parameter(file), file.text("typeOfLevel"), file.text("md5GridSection")};
+    std::string& name = field.offer.variable.name;
+    const auto [entry, fresh] =
+        index_.emplace(fmt::format("{} {} {}", name, field.level_kind, file.text("stepType")), fields_.size());
+    if (fresh) {
+      for (const std::string& suffix : {field.level_kind, file.text("stepType")})
+        if (named(name) != fields_.end()) name += "_" + suffix;
+      fields_.push_back(field);
+    }
+    Field& known = fields_[entry->second];
+    known.one_grid &= known.grid == field.grid;
+    known.messages.push_back(describe_message(file));
+  }
+
+  std::string path_;
+  std::vector<float> codes_;
+  std::vector<Field> fields_;
+  std::map<std::string, size_t> index_;
+};
+
+}  // namespace
+
+std::unique_ptr<Dataset> open_grib(const std::string& path, const Source& source) {
+  return std::make_unique<GribDataset>(path, source);
+}
+
+}  // namespace eofcast::io

@@ -1,0 +1,83 @@
+#include "io/grib/grib_file.hpp"
+
+#include <eccodes.h>
+
+#include <array>
+
+#include "core/error.hpp"
+#include "io/limits.hpp"
+
+namespace eofcast::io {
+namespace {
+
+std::recursive_mutex library_mutex;
+/// For the library's callback, which has no context.
+std::string current_path;
+
+}  // namespace
+
+GribFile::GribFile(const std::string& path)
+    : lock_(library_mutex),
+      path_(path),
+      file_(std::fopen(path.c_str(), "rb"), std::fclose),
+      message_(nullptr, codes_handle_delete) {
+  if (!file_) throw DataError("{}: cannot open the file", path);
+  // Left alone, the library prints, and aborts on some damaged messages.
+  current_path = path;
+  codes_context_set_logging_proc(codes_context_get_default(), [](const codes_context*, int, const char*) {});
+  codes_set_codes_assertion_failed_proc([](const char* what) {
+    throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", current_path, what);
+  });
+}
+
+bool GribFile::next() {
+  int status = 0;
+  message_.reset(codes_handle_new_from_file(nullptr, file_.get(), PRODUCT_GRIB, &status));
+  if (status == CODES_PREMATURE_END_OF_FILE)
+    throw DataError("{}: the file is truncated within a GRIB message; fetch it again", path_);
+  if (status != 0)
+    throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", path_, codes_get_error_message(status));
+  return message_ != nullptr;
+}
+
+void GribFile::go_to(long offset) {
+  if (std::fseek(file_.get(), offset, SEEK_SET) != 0 || !next())
+    throw DataError("{}: the file changed while it was read; run again", path_);
+}
+
+std::string GribFile::text(const char* key) const {
+  std::array<char, 1024> buffer{};
+  size_t length = buffer.size();
+  const std::string value = codes_get_string(message_.get(), key, buffer.data(), &length) == 0 ? buffer.data() : "";
+  return value == "unknown" || value == "~" ? "" : value;
+}
+
+std::optional<double> GribFile::number(const char* key) const {
+  double value = 0;
+  if (codes_get_double(message_.get(), key, &value) != 0 || value == CODES_MISSING_DOUBLE) return std::nullopt;
+  return value;
+}
+
+long GribFile::whole(const char* key, long absent) const {
+  long value = 0;
+  return codes_get_long(message_.get(), key, &value) == 0 && value != CODES_MISSING_LONG ? value : absent;
+}
+
+std::vector<double> GribFile::numbers(const char* key) const {
+  const auto points = static_cast<double>(whole("numberOfDataPoints"));
+  require_at_most(points, most_cells, "cells", path_);
+  require_memory(4 * points * sizeof(double), path_);
+  size_t count = 0;
+  int status = codes_get_size(message_.get(), key, &count);
+  require_memory(static_cast<double>(count) * sizeof(double), path_);
+  std::vector<double> values(status == 0 ? count : 0);
+  if (status == 0) status = codes_get_double_array(message_.get(), key, values.data(), &count);
+  if (status != 0)
+    throw DataError("{}: cannot decode the {} of a {} grid ({})", path_, key, text("gridType"),
+                    codes_get_error_message(status));
+  return values;
+}
+
+void GribFile::set(const char* key, double value) { codes_set_double(message_.get(), key, value); }
+
+}  // namespace eofcast::io

@@ -1,0 +1,161 @@
+#include "io/inspect.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "io/file_kind.hpp"
+#include "io/join/catalogue.hpp"
+#include "io/join/grid_choice.hpp"
+#include "io/join/scan.hpp"
+#include "io/table/tables.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::io {
+namespace {
+
+/// Running totals over every level.
+struct Tally {
+  std::vector<char> has_data;
+  double sum = 0, count = 0;
+  float least = std::numeric_limits<float>::infinity(), most = -std::numeric_limits<float>::infinity();
+  Coverage coverage;
+
+  void add(const Line& line) {
+    double line_sum = 0, line_count = 0;
+    float low = least, high = most;
+    line.for_each([&](size_t i, size_t location) {
+      has_data[location] = 1;
+      line_sum += line.values[i];
+      ++line_count;
+      low = std::min(low, line.values[i]);
+      high = std::max(high, line.values[i]);
+    });
+    std::tie(sum, count, least, most) = std::tuple(sum + line_sum, count + line_count, low, high);
+  }
+
+  void add(const Coverage& more) {
+    if (coverage.filled.empty()) coverage = more;
+    for (size_t row = 0; row < more.filled.size(); ++row) {
+      if (more.filled[row]) coverage.filled[row] = true;
+      if (more.repeated[row]) coverage.repeated[row] = true;
+    }
+    add_notes(coverage.notes, more.notes);
+  }
+};
+
+Tally tally_values(Plan& plan, Monitor& monitor) {
+  std::vector<std::optional<double>> levels;
+  if (!plan.level) std::ranges::copy(levels_of(plan.parts), std::back_inserter(levels));
+  if (levels.empty()) levels = {plan.level};
+  Tally tally{std::vector<char>(plan.places.space.size())};
+  for (const auto& level : levels) {
+    plan.level = level;
+    tally.add(scan(
+        plan, {0, plan.timeline.axis.size()}, [&](const Line& line) { tally.add(line); }, monitor));
+  }
+  return tally;
+}
+
+/// Times too uneven to forecast from are still described. Returns whether the variable has any.
+bool lay_out_time(Plan& plan, const Source& source, VariableSummary& summary) {
+  if (std::ranges::all_of(plan.parts, [](const Part& part) { return part.times.stamps.empty(); })) {
+    summary.problems.emplace_back("It has no time steps, so it can serve as a mask but cannot be forecast.");
+    plan.timeline = {TimeAxis::regular({}, {}, 1), std::vector<std::vector<size_t>>(plan.parts.size()), {true}};
+    if (plan.parts.front().timeless) plan.timeline.rows.front() = {0};
+    return false;
+  }
+  try {
+    plan.timeline = make_timeline(plan.parts, {source.from, source.until});
+    summary.time_step = describe(plan.timeline.axis.step);
+  } catch (const DataError& error) {
+    summary.problems.emplace_back(error.what());
+    plan.timeline = make_timeline(plan.parts, {source.from, source.until, true});
+    summary.time_step = "uneven";
+  }
+  summary.calendar = calendar_name(plan.timeline.axis.calendar);
+  return true;
+}
+
+void describe_time(const Timeline& timeline, const Coverage& coverage, VariableSummary& summary) {
+  const Range rows = coverage.span();
+  const bool hours_matter = timeline.axis.step.seconds % seconds_per_day != 0;
+  const auto label = [&](size_t row) {
+    const std::string text = timeline.axis.label(row);
+    return hours_matter ? text : text.substr(0, text.find('T'));
+  };
+  summary.first = label(rows.first);
+  summary.last = label(rows.end - 1);
+  for (size_t row = rows.first; row < rows.end; ++row) ++(timeline.held[row] ? summary.steps : summary.gaps);
+  coverage.report(timeline, rows, summary.notes);
+  if (const size_t padding = timeline.axis.size() - rows.size())
+    summary.notes.push_back(fmt::format("Not counted: {} with no data at the start or end.", counted(padding, "step")));
+}
+
+VariableSummary summarise(std::vector<Part> parts, Source source, const ReadOptions& options, Monitor& monitor) {
+  if (source.level) keep_level(parts, source.level);
+  source.coarsen.reset();
+  Plan plan = make_plan(std::move(parts), source, options, monitor);
+  VariableSummary summary{plan.variable.name, plan.variable.units, plan.variable.long_name};
+  summary.grid = describe(plan.places.space);
+  summary.levels = describe_levels(plan.parts);
+  summary.notes = plan.notes;
+  if (summary.units.empty()) summary.notes.emplace_back("No units are given; the key `units` can label them.");
+  if (plan.parts.front().several_level_axes)
+    summary.problems.emplace_back("It has more axes than time, place and one level, so it cannot be forecast.");
+  const bool timed = lay_out_time(plan, source, summary);
+  const Tally tally = tally_values(plan, monitor);
+  if (tally.count == 0) {
+    summary.problems.emplace_back("All its values are missing.");
+    return summary;
+  }
+  summary.locations = static_cast<size_t>(std::ranges::count(tally.has_data, 1));
+  std::tie(summary.mean, summary.least, summary.most) = std::tuple(tally.sum / tally.count, tally.least, tally.most);
+  if (timed) describe_time(plan.timeline, tally.coverage, summary);
+  if (tally.least == tally.most) summary.notes.emplace_back("All its values are equal.");
+  return summary;
+}
+
+/// Opens each file once, for all its variables.
+std::vector<Catalogue> catalogue_all(const std::vector<std::string>& files, const Source& source, Monitor& monitor) {
+  std::vector<std::string> names = source.variable;
+  std::vector<Catalogue> catalogues;
+  catalogues.reserve(names.size());
+  for (const std::string& name : names) catalogues.emplace_back(source, name);
+  for_each_dataset(files, source, monitor, [&](const Dataset& dataset, const std::string& path) {
+    const std::vector<Offer> offers = dataset.offers();
+    for (const Offer& offer : offers) {
+      if (!source.variable.empty() || std::ranges::count(names, offer.variable.name) > 0) continue;
+      names.push_back(offer.variable.name);
+      catalogues.emplace_back(source, names.back());
+    }
+    for (Catalogue& catalogue : catalogues) catalogue.add_or_remember(dataset, offers, path);
+  });
+  if (catalogues.empty())
+    throw DataError("{}: the file has no variable that varies in time or on a grid", files.front());
+  return catalogues;
+}
+
+}  // namespace
+
+std::vector<VariableSummary> inspect(const Source& source, const ReadOptions& options, Monitor& monitor) {
+  const std::vector<std::string> files = resolve_files(source, options, monitor);
+  if (file_kind(files.front()) == FileKind::table)
+    return {summarise({read_tables(files, source, options, monitor)}, source, options, monitor)};
+
+  // One unreadable variable does not hide the others.
+  std::vector<VariableSummary> summaries;
+  size_t failures = 0;
+  for (const Catalogue& catalogue : catalogue_all(files, source, monitor)) {
+    try {
+      summaries.push_back(summarise(catalogue.parts(), source, options, monitor));
+    } catch (const DataError& error) {
+      summaries.push_back({.name = catalogue.name(), .problems = {error.what()}});
+      ++failures;
+    }
+  }
+  if (failures == summaries.size()) throw DataError("{}", summaries.front().problems.front());
+  return summaries;
+}
+
+}  // namespace eofcast::io
