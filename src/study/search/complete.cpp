@@ -128,6 +128,7 @@ ModelSettings model_for_search(const Settings& settings) {
   default_to(model.patience, 0);
   default_to(model.members, 1);
   default_to(model.weight_decay, 0);
+  default_to(model.clip, 0);
   default_to(model.anneal, false);
   return model;
 }

@@ -1,0 +1,93 @@
+// Runs one search on a weekly table, and scores its winner on weeks that the search never saw. See search.py.
+//
+// Usage: bench_search TABLE.f32 COLUMNS LEADS SEED SEARCH
+// SEARCH is "published", "genetic" or "random". Prints a line of work and RMSE for each size of that search.
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "study/search/held_out.hpp"
+#include "study/search/search.hpp"
+#include "study/steps/pipeline.hpp"
+#include "study/steps/plan.hpp"
+
+namespace {
+
+using namespace eofcast;
+
+/// Lets a longer search build on a shorter one.
+class MemoryJournal final : public Journal {
+ public:
+  std::vector<std::string> lines() override { return lines_; }
+  void append(const std::string& line) override { lines_.push_back(line); }
+
+ private:
+  std::vector<std::string> lines_;
+};
+
+Task read_task(const std::string& path, size_t columns) {
+  Matrix<float> values(std::filesystem::file_size(path) / (columns * sizeof(float)), columns);
+  std::ifstream(path, std::ios::binary)
+      .read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(values.flat().size_bytes()));
+  std::vector<std::string> names;
+  for (size_t column = 0; column < columns; ++column) names.push_back(std::to_string(column));
+  const TimeAxis time = TimeAxis::regular({1981, 10, 22}, {.seconds = 7 * seconds_per_day}, values.rows());
+  return {.target = {.series = {.time = time, .space = Space::of_stations(names), .values = std::move(values)}}};
+}
+
+std::vector<SearchSettings> sizes_of(const std::string& name) {
+  std::vector<SearchSettings> sizes;
+  if (name == "published") {
+    for (const int generations : {1, 4})
+      sizes.push_back({.method = "genetic",
+                       .preset = "published",
+                       .population = 10,
+                       .generations = generations,
+                       .tournament = 4,
+                       .epochs = 3});
+  } else {
+    for (const double budget : {0.25, 1.0}) sizes.push_back({.method = name, .population = 12, .budget = budget});
+  }
+  return sizes;
+}
+
+/// The yardstick: fit the model to the training period as a study would, and forecast from every later week.
+double later_rmse(const Task& task, const Settings& settings, const ModelSettings& model, Monitor& monitor) {
+  const TaskShape shape = steps::shape_of(task, settings);
+  const size_t rows = task.target.series.time.size();
+  const Parts parts = Parts::fit(task, shape.training_rows, portfolio(model, shape), settings, monitor);
+  const search::HeldOut later(parts.frame, task,
+                              {shape.training_rows - 1, rows - shape.leads, rows, shape.leads, rows});
+  return std::sqrt(later.mean_squared_error(*parts.models.front(), monitor));
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  if (count != 6) throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS LEADS SEED SEARCH");
+  const Task task = read_task(arguments[1], std::stoul(arguments[2]));
+  // Completed without a search, so that no preset changes how the model is framed and trained.
+  const Settings common = complete({.forecast = {.leads = std::stoi(arguments[3])},
+                                    .model = {.kind = "lstm", .members = 2},
+                                    .seed = std::stoul(arguments[4])},
+                                   task);
+  Monitor monitor;
+  MemoryJournal journal;
+  fmt::print("0 {}\n", later_rmse(task, common, common.model, monitor));
+  for (const SearchSettings& size : sizes_of(arguments[5])) {
+    Settings settings = common;
+    settings.search = size;
+    if (size.published()) {
+      settings.model.batch = 64;
+      settings.model.weight_decay = settings.model.clip = 0;
+    }
+    const Winner winner = search_model(task, complete(settings, task), {.journal = &journal}, monitor);
+    fmt::print("{} {}\n", winner.work, later_rmse(task, common, winner.model, monitor));
+  }
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}

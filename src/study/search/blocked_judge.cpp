@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "learn/network_model.hpp"
+#include "study/search/blocks.hpp"
+#include "study/search/framed_period.hpp"
+#include "study/search/held_out.hpp"
+#include "study/search/judge.hpp"
+#include "study/study.hpp"
+
+namespace eofcast::search {
+namespace {
+
+/// Enough forecasts to rank networks by, and few enough to cost less than training them.
+size_t most_issues(size_t places, const Settings& settings) {
+  const size_t affordable =
+      settings.model.space == "cells" ? 100'000 / places : 20'000'000 / (places * *settings.forecast.leads);
+  return std::clamp<size_t>(affordable, 12, 400);
+}
+
+struct Fold {
+  Fold(const Task& task, const Settings& settings, Block block, Monitor& monitor)
+      : period(task, settings, block.start, monitor),
+        held_out(period.frame(), task,
+                 {.first_issue = block.start - 1 + *settings.search.gap,
+                  .end_issue = block.end - 1,
+                  .most_issues = most_issues(period.frame().places(), settings),
+                  .leads = static_cast<size_t>(*settings.forecast.leads),
+                  .known_rows = training_rows(task.target.series.time, settings.hindcast)}) {}
+
+  FramedPeriod period;
+  HeldOut held_out;
+};
+
+class BlockedJudge final : public Judge {
+ public:
+  BlockedJudge(const Task& task, const Settings& settings, Monitor& monitor) : settings_(settings) {
+    const TimeAxis& time = task.target.series.time;
+    const std::vector<Block> blocks = blocks_of(training_rows(time, settings.hindcast), *settings.search.folds);
+    for (const Block& block : blocks) {
+      auto fold = std::make_unique<Fold>(task, settings, block, monitor);
+      if (fold->held_out.issues() > 0) folds_.push_back(std::move(fold));
+    }
+    if (folds_.empty()) {
+      throw DataError("a search is judged on {} to {}, where the target has no values; move hindcast.train_until",
+                      time.label(blocks.front().start), time.label(blocks.back().end - 1));
+    }
+    std::erase_if(folds_, [](const auto& fold) { return fold->period.shape().output_size() == 0; });
+  }
+
+  size_t folds() const override { return folds_.size(); }
+
+  Result run(const Trial& trial, Monitor& monitor) const override {
+    Result result;
+    try {
+      const double error = folds_.at(trial.fold)->held_out.mean_squared_error(*fit(trial, monitor), monitor);
+      if (std::isfinite(error)) result.error = error;
+    } catch (const Diverged&) {
+      result.error = HUGE_VAL;
+    }
+    result.steps = monitor.training_steps();
+    result.work = work(trial, static_cast<double>(result.steps));
+    return result;
+  }
+
+  double planned_work(const Trial& trial) const override {
+    const ModelSettings model = model_of(trial);
+    const FramedPeriod& period = folds_[trial.fold]->period;
+    // Early stopping is followed by a short spell on all cases.
+    const int epochs = *model.epochs + (*model.patience > 0 ? (*model.epochs + 4) / 5 : 0);
+    return work(trial, epochs * period.steps_per_epoch(model, period.rows()));
+  }
+
+  nn::Architecture architecture(const Genome& genome) const override {
+    return folds_.back()->period.architecture(genome.applied_to(settings_.model));
+  }
+
+  double speed(const Genome& genome) const override {
+    return folds_.front()->period.speed(genome.applied_to(settings_.model));
+  }
+
+ private:
+  ModelSettings model_of(const Trial& trial) const {
+    ModelSettings model = trial.genome.applied_to(settings_.model);
+    model.members = 1;
+    model.epochs = std::max(1, *settings_.search.epochs >> (folds_.size() - 1 - trial.fold));
+    return model;
+  }
+
+  ModelPointer fit(const Trial& trial, Monitor& monitor) const {
+    const FramedPeriod& period = folds_[trial.fold]->period;
+    const ModelSettings model = model_of(trial);
+    const Learner learner = period.learner(model);
+    const Training training = period.training(monitor);
+    const bool framed = model.window == settings_.model.window && model.modes == settings_.model.modes;
+    return fit_network_model(learner, training, framed ? period.framing() : Framing::fit(learner, training));
+  }
+
+  double work(const Trial& trial, double steps) const {
+    // On a large grid, going over the field costs more than a small network does. It is bound by memory, and a
+    // value takes about as long as this many operations of a network.
+    constexpr double work_per_value = 300;
+    const Fold& fold = *folds_[trial.fold];
+    const ModelSettings model = model_of(trial);
+    const size_t places = fold.period.frame().places(), issues = fold.held_out.issues();
+    const size_t leads = *settings_.forecast.leads, values = places * (fold.period.rows() + issues * leads);
+    const size_t passes = issues * (model.space == "cells" ? places : model.strategy == "recursive" ? leads : 1);
+    return fold.period.work(model, steps + static_cast<double>(passes) / (3.0 * *model.batch)) +
+           work_per_value * static_cast<double>(values);
+  }
+
+  const Settings& settings_;
+  std::vector<std::unique_ptr<Fold>> folds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Judge> blocked_judge(const Task& task, const Settings& settings, Monitor& monitor) {
+  return std::make_unique<BlockedJudge>(task, settings, monitor);
+}
+
+}  // namespace eofcast::search

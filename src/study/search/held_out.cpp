@@ -1,0 +1,44 @@
+#include "study/search/held_out.hpp"
+
+#include <algorithm>
+
+namespace eofcast::search {
+
+HeldOut::HeldOut(const Frame& frame, const Task& task, const Options& options)
+    : frame_(frame),
+      task_(task),
+      known_(Past(task.target.series, options.known_rows), frame.climate),
+      leads_(options.leads) {
+  const size_t span = options.end_issue - options.first_issue, count = std::min(span, options.most_issues);
+  for (size_t i = 0; i < count; ++i) {
+    const size_t row = options.first_issue + i * span / count;
+    const Matrix<float> observed = observed_after(row);
+    if (std::ranges::any_of(observed.flat(), [](float value) { return !std::isnan(value); })) rows_.push_back(row);
+  }
+}
+
+Matrix<float> HeldOut::observed_after(size_t row) const {
+  Matrix<float> observed(leads_, frame_.places());
+  known_.read_observed(row + 1, 0, observed);
+  return observed;
+}
+
+double HeldOut::mean_squared_error(const Model& model, Monitor& monitor) const {
+  HistoryStream stream(frame_, task_, model.lookback());
+  double squares = 0, area = 0;
+  for (const size_t row : rows_) {
+    monitor.check();
+    const Matrix<float> forecast = model.forecast(frame_, stream.at(row, leads_)), observed = observed_after(row);
+    for (size_t lead = 0; lead < leads_; ++lead) {
+      for (size_t place = 0; place < frame_.places(); ++place) {
+        if (std::isnan(observed(lead, place))) continue;
+        const double error = forecast(lead, place) - observed(lead, place);
+        squares += frame_.space.weight[place] * error * error;
+        area += frame_.space.weight[place];
+      }
+    }
+  }
+  return squares / area;
+}
+
+}  // namespace eofcast::search

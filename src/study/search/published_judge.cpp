@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "learn/network_setup.hpp"
+#include "study/search/framed_period.hpp"
+#include "study/search/judge.hpp"
+#include "study/study.hpp"
+
+namespace eofcast::search {
+namespace {
+
+class PublishedJudge final : public Judge {
+ public:
+  PublishedJudge(const Task& task, const Settings& settings, Monitor& monitor)
+      : settings_(settings),
+        period_(task, settings, training_rows(task.target.series.time, settings.hindcast), monitor),
+        training_(period_.training(monitor)),
+        cases_(period_.framing().cases(training_)) {
+    if (period_.shape().output_size() == 0) return;
+    std::vector<size_t> rows = rows_of(*cases_);
+    training_.random.fork("windows").shuffle(rows);
+    rows.resize(rows.size() * 7 / 10);
+    const size_t count = *settings.search.folds;
+    if (rows.size() < count)
+      throw DataError("{} windows are too few for {} folds; lower search.folds", rows.size(), count);
+    folds_.resize(count);
+    for (size_t fold = 0; fold < count; ++fold)
+      for (size_t i = 0; i < rows.size(); ++i)
+        (i % count == fold ? folds_[fold].held_out : folds_[fold].learnt).push_back(rows[i]);
+  }
+
+  size_t folds() const override { return folds_.size(); }
+
+  Result run(const Trial& trial, Monitor& monitor) const override {
+    const ModelSettings model = trial.genome.applied_to(settings_.model);
+    const Fold& fold = folds_.at(trial.fold);
+    const CaseSamples learnt(*cases_, fold.learnt, {});
+    nn::TrainOptions options = train_options_of(model);
+    options.epochs = *settings_.search.epochs;
+    if (options.samples_per_epoch >= learnt.size()) options.samples_per_epoch = 0;
+    // Fresh weights for each fold: carried over, they would have seen its validation windows.
+    const Random random = training_.random.fork(trial.fold);
+    const nn::Trained trained =
+        nn::train(nn::Network::initial(architecture(trial.genome), random.fork("weights"), *model.predict_change),
+                  learnt, nullptr, options, random, monitor);
+    const double error = nn::loss(trained.network, CaseSamples(*cases_, fold.held_out, {.most = 50'000}));
+    return {.error = trained.diverged || !std::isfinite(error) ? HUGE_VAL : error,
+            .work = period_.work(model, static_cast<double>(trained.steps)),
+            .steps = trained.steps};
+  }
+
+  double planned_work(const Trial& trial) const override {
+    const ModelSettings model = trial.genome.applied_to(settings_.model);
+    return period_.work(model,
+                        *settings_.search.epochs * period_.steps_per_epoch(model, folds_[trial.fold].learnt.size()));
+  }
+
+  nn::Architecture architecture(const Genome& genome) const override {
+    return period_.architecture(genome.applied_to(settings_.model));
+  }
+
+  double speed(const Genome& genome) const override { return period_.speed(genome.applied_to(settings_.model)); }
+
+ private:
+  /// Rows of issue.
+  struct Fold {
+    std::vector<size_t> learnt, held_out;
+  };
+
+  const Settings& settings_;
+  FramedPeriod period_;
+  Training training_;
+  std::unique_ptr<Cases> cases_;
+  std::vector<Fold> folds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Judge> published_judge(const Task& task, const Settings& settings, Monitor& monitor) {
+  return std::make_unique<PublishedJudge>(task, settings, monitor);
+}
+
+}  // namespace eofcast::search

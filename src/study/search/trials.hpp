@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "study/search/followers.hpp"
+
+namespace eofcast::search {
+
+/// Gets the results of trials: from memory, from the journal, or else from whichever thread or rank falls idle.
+class Trials {
+ public:
+  /// `journal` may be null.
+  Trials(const Judge& judge, std::string fingerprint, Journal* journal, Followers& followers, Monitor& monitor);
+
+  const Judge& judge() const { return judge_; }
+  /// The work of the whole search. Before the first trial that the journal does not hold, the user is told how long
+  /// the rest will take.
+  void expect(double work) { expected_ = work; }
+  /// In the order asked for.
+  std::vector<Result> run(const std::vector<Trial>& trials);
+
+  /// Of the distinct trials asked for so far, whatever gave their results.
+  size_t count() const { return asked_.size(); }
+  double work() const { return work_; }
+
+ private:
+  void announce(const Trial& typical);
+  void carry_out(const std::vector<Trial>& trials);
+  void keep(const Finished& finished);
+
+  const Judge& judge_;
+  std::string fingerprint_;
+  Journal* journal_;
+  Followers& followers_;
+  Monitor& monitor_;
+  std::map<Trial, Result> known_;
+  std::set<Trial> asked_;
+  double work_ = 0, expected_ = 0;
+  bool announced_ = false;
+  Crew crew_;
+};
+
+}  // namespace eofcast::search
