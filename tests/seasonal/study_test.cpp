@@ -191,6 +191,20 @@ TEST(SeasonalStudy, AStoredModelForecastsARangeAndIsUpdated) {
                                     [&] { seasonal::load_forecaster(updated, settings)->updated(earlier, monitor); }));
 }
 
+TEST(SeasonalStudy, AStoredModelFollowsPredictorsThatMovedOn) {
+  Task task = planted_task({});
+  cut(task.target.series, 12 * 20);
+  Task earlier = task;
+  cut(earlier.predictors[0].series, 12 * 23);
+  const Settings settings = quick("ridge");
+  const Archive model = run(earlier, settings).study.model;
+  const auto year_forecast = [&](const Task& data) {
+    return to_date(stored_forecasts(model, data, settings).at(0).valid_time[0], Calendar::standard).year;
+  };
+  EXPECT_EQ(year_forecast(earlier), 1921);
+  EXPECT_EQ(year_forecast(task), 1930);
+}
+
 TEST(SeasonalStudy, LeavesOutAWindowAndSaysSo) {
   Task task = planted_task({});
   Settings settings = quick("pcr");

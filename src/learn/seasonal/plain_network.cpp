@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "learn/network_setup.hpp"
 #include "learn/seasonal/regressor.hpp"
 #include "nn/train.hpp"
-// SETUP
 
 namespace eofcast::seasonal {
 namespace {
@@ -43,6 +43,24 @@ class Years final : public nn::Samples {
   size_t first_, count_;
 };
 
+/// One hidden layer as wide as the input, like the evolved networks that win.
+ModelSettings with_defaults(ModelSettings settings, size_t inputs) {
+  settings.block_type = 0;
+  settings.layers = settings.layers.value_or(1);
+  settings.units = settings.units.value_or(inputs);
+  if (settings.activation.empty()) settings.activation = "tanh";
+  if (settings.initialiser.empty()) settings.initialiser = "glorot-normal";
+  if (settings.optimiser.empty()) settings.optimiser = "adam";
+  settings.learning_rate = settings.learning_rate.value_or(0.01);
+  settings.anneal = settings.anneal.value_or(false);
+  settings.weight_decay = settings.weight_decay.value_or(0);
+  settings.batch = settings.batch.value_or(16);
+  settings.epochs = settings.epochs.value_or(300);
+  settings.epoch_cases = settings.epoch_cases.value_or(0);
+  settings.patience = settings.patience.value_or(30);
+  return settings;
+}
+
 Curve loss_curve(std::string name, const std::vector<double>& loss) {
   Curve curve{std::move(name), std::vector<double>(loss.size()), loss};
   std::iota(curve.x.begin(), curve.x.end(), 1);
@@ -61,13 +79,9 @@ Exhibit training_exhibit(const nn::Trained& trained, const Sample& sample) {
 }  // namespace
 
 RegressorPointer fit_plain_network(const Sample& sample, const Lesson& lesson) {
-  const size_t inputs = sample.inputs.columns();
-  const nn::Architecture architecture{
-      .kind = nn::Kind::mlp, .inputs = inputs, .widths = {lesson.model.units ? *lesson.model.units : inputs}};
-  const nn::TrainOptions options{.learning_rate = 0.01,
-                                 .batch = 16,
-                                 .epochs = static_cast<size_t>(lesson.model.epochs.value_or(300)),
-                                 .patience = 30};
+  const ModelSettings settings = with_defaults(lesson.model, sample.inputs.columns());
+  const nn::Architecture architecture = architecture_of(settings, {.inputs = sample.inputs.columns()});
+  const nn::TrainOptions options = train_options_of(settings);
   const size_t years =
       options.patience > 0 ? sample.years_before_latest(lesson.seasonal.choosing_share) : sample.years();
   const Years fitting(sample, 0, years), stopping(sample, years, sample.years() - years);

@@ -1,15 +1,19 @@
 #include "study/seasonal/blend.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace eofcast::seasonal {
 namespace {
 
-/// The inverse variance of a weight around its prior.
-constexpr double prior_strength = 16;
+/// The inverse variance of a weight around its prior, and what is added to it while the part's skill is in doubt.
+constexpr double prior_strength = 16, doubtful_strength = 150;
+/// The likelihood ratio against climatology at which half the doubt is gone. It is high because held-out years share
+/// their training years, so that noise alone often gives a large ratio.
+constexpr double convincing_ratio = 3000;
 /// With this many independent series, the priors count half.
-constexpr double half_trust = 2;
+constexpr double half_trust = 1.5;
 constexpr int sweeps = 200;
 
 /// Minimises w'Aw - 2b'w over weights that sum to 1, by moving weight within one pair after another.
@@ -38,8 +42,8 @@ std::vector<double> least_on_simplex(const Matrix<double>& a, const std::vector<
 std::vector<Part> parts_of(const std::string& kind, bool has_predictors) {
   if (kind != "auto") return {{kind, 1}};
   if (!has_predictors) return {{"trend", 0.8}, {"damped-persistence", 0}};
-  return {{"kernel", 0.55}, {"ridge", 0.1},  {"pcr", 0.1},  {"cca", 0.05},
-          {"trend", 0.2},   {"stepwise", 0}, {"ga-mlp", 0}, {"damped-persistence", 0}};
+  return {{"kernel", 0.45}, {"ridge", 0.15}, {"pcr", 0.05}, {"cca", 0.1},
+          {"trend", 0.25},  {"stepwise", 0}, {"ga-mlp", 0}, {"damped-persistence", 0}};
 }
 
 void Evidence::add(const Evidence& other) {
@@ -60,12 +64,13 @@ double Evidence::error(std::span<const double> weights) const {
 std::vector<double> blend_weights(const std::vector<Part>& parts, const Evidence& evidence, double freedom) {
   const size_t count = parts.size();
   if (count == 1) return {1.0};
-  // The noise is what the best single part, or climatology, leaves.
-  const double total = evidence.products(count, count);
-  double noise = total;
+  const double total = evidence.products(count, count), cases = evidence.years * freedom;
+  if (!(total > 0)) return std::vector<double>(count);
+  std::vector<double> alone(count);
   for (size_t i = 0; i < count; ++i)
-    noise = std::min(noise, total - 2 * evidence.products(i, count) + evidence.products(i, i));
-  const double penalty = prior_strength * std::max(noise, 0.0) / (evidence.years * freedom);
+    alone[i] = std::max(total - 2 * evidence.products(i, count) + evidence.products(i, i), 0.0);
+  // The noise is what the best single part, or climatology, leaves.
+  const double noise = std::min(total, std::ranges::min(alone)) / cases;
   const double trust = freedom / (freedom + half_trust);
 
   // Climatology is the last part: it departs from itself by nothing, and its weight is free.
@@ -73,6 +78,8 @@ std::vector<double> blend_weights(const std::vector<Part>& parts, const Evidence
   std::vector<double> b(count + 1);
   for (size_t i = 0; i < count; ++i) {
     std::copy_n(evidence.products.row(i).begin(), count, a.row(i).begin());
+    const double doubt = 1 / (1 + std::pow(total / alone[i], cases / 2) / convincing_ratio);
+    const double penalty = noise * (prior_strength + doubt * doubtful_strength);
     a(i, i) += penalty;
     b[i] = evidence.products(i, count) + penalty * trust * parts[i].prior;
   }

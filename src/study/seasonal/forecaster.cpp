@@ -1,3 +1,5 @@
+#include "study/seasonal/forecaster.hpp"
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -10,15 +12,18 @@ namespace {
 /// The years whose predictors have all arrived and whose issue time is within a period.
 std::vector<int> years_issued_in(Period issues, const Record& record, const Issuer& issuer) {
   std::vector<int> years;
-  for (int year = record.first_year(); year <= record.last_possible_year(); ++year) {
+  for (int year = record.first_year(), newest = record.newest_year(); year <= newest; ++year) {
     if (!record.outlook(year) || !issuer.awaited(year).empty()) continue;
     if (const Instant init = record.init(year); issues.start <= init && init < issues.end) years.push_back(year);
   }
   return years;
 }
 
-int next_year(const Record& record, const Issuer& issuer) {
-  const int year = record.last_year() + 1;
+/// The season after the target's last, as in a run. Observed rain often arrives late, so predictors that have moved on
+/// since the model was stored decide the year instead.
+int next_year(const Record& record, const Issuer& issuer, const Archive& model) {
+  const int newest = record.newest_year();
+  const int year = std::max(record.last_year() + 1, newest > model.get<std::int64_t>("newest_year") ? newest : 0);
   std::string missing;
   for (const std::string& name : issuer.awaited(year)) missing += (missing.empty() ? "" : "; ") + name;
   if (!missing.empty()) throw DataError("the forecast for {} needs data that have not arrived: {}", year, missing);
@@ -37,7 +42,7 @@ class StoredPipeline final : public Forecaster {
     const Pipeline pipeline = Pipeline::load(model_, record.layout());
     const Issuer issuer(pipeline, record, task.indices, settings_);
     const std::vector<int> years =
-        issues ? years_issued_in(*issues, record, issuer) : std::vector{next_year(record, issuer)};
+        issues ? years_issued_in(*issues, record, issuer) : std::vector{next_year(record, issuer, model_)};
     if (years.empty())
       throw DataError("expected a season whose predictors end within the issue times asked for, found none");
     if (years.front() <= pipeline.fold.years.back())
@@ -62,7 +67,7 @@ class StoredPipeline final : public Forecaster {
           "give the earlier files too",
           list_years(lost));
     }
-    return Pipeline::fit(record.layout(), examples, settings_, monitor).save();
+    return stored_model(Pipeline::fit(record.layout(), examples, settings_, monitor), record);
   }
 
  private:
@@ -71,6 +76,12 @@ class StoredPipeline final : public Forecaster {
 };
 
 }  // namespace
+
+Archive stored_model(const Pipeline& pipeline, const Record& record) {
+  Archive model = pipeline.save();
+  model.put("newest_year", std::int64_t{record.newest_year()});
+  return model;
+}
 
 std::unique_ptr<Forecaster> load_forecaster(const Archive& model, const Settings& settings) {
   return std::make_unique<StoredPipeline>(model, settings);

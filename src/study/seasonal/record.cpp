@@ -94,10 +94,13 @@ Record::Record(const Task& task, const SeasonalSettings& settings)
 
 int Record::closing_year_of(size_t row) const { return closing_year(target_.time.periods[row], calendar()); }
 
-int Record::last_possible_year() const {
+int Record::newest_year() const {
   if (predictors_.empty()) return last_year() + 1;
   const TimeAxis& time = predictors_[0].seasons.time;
-  return closing_year(time.periods.back(), time.calendar) + 2;
+  // A season can end two calendar years after a predictor that comes just before it.
+  int year = std::max(last_year(), closing_year(time.periods.back(), time.calendar) + 2);
+  while (year > last_year() && !outlook(year)) --year;
+  return year;
 }
 
 std::span<const float> Record::target_row(int year) const {

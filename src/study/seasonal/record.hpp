@@ -20,8 +20,8 @@ class Record {
   /// The first and last years in which the target was observed.
   int first_year() const { return closing_year_of(0); }
   int last_year() const { return closing_year_of(target_.time.size() - 1); }
-  /// No later year can be forecast, since it would lack a predictor or, with none, the year before it.
-  int last_possible_year() const;
+  /// The latest year for which every predictor has arrived, or else `last_year`.
+  int newest_year() const;
 
   /// Every year with the target and all the predictors, in order.
   std::vector<Example> examples() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "study/seasonal/forecaster.hpp"
 #include "study/seasonal/issuer.hpp"
 #include "study/seasonal/schedule.hpp"
 
@@ -31,7 +32,7 @@ void check(const Settings& settings, const Task& task) {
         "an earlier season",
         leads);
   }
-  if (!settings.search.method.empty()) {
+  if (settings.search != SearchSettings{}) {
     throw UsageError(
         "[search] is for step-by-step tasks, but the target has a season; remove it, since seasonal kinds tune "
         "themselves within each fit");
@@ -89,12 +90,18 @@ void forecast_next(const Record& record, const Task& task, const Settings& setti
   monitor.stage("refit on the whole record", 1);
   const Pipeline pipeline = Pipeline::fit(record.layout(), record.examples(), settings, monitor, &study.exhibits);
   monitor.advance(1);
-  study.model = pipeline.save();
+  study.model = stored_model(pipeline, record);
   const Issuer issuer(pipeline, record, task.indices, settings);
   const int year = record.last_year() + 1;
   study.awaited = issuer.awaited(year);
   const std::optional<Outlook> outlook = study.awaited.empty() ? record.outlook(year) : std::nullopt;
   append(study.notes, issuer.notes(outlook ? &*outlook : nullptr));
+  if (const int newest = record.newest_year(); newest > year) {
+    study.notes.push_back(
+        fmt::format("The target's record ends with {}, so the next season is that of {}. The predictors reach on to "
+                    "{}; the stored model can forecast those years by their issue times.",
+                    year - 1, year, newest));
+  }
   if (!outlook) return;
   study.forecast = issuer.forecast(*outlook);
   study.reference = issuer.reference(*outlook);
