@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/random.hpp"
 #include "study/study.hpp"
 #include "transform/driver.hpp"
 

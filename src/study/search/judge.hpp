@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/monitor.hpp"
 #include "data/task.hpp"
 #include "nn/network.hpp"
 #include "study/search/trial.hpp"
