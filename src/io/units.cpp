@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "io/source.hpp"
+#include "io/support_files.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
@@ -30,7 +31,8 @@ std::string standard_spelling(const std::string& units) {
 ut_system* unit_system() {
   static ut_system* const system = [] {
     ut_set_error_message_handler(ut_ignore);
-    return ut_read_xml(nullptr);
+    const std::string& path = support_files().units_database;
+ return ut_read_xml(path.empty() ? nullptr : path.c_str());
   }();
   if (!system) throw Error("cannot load the UDUNITS-2 database; install libudunits2-data or set UDUNITS2_XML_PATH");
   return system;

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "io/limits.hpp"
+#include "io/support_files.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -13,6 +14,17 @@ namespace {
 std::recursive_mutex library_mutex;
 /// For the library's callback, which has no context.
 std::string current_path;
+
+void start_library() {
+  codes_context* context = codes_context_get_default();
+  if (const std::string& folder = support_files().grib_definitions; !folder.empty())
+    codes_context_set_definitions_path(context, folder.c_str());
+  // Left alone, the library prints, and aborts on some damaged messages.
+  codes_context_set_logging_proc(context, [](const codes_context*, int, const char*) {});
+  codes_set_codes_assertion_failed_proc([](const char* what) {
+    throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", current_path, what);
+  });
+}
 
 }  // namespace
 
@@ -22,12 +34,9 @@ GribFile::GribFile(const std::string& path)
       file_(std::fopen(path.c_str(), "rb"), std::fclose),
       message_(nullptr, codes_handle_delete) {
   if (!file_) throw DataError("{}: cannot open the file", path);
-  // Left alone, the library prints, and aborts on some damaged messages.
   current_path = path;
-  codes_context_set_logging_proc(codes_context_get_default(), [](const codes_context*, int, const char*) {});
-  codes_set_codes_assertion_failed_proc([](const char* what) {
-    throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", current_path, what);
-  });
+  static std::once_flag started;
+  std::call_once(started, start_library);
 }
 
 bool GribFile::next() {
