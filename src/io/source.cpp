@@ -68,37 +68,6 @@ std::optional<Series> read_newest(std::span<const std::string>& paths, size_t ye
 
 }  // namespace
 
-Keys Source::keys() {
-  return {{"files", &files},
-          {"variable", &variable},
-          {"level", &level},
-          {"latitude", &latitude, -90, 90},
-          {"longitude", &longitude, -360, 720},
-          {"from", &from},
-          {"until", &until},
-          {"mask", &mask},
-          {"mask_variable", &mask_variable},
-          {"mask_keep", &mask_keep},
-          {"missing", &missing},
-          choice("average", &average, {"week", "month"}),
-          {"coarsen", &coarsen, 1, 10000},
-          {"units", &units},
-          {"calendar", &calendar},
-          {"encoding", &encoding},
-          choice("date_order", &date_order, {"dmy", "mdy"}),
-          choice("decimal", &decimal, {"point", "comma"})};
-}
-
-std::optional<Calendar> Source::stated_calendar() const {
-  const auto known = parse_calendar(calendar);
-  if (!known && !calendar.empty())
-    throw UsageError(
-        "`calendar`: expected standard, proleptic_gregorian, julian, noleap, all_leap or 360_day, found "
-        "'{}'",
-        calendar);
-  return known;
-}
-
 Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
   const std::vector<std::string> files = resolve_files(source, options, monitor);
   if (file_kind(files.front()) == FileKind::table)

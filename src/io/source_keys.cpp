@@ -1,0 +1,37 @@
+#include "core/error.hpp"
+#include "io/source.hpp"
+
+namespace eofcast::io {
+
+Keys Source::keys() {
+  return {{"files", &files},
+          {"variable", &variable},
+          {"level", &level},
+          {"latitude", &latitude, -90, 90},
+          {"longitude", &longitude, -360, 720},
+          {"from", &from},
+          {"until", &until},
+          {"mask", &mask},
+          {"mask_variable", &mask_variable},
+          {"mask_keep", &mask_keep},
+          {"missing", &missing},
+          choice("average", &average, {"week", "month"}),
+          {"coarsen", &coarsen, 1, 10000},
+          {"units", &units},
+          {"calendar", &calendar},
+          {"encoding", &encoding},
+          choice("date_order", &date_order, {"dmy", "mdy"}),
+          choice("decimal", &decimal, {"point", "comma"})};
+}
+
+std::optional<Calendar> Source::stated_calendar() const {
+  const auto known = parse_calendar(calendar);
+  if (!known && !calendar.empty())
+    throw UsageError(
+        "`calendar`: expected standard, proleptic_gregorian, julian, noleap, all_leap or 360_day, found "
+        "'{}'",
+        calendar);
+  return known;
+}
+
+}  // namespace eofcast::io
