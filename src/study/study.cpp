@@ -1,5 +1,6 @@
 #include "study/study.hpp"
 
+#include "study/search/search.hpp"
 #include "study/seasonal/seasonal_study.hpp"
 #include "study/steps/plan.hpp"
 #include "study/steps/step_study.hpp"
@@ -14,7 +15,9 @@ Study run_study(const Task& task, const Settings& settings, const StudyOptions& 
   return (task.seasonal() ? seasonal::run_study : steps::run_study)(task, settings, options, monitor);
 }
 
-void serve_study(const Task& /*task*/, const Settings& /*settings*/, Ranks& /*ranks*/, Monitor& /*monitor*/) {}
+void serve_study(const Task& task, const Settings& settings, Ranks& ranks, Monitor& monitor) {
+  if (!settings.search.method.empty()) serve_search(task, settings, ranks, monitor);
+}
 
 std::unique_ptr<Forecaster> load_forecaster(const Archive& model, const Settings& settings) {
   const bool by_steps = model.has("task") && model.get<std::string>("task") == "steps";

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/vector_math.hpp"
+#include "study/search/search.hpp"
 #include "study/steps/blend_exhibits.hpp"
 #include "study/steps/modal_exhibits.hpp"
 #include "study/steps/notes.hpp"
@@ -143,7 +144,14 @@ class Walk {
 
 Study run_study(const Task& task, const Settings& settings, const StudyOptions& options, Monitor& monitor) {
   Study study;
-  Walk walk(task, settings, portfolio(settings.model, shape_of(task, settings)), monitor);
+  Settings chosen = settings;
+  if (!settings.search.method.empty()) {
+    Winner winner = search_model(task, settings, options, monitor);
+    chosen.model = std::move(winner.model);
+    study.notes = std::move(winner.notes);
+    study.exhibits = std::move(winner.exhibits);
+  }
+  Walk walk(task, chosen, portfolio(chosen.model, shape_of(task, chosen)), monitor);
   walk.gather_evidence();
   walk.hindcast(options, study);
   if (options.refit) walk.forecast(study);
