@@ -73,7 +73,7 @@ std::string describe_reach(const Verification& scores, const std::vector<std::st
   }
   if (references.size() == 2 && std::ranges::count(wins, true) > 0) return "; it beats both " + describe_leads(wins);
   return "; it beats climatology " + describe_leads(wins_over_climatology) +
-         (references.size() == 2 ? ", but at no lead both references" : "");
+         (references.size() == 2 ? ", but there is no lead where it beats both" : "");
 }
 
 std::string compose(const Verification& scores) {

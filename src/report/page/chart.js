@@ -2,6 +2,8 @@
 
 const dashes = { dashed: "6 4", dotted: "2 3" };
 
+const formatTick = d3.format(".7~g");
+
 function drawAxis(group, axis) {
   group.call(axis.tickSizeInner(4).tickSizeOuter(0)).attr("font-family", null).attr("font-size", 11).attr("color", null);
   group.selectAll("path, line").attr("stroke", "#9aa5af");
@@ -38,11 +40,13 @@ function horizontalAxis(scale, { time, integer, ticks, format }) {
   const axis = d3.axisBottom(scale);
   if (ticks) return axis.tickValues(ticks).tickFormat(format);
   if (integer) return axis.tickValues(scale.ticks(count).filter(Number.isInteger)).tickFormat(d3.format("d"));
-  if (!time) return axis.ticks(count).tickFormat(d3.format(".8~g"));
+  if (!time) return axis.ticks(count).tickFormat(formatTick);
   const dates = scale.ticks(count), whole = (interval) => dates.every((date) => +interval(date) === +date);
   const pattern = whole(d3.utcYear) ? "%Y" : whole(d3.utcMonth) ? "%b %Y" : whole(d3.utcDay) ? "%-d %b" : "%-d %b %Hh";
-  const every = Math.ceil((dates.length * (textWidth(d3.utcFormat(pattern)(dates[0]), 11) + 14)) / (80 * count));
-  return axis.tickValues(dates.filter((_, i) => i % every === 0)).tickFormat(d3.utcFormat(pattern));
+  const label = d3.utcFormat(pattern), spaced = [];
+  for (const date of dates)
+    if (spaced.length === 0 || scale(date) - scale(spaced.at(-1)) > textWidth(label(date), 11) + 14) spaced.push(date);
+  return axis.tickValues(spaced).tickFormat(label);
 }
 
 /** Legend, axes and grid lines. `across` and `up` each have a label and a domain. Times are in seconds. */
@@ -54,7 +58,7 @@ function drawFrame(parent, width, { across, up, legend = [], height = Math.min(2
   if (!logarithmic && !up.exact) y.nice();
   const count = height / 45;
   const ticks = up.ticks ?? y.ticks(count);
-  const format = up.format ?? y.tickFormat(count, logarithmic ? "~g" : "");
+  const format = up.format ?? (logarithmic ? y.tickFormat(count, "~g") : formatTick);
   const left = 30 + d3.max([8, ...ticks.map((tick) => textWidth(format(tick), 11))]), inner = width - left - 22;
   const scale = (across.time ? d3.scaleUtc() : d3.scaleLinear()).range([0, inner]);
   const unit = across.time ? 1000 : 1;
@@ -134,7 +138,7 @@ function barList(parent, width, { rows, label, origin = 0 }) {
     .range([left, width - right]).nice();
   const y = d3.scaleBand().domain(d3.range(rows.length)).range([0, height]).padding(rows.length > 3 ? 0.3 : 0.5);
   drawAxis(shifted(parent, left, 0), d3.axisLeft(y).tickFormat((i) => shorten(rows[i].name, left - 9, 11)));
-  drawAxis(shifted(parent, 0, height), d3.axisBottom(x).ticks((width - left - right) / 70));
+  drawAxis(shifted(parent, 0, height), d3.axisBottom(x).ticks(Math.max(3, (width - left - right) / 70)).tickFormat(formatTick));
   rows.forEach(({ value, lower, upper, colour, text }, i) => {
     const middle = y(i) + y.bandwidth() / 2;
     add(parent, "text", { x: width - 1, y: middle + 4, "text-anchor": "end", "font-size": 11 }).text(text);

@@ -16,7 +16,7 @@ const palettes = {
 
 const categories = [
   { key: "below", name: "Below normal", ramp: report.rain ? d3.interpolateOranges : d3.interpolateBlues },
-  { key: "normal", name: "Near normal", ramp: (t) => d3.interpolateGreys(0.3 + 0.5 * t) },
+  { key: "normal", name: "Near normal", ramp: (t) => d3.interpolateGreys(0.36 + 0.45 * t) },
   { key: "above", name: "Above normal", ramp: report.rain ? d3.interpolateGnBu : d3.interpolateOrRd },
 ].map((category, i) => ({ ...category, colour: i === 1 ? hues[7] : category.ramp(0.75) }));
 
@@ -60,8 +60,8 @@ function colourBar(parent, width, scale, label) {
 
 /** Colours for the likeliest tercile, deeper as its chance grows, and white where none reaches 40%. */
 const tercileKey = {
-  steps: [0.4, 0.5, 0.6, 0.7],
-  shade: (category, step) => categories[category].ramp(0.3 + 0.18 * step),
+  steps: [0.4, 0.5, 0.6, 0.7, 0.8, 0.9],
+  shade: (category, step) => categories[category].ramp(0.25 + 0.125 * step),
   colour(chances) {
     const best = chances.indexOf(Math.max(...chances));
     const step = d3.bisectRight(this.steps, chances[best]) - 1;
@@ -72,9 +72,9 @@ const tercileKey = {
     categories.forEach(({ name }, category) => {
       const bar = shifted(parent, width / 2 + (category - 1.5) * slot + 8, 0).attr("class", "colour-bar");
       this.steps.forEach((_, i) => add(bar, "rect", { x: i * cell, width: cell, height: 11, fill: this.shade(category, i) }));
-      const x = d3.scaleLinear().domain([0.4, 0.8]).range([0, slot - 16]);
-      drawAxis(shifted(bar, 0, 11), d3.axisBottom(x).tickValues(this.steps).tickFormat((chance) => Math.round(100 * chance)));
-      add(bar, "text", { x: 2 * cell, y: 44, "text-anchor": "middle" }).text(name);
+      const x = d3.scaleLinear().domain([0.4, 1]).range([0, slot - 16]);
+      drawAxis(shifted(bar, 0, 11), d3.axisBottom(x).tickValues([0.4, 0.6, 0.8]).tickFormat((chance) => Math.round(100 * chance)));
+      add(bar, "text", { x: (slot - 16) / 2, y: 44, "text-anchor": "middle" }).text(name);
     });
     add(parent, "text", { x: width / 2, y: 62, "text-anchor": "middle", fill: look.muted }).text("Chance (%); white is under 40");
     return 68;

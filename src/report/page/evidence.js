@@ -212,11 +212,14 @@ function drawEvidence(parent) {
   if (manyLeads) addScoreByLead(parent, "rmse", 0);
   addSkillIntervals(parent);
   addScoreMap(parent, { first: "skill_climatology" });
+  // With a forecast, this one stands beside the tercile map.
+  if (report.seasonal && !report.forecast) addScoreMap(parent, { first: "rpss" });
   addScoreMap(parent, { first: "mae" });
   if (report.tracks.series.length > 0) addTrack(parent);
   if (manyLeads) addScoreByLead(parent, "acc", Math.min(1, report.regions.length - 1));
   if (domain.months.rmse) addStartMonths(parent);
-  if (domain.model.rmse_dynamics) addErrorSplit(parent);
+  // With as many modes as places, nothing is truncated.
+  if (scoreOf(domain, "model", "rmse_truncation", 0) > 1e-3 * domain.model.rmse[0]) addErrorSplit(parent);
   drawProbabilities(parent);
   addScoreTable(parent);
 }

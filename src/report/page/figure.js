@@ -5,7 +5,7 @@ const look = {
   ink: "#1b2733",
   muted: "#566573",
   grid: "#e8ecef",
-  blank: "#dcdfe2",
+  blank: "#d4d7da",
 };
 
 const ruler = document.createElement("canvas").getContext("2d");

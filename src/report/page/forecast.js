@@ -10,7 +10,7 @@ function addForecastMap(parent, { atlas, init }) {
     view: ({ layer, lead }) => ({
       title: `${atlas.layers[layer].title}, ${atlas.frames[lead]}`,
       subtitle: joinParts(report.variable, `${report.model}, from data to ${init}`),
-      caption: `Anomalies are departures from climatology. One colour scale serves all leads.${mapNote(atlas)}`,
+      caption: `Anomalies are departures from the climatology of the fitted record. One colour scale serves all leads.${mapNote(atlas)}`,
       paint: paintField(atlas, layerField(atlas, atlas.layers[layer], lead)),
     }),
   });

@@ -1,0 +1,253 @@
+"""Runs the program on small generated records, and opens its reports in Chromium with the network off."""
+
+import os
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from playwright.sync_api import expect, sync_playwright
+
+PROGRAM = os.environ.get("EOFCAST", Path(__file__).parents[2] / "build" / "eofcast")
+MARKUP = "</script><img src=x onerror=alert(1)> & <!--"
+MONTHS = pd.date_range("1981-01", "2010-12", freq="MS")
+STEPS = '[forecast]\nleads = 3\n[model]\nkind = "lim"\n'
+SEASONS = '[hindcast]\ntrain_until = "1999"\n[model]\nkind = "pcr"\n'
+
+
+def waves(phase):
+    """Time x place: a slow travelling wave, which is predictable, under noise."""
+    angle = np.add.outer(0.17 * np.arange(len(MONTHS)), phase)
+    return (20 + np.sin(angle) + np.random.default_rng(1).normal(0, 0.2, angle.shape)).astype("float32")
+
+
+def write_grid(path, lat, lon, name="sst", units="degC", months=None):
+    values = waves(np.radians(np.add.outer(3 * lat, 2 * lon)))
+    values[:, :2, :2] = np.nan
+    coords = {
+        "time": MONTHS,
+        "lat": ("lat", lat, {"units": "degrees_north"}),
+        "lon": ("lon", lon, {"units": "degrees_east"}),
+    }
+    grid = xr.DataArray(values, coords, ("time", "lat", "lon"), name, {"units": units})
+    grid.isel(time=slice(months)).to_netcdf(path)
+    return f'files = "{path.name}"\n'
+
+
+def write_table(path, names):
+    pd.DataFrame(waves(np.arange(len(names))), MONTHS.rename("date"), names).to_csv(path)
+    return f'files = "{path.name}"\n'
+
+
+def whole_globe(folder):
+    return write_grid(folder / "sst.nc", np.arange(-60.0, 61, 10), np.arange(-180.0, 180, 15)) + STEPS
+
+
+def date_line(folder):
+    return write_grid(folder / "sst.nc", np.arange(-48.0, -32, 2), np.arange(166.0, 190, 2)) + STEPS
+
+
+def curvilinear(folder):
+    row, column = np.mgrid[:8, :10]
+    lat, lon = 30 + 2 * row + 0.4 * column, (350.0 + 2 * column - 0.5 * row + 180) % 360 - 180
+    coords = {
+        "time": MONTHS,
+        "lat": (("y", "x"), lat, {"units": "degrees_north"}),
+        "lon": (("y", "x"), lon, {"units": "degrees_east"}),
+    }
+    xr.DataArray(waves(0.3 * (row + column)), coords, ("time", "y", "x"), "sst").to_netcdf(folder / "sst.nc")
+    return 'files = "sst.nc"\n' + STEPS
+
+
+def stations(folder):
+    return write_table(folder / "gauges.csv", [MARKUP, "__proto__", "Ōita " * 20]) + STEPS
+
+
+def single(folder):
+    return write_table(folder / "index.csv", ["index"]) + STEPS
+
+
+def seasonal(folder, predictor_months=-1):
+    lat, lon = np.arange(-10.0, 11, 5), np.arange(100.0, 140, 5)
+    target = write_grid(folder / "rain.nc", lat, lon, "precip", "mm/day", months=-4)
+    predictor = write_grid(folder / "sst.nc", lat, lon + 60, months=predictor_months)
+    return f'{target}season = "Oct-Dec"\n[[predictor]]\n{predictor}season = "Aug"\n{SEASONS}'
+
+
+def hindcast_only(folder):
+    return seasonal(folder, predictor_months=-6)
+
+
+GRIDS = [whole_globe, date_line, curvilinear]
+CASES = [*GRIDS, stations, single, seasonal, hindcast_only]
+
+
+@pytest.fixture(scope="module")
+def open_report(tmp_path_factory):
+    """Gives the page of a case. Each is run and loaded once, and none may log, fail, alert or fetch."""
+    chromium = shutil.which("chromium")
+    assert chromium, "install Chromium"
+    pages, faults = {}, []
+
+    def load(case):
+        folder = tmp_path_factory.mktemp("report")
+        if case == "demo":
+            command = ["demo", "--set", "model.kind=damped-persistence"]
+        else:
+            (folder / "recipe.toml").write_text("[target]\n" + case(folder))
+            command = ["run", "recipe.toml"]
+        done = subprocess.run(
+            [PROGRAM, *command, "--out", "out"], cwd=folder, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, done.stderr
+        report = folder / "out" / "report.html"
+        assert report.stat().st_size < 10e6
+        page = context.new_page()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda asked: asked.url.startswith(("file:", "data:", "blob:")) or faults.append(asked.url))
+        page.goto(report.as_uri())
+        expect(page.locator("figure svg:not([height])")).to_have_count(0, timeout=60_000)
+        return page
+
+    def get(case):
+        if case not in pages:
+            pages[case] = load(case)
+        pages[case].bring_to_front()
+        return pages[case]
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        context = browser.new_context(offline=True, viewport={"width": 1200, "height": 900})
+        get.faults = faults
+        yield get
+        browser.close()
+
+
+@pytest.fixture(autouse=True)
+def no_faults(open_report):
+    yield
+    faults = list(open_report.faults)
+    open_report.faults.clear()
+    assert faults == []
+
+
+def figure(page, title):
+    return page.locator(f'figure:has(svg[aria-label*="{title}"])').first
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_figure_is_drawn(open_report, case):
+    page = open_report(case)
+    expect(page.locator("#verdict")).to_contain_text("climatology")
+    assert page.locator("#evidence figure").count() >= 5
+    drawn = page.locator("figure svg").evaluate_all(
+        "all => all.map(svg => [svg.textContent, svg.querySelectorAll('.tick').length])"
+    )
+    for text, ticks in drawn:
+        assert ticks >= 3, text
+        assert not any(word in text for word in ("NaN", "undefined", "null", "e+")), text
+
+
+@pytest.mark.parametrize("case", [stations, seasonal])
+def test_every_choice_can_be_drawn(open_report, case):
+    broken = open_report(case).evaluate("""() => [...document.querySelectorAll("select")].flatMap(select => {
+        const choose = (value) => {
+            select.value = value;
+            select.dispatchEvent(new Event("input"));
+            return select.closest("figure, .card").textContent;
+        };
+        const first = select.value, texts = [...select.options].map(option => choose(option.value));
+        choose(first);
+        return texts.filter(text => /NaN|undefined/.test(text));
+    })""")
+    assert broken == []
+
+
+@pytest.mark.parametrize("case", GRIDS)
+def test_the_lead_control_steps_the_map(open_report, case):
+    forecast = open_report(case).locator("#forecast figure").first
+    expect(forecast.locator(".colour-bar")).to_contain_text("Forecast anomaly")
+    assert len(forecast.locator(".coast").get_attribute("d")) > 1000
+    first = forecast.locator("image").evaluate("image => image.href.baseVal")
+    forecast.locator("input[name=lead]").fill("2")
+    expect(forecast.locator("svg")).to_contain_text("Mar 2011 (lead 3)")
+    assert forecast.locator("image").evaluate("image => image.href.baseVal") != first
+
+
+@pytest.mark.parametrize(
+    ("case", "across", "down", "lat", "lon"),
+    [(whole_globe, 190 / 360, 25 / 130, 40, -150), (date_line, 19 / 24, 3 / 16, -36, 184)],
+)
+def test_a_value_is_drawn_at_its_place(open_report, case, across, down, lat, lon):
+    page = open_report(case)
+    issued = xr.open_dataset(Path(page.url.removeprefix("file://")).with_name("forecast.nc"), decode_timedelta=False)
+    forecast = page.locator("#forecast figure").first
+    forecast.locator("select[name=layer]").select_option(label="Forecast")
+    forecast.locator("input[name=lead]").fill("1")
+    box = forecast.locator("image").bounding_box()
+    forecast.locator("image").hover(position={"x": across * box["width"], "y": down * box["height"]}, force=True)
+    shown = float(forecast.locator(".readout").inner_text().split(": ")[1].split()[0])
+    assert shown == pytest.approx(issued.sst.sel(lead=2, lat=lat, lon=lon).item(), abs=0.051)
+
+
+@pytest.mark.parametrize(("case", "legend"), [(whole_globe, "(degC)"), (stations, "80% interval")])
+def test_a_figure_is_saved_whole(open_report, case, legend):
+    page = open_report(case)
+    first = page.locator("#forecast figure").first
+    files = {}
+    for kind in ("SVG", "PNG"):
+        with page.expect_download() as saved:
+            first.get_by_role("button", name=f"Save {kind}").click()
+        assert saved.value.suggested_filename.endswith("." + kind.lower())
+        files[kind] = saved.value.path().read_bytes()
+    svg = ElementTree.fromstring(files["SVG"])
+    text = " ".join(svg.itertext())
+    assert "forecast" in text.lower()
+    assert legend in text
+    assert files["PNG"].startswith(b"\x89PNG")
+    assert struct.unpack(">II", files["PNG"][16:24]) == (2 * int(svg.get("width")), 2 * int(svg.get("height")))
+    assert len(files["PNG"]) > 30_000  # A blank image of this size is far smaller.
+
+
+def test_names_stay_text(open_report):
+    page = open_report(stations)
+    expect(page.locator("#forecast svg").first).to_contain_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_the_tercile_map_is_beside_the_skill_map(open_report):
+    page = open_report(seasonal)
+    left, right = (figure(page, title).bounding_box() for title in ("Likeliest tercile", "Ranked probability skill"))
+    assert left["y"] == right["y"]
+    assert left["x"] < right["x"]
+
+
+def test_a_page_without_a_forecast_says_so(open_report):
+    section = open_report(hindcast_only).locator("#forecast")
+    expect(section).to_contain_text("No forecast was issued")
+    expect(section.locator("figure")).to_have_count(0)
+
+
+def test_only_the_demo_is_labelled_as_simulated(open_report):
+    demo = open_report("demo")
+    expect(demo.locator(".simulated")).to_be_visible()
+    assert all("SIMULATED" in text for text in demo.locator("figure svg").all_text_contents())
+    expect(open_report(single).locator(".simulated")).to_have_count(0)
+
+
+@pytest.mark.parametrize("case", [whole_globe, stations, seasonal])
+def test_a_narrow_screen_needs_no_sideways_scrolling(open_report, case):
+    page = open_report(case)
+    page.set_viewport_size({"width": 360, "height": 700})
+    width = str(page.locator("figure > div:has(svg)").first.evaluate("holder => holder.clientWidth"))
+    expect(page.locator(f'figure svg:not([width="{width}"])')).to_have_count(0, timeout=60_000)
+    overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
+    page.set_viewport_size({"width": 1200, "height": 900})
+    assert overflow <= 0
