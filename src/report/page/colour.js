@@ -31,7 +31,8 @@ function colourScale(values, { palette, centre = 0 }) {
     [low, high] = [-reach || -1, reach || 1];
   }
   if (low === high) high = low + (Math.abs(low) || 1);
-  const edges = d3.scaleLinear().domain([low, high]).nice(12).ticks(12).map((edge) => edge + (diverging ? centre : 0));
+  const count = diverging ? 16 : 12;
+  const edges = d3.scaleLinear().domain([low, high]).nice(count).ticks(count).map((edge) => edge + (diverging ? centre : 0));
   // The darkest ends would hide the coastlines.
   const inset = diverging ? 0.05 : 0;
   const bands = d3.range(edges.length - 1).map((i) => ramp(inset + ((1 - 2 * inset) * (i + 0.5)) / (edges.length - 1)));

@@ -211,7 +211,9 @@ function drawEvidence(parent) {
   if (!domain.model.rmse) return;
   if (manyLeads) addScoreByLead(parent, "rmse", 0);
   addSkillIntervals(parent);
-  addScoreMap(parent, { first: "skill_climatology" });
+  // The map opens at the first lead, against the reference that is harder to beat there.
+  const harder = references[d3.scan(references.map((name) => scoreOf(domain, name, "rmse", 1))) ?? 0];
+  addScoreMap(parent, { first: `skill_${harder}` });
   // With a forecast, this one stands beside the tercile map.
   if (report.seasonal && !report.forecast) addScoreMap(parent, { first: "rpss" });
   addScoreMap(parent, { first: "mae" });
