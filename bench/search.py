@@ -11,10 +11,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
 
 import pandas as pd
+import tomllib
 
 SEARCHES = ("published", "genetic", "random")
 RECIPE = Path(__file__).resolve().parent.parent / ".." / "shared" / "board" / "sst-weekly.toml"

@@ -59,7 +59,7 @@ std::string describe_winner(const Course& course, const Genome& genome, const Se
 Winner account_of(const Course& course, const Trials& trials, const Settings& settings, const std::string& units) {
   const Genome& genome = course.winner.value();
   const std::string effort =
-      fmt::format("A {} search on the training period tried {} in {} and {}, for {:.3g} TFLOP of work{}.",
+      fmt::format("A {} search on the training period tried {} in {} and {}, for {:.4g} TFLOP of work{}.",
                   settings.search.method, counted(course.candidates, "network"),
                   counted(course.generations.size(), "generation"), counted(trials.count(), "trial"),
                   trials.work() / 1e12, course.diverged > 0 ? fmt::format("; {} diverged", course.diverged) : "");

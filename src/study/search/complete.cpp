@@ -80,7 +80,7 @@ void complete_halving_genes(SearchSettings& search, const ModelSettings& model) 
   if (std::ranges::count(optimisers, model.optimiser) == 0) optimisers.push_back(model.optimiser);
   default_to(search.optimiser, optimisers);
   default_to(search.learning_rate, around(3e-4, 3e-2, *model.learning_rate, *model.learning_rate));
-  default_to(search.weight_decay, around(0.0, 3.0, *model.weight_decay, *model.weight_decay));
+  default_to(search.weight_decay, around(0.0, 10.0, *model.weight_decay, *model.weight_decay));
 }
 
 void complete_halving(SearchSettings& search, const ModelSettings& model, const TaskShape& task) {
@@ -88,11 +88,13 @@ void complete_halving(SearchSettings& search, const ModelSettings& model, const 
   if (cells && !search.modes.empty()) throw UsageError("search.modes needs model.space 'modes'; found 'cells'");
   if (model.ric && !search.modes.empty())
     throw UsageError("search.modes and model.ric both choose the number of modes; remove one of them");
+  // Asking for more modes than there are places would train one network under many names.
+  for (int& modes : search.modes) modes = std::min(modes, static_cast<int>(std::max<size_t>(task.places, 1)));
   default_to(search.population, cells ? 12 : 24);
   // A limit that the recipe sets is not cut short by the default of the other.
   const bool budgeted = search.budget.value_or(0) > 0;
   default_to(search.budget, search.generations ? 0 : cells ? 30 : 7);
-  default_to(search.generations, budgeted ? 1000 : 30);
+  default_to(search.generations, budgeted ? 1000 : 50);
   default_to(search.elites, 0.5);
   default_to(search.mutation, 0.8);
   default_to(search.tournament, 3);

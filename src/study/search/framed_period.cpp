@@ -47,13 +47,13 @@ double FramedPeriod::steps_per_epoch(const ModelSettings& model, size_t rows) co
 }
 
 double FramedPeriod::speed(ModelSettings model) const {
-  constexpr double probe_work = 1e9, most_steps = 100;
+  constexpr double probe_work = 1e9, fewest_steps = 4, most_steps = 100;
   model.window = settings_.model.window;
   model.modes = settings_.model.modes;
   Monitor silent;
   const Training period = training(silent);
   const std::unique_ptr<Cases> cases = framing_.cases(period);
-  const double steps = std::min(std::ceil(probe_work / work(model, 1)), most_steps);
+  const double steps = std::clamp(std::ceil(probe_work / work(model, 1)), fewest_steps, most_steps);
   const nn::TrainOptions options{.batch = static_cast<size_t>(*model.batch),
                                  .epochs = 1,
                                  .samples_per_epoch = static_cast<size_t>(steps) * *model.batch};

@@ -56,7 +56,7 @@ void Trials::announce(const Trial& typical) {
   if (resumed > 0)
     monitor_.say(fmt::format("Resuming the search after {} from its journal", counted(resumed, "trial")));
   const size_t threads = crew_.size() * (1 + followers_.size());
-  monitor_.say(fmt::format("The search has up to about {:.3g} TFLOP of work to do; expected time {} on {}", left / 1e12,
+  monitor_.say(fmt::format("The search has up to about {:.4g} TFLOP of work to do; expected time {} on {}", left / 1e12,
                            duration_text(left / (judge_.speed(typical.genome) * static_cast<double>(threads))),
                            counted(threads, "thread")));
   monitor_.stage("Searching", left);

@@ -1,0 +1,1 @@
+eofcast_test(search eofcast_study)
