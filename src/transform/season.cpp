@@ -20,11 +20,6 @@ struct Makeup {
   Instant stamp = 0;
 };
 
-/// A row dated only by its year, which can stand for any season of it.
-bool is_whole_year(const TimeAxis& time, Period period) {
-  return time.step.seconds == 0 && period.end - period.start >= 360 * seconds_per_day;
-}
-
 /// A row that is the season already: a running season, or one row a year.
 Makeup single_row(const TimeAxis& time, Period season) {
   for (size_t row = time.rows_known_at(season.end - bound_tolerance); row < time.size(); ++row) {
@@ -101,6 +96,10 @@ Period season_period(Season season, int year, Calendar calendar) {
   return {add_months(last, 1 - season.length, calendar), add_months(last, 1, calendar)};
 }
 
+bool is_whole_year(const TimeAxis& time, Period period) {
+  return time.step.seconds == 0 && period.end - period.start >= 360 * seconds_per_day;
+}
+
 int closing_year(Period period, Calendar calendar) {
   return to_date(period.end - std::min(bound_tolerance + 1, period.end - period.start), calendar).year;
 }
@@ -137,8 +136,9 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
   result.values = Matrix<float>(rows, series.values.columns(), std::move(values));
   result.time = result.time.slice(0, rows);
   if (is_whole_year(time, time.periods[0]) && season.length < 12)
-    result.notes.push_back(fmt::format("The {} has one row a year, each taken as the {} season that ends in that year.",
-                                       label, describe(season)));
+    result.notes.push_back(
+        fmt::format("Since {} has one row a year, each is taken as the {} season that ends in that year.", label,
+                    describe(season)));
   return result;
 }
 

@@ -7,7 +7,10 @@ namespace eofcast {
 /// The season whose last month falls in `year`.
 Period season_period(Season season, int year, Calendar calendar);
 
-/// The year in which the last moment of a period falls.
+/// Whether a row is dated only by its year, so that it can stand for any season of it.
+bool is_whole_year(const TimeAxis& time, Period period);
+
+/// The year of a season's last month.
 int closing_year(Period period, Calendar calendar);
 
 /// One row a year, from the first season with a value to the last, each stamped as the last row that went into it.

@@ -54,6 +54,7 @@ ModelSettings with_defaults(ModelSettings settings, size_t inputs) {
   settings.learning_rate = settings.learning_rate.value_or(0.01);
   settings.anneal = settings.anneal.value_or(false);
   settings.weight_decay = settings.weight_decay.value_or(0);
+  settings.clip = settings.clip.value_or(1);
   settings.batch = settings.batch.value_or(16);
   settings.epochs = settings.epochs.value_or(300);
   settings.epoch_cases = settings.epoch_cases.value_or(0);

@@ -37,7 +37,16 @@ std::string months_of(Period period, Calendar calendar) {
 Series predictor_seasons(const Input& input, Season target, bool model_output) {
   if (input.season) return season_values(input);
   if (model_output) return seasons_of(input.series, target, input.statistic, input.label);
-  if (input.series.time.step.months > 0) return input.series;
+  if (const TimeAxis& time = input.series.time; time.step.months > 0) {
+    Series rows = input.series;
+    if (is_whole_year(time, time.periods.at(0))) {
+      rows.notes.push_back(
+          fmt::format("Since {} has one row a year and no season, a row is known only when its year ends. To pair it "
+                      "with the target season of the same year, set its season to the months that it was measured in.",
+                      input.label));
+    }
+    return rows;
+  }
   return seasons_of(input.series, {(target.first_month + 10) % 12 + 1, 1}, input.statistic, input.label);
 }
 

@@ -125,6 +125,7 @@ Study run_study(const Task& task, const Settings& settings, const StudyOptions& 
   const Record record(task, settings.seasonal);
   Study study;
   study.notes = record.notes();
+  for (const std::string& note : study.notes) monitor.say(note);
   hindcast(record, task, settings, options, study, monitor);
   if (options.refit) forecast_next(record, task, settings, study, monitor);
   return study;
