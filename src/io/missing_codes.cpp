@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::array usual_codes = {-99.F,     -99.9F,   -99.99F,  -999.F,   -999.9F,  -999.99F, -9999.F, -9999.9F,
                                     -9999.99F, -32767.F, -32768.F, -99999.F, -9.99e8F, 99.9F,    99.99F,  999.F,
-                                    999.9F,    999.99F,  9999.F,   9999.9F,  32767.F,  99999.F,  1e20F,   -1e20F};
+                                    999.9F,    999.99F,  9999.F,   9999.9F,  32767.F,  99999.F};
 
 }  // namespace
 
@@ -30,7 +30,8 @@ void CodeJudge::add(float value) {
 bool CodeJudge::far_outside(float code) const {
   if (least_ > most_) return true;
   const double range = most_ - least_, distance = std::max(least_ - code, code - most_);
-  if (distance > range && distance > std::abs(code) / 4) return true;
+  const bool often_real = code == -99 || code == 99.9F || code == 999;
+  if (distance > (often_real ? 5 : 1) * range && distance > std::abs(code) / 4) return true;
   // Rainfall spans more than 999, but is never negative.
   if (code < 0 && least_ >= 0 && distance > range / 100) return true;
   // Real extremes do not land on the same odd number again and again.

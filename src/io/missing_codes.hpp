@@ -7,6 +7,9 @@
 
 namespace eofcast::io {
 
+/// No quantity of the ocean or atmosphere is this large, and many fills are.
+inline constexpr float absurd_value = 1e19F;
+
 /// Whether a value is -999 or one of its kin.
 bool is_usual_code(float value);
 

@@ -47,7 +47,8 @@ NetcdfFile::NetcdfFile(NetcdfFile&& other) noexcept
     : lock_(std::move(other.lock_)),
       path_(std::move(other.path_)),
       writing_(other.writing_),
-      id_(std::exchange(other.id_, -1)) {}
+      id_(std::exchange(other.id_, -1)),
+      group_(other.group_) {}
 
 NetcdfFile::~NetcdfFile() {
   if (id_ >= 0) nc_close(id_);
@@ -65,6 +66,14 @@ NetcdfFile NetcdfFile::open(const std::string& path) {
     throw DataError("{}: the file is truncated or damaged, or another program is writing it ({}); fetch it again", path,
                     nc_strerror(status));
   file.id_ = id;
+  return file;
+}
+
+NetcdfFile NetcdfFile::open_at_data(const std::string& path) {
+  NetcdfFile file = open(path);
+  int groups = 0;
+  if (file.variable_count() == 0 && nc_inq_grps(file.id_, &groups, nullptr) == NC_NOERR && groups == 1)
+    file.check(nc_inq_grps(file.id_, nullptr, &file.group_), "open its group");
   return file;
 }
 
@@ -95,69 +104,69 @@ void NetcdfFile::close() {
 
 int NetcdfFile::variable_count() const {
   int count = 0;
-  check(nc_inq_nvars(id_, &count), "list the variables");
+  check(nc_inq_nvars(id(), &count), "list the variables");
   return count;
 }
 
 std::optional<int> NetcdfFile::find_variable(const std::string& name) const {
   int variable = 0;
-  if (nc_inq_varid(id_, name.c_str(), &variable) != NC_NOERR) return std::nullopt;
+  if (nc_inq_varid(id(), name.c_str(), &variable) != NC_NOERR) return std::nullopt;
   return variable;
 }
 
 std::string NetcdfFile::variable_name(int variable) const {
   std::array<char, NC_MAX_NAME + 1> name{};
-  check(nc_inq_varname(id_, variable, name.data()), "read a variable's name");
+  check(nc_inq_varname(id(), variable, name.data()), "read a variable's name");
   return name.data();
 }
 
 bool NetcdfFile::is_numeric(int variable) const {
   nc_type type = NC_NAT;
-  check(nc_inq_vartype(id_, variable, &type), "read a variable's type");
+  check(nc_inq_vartype(id(), variable, &type), "read a variable's type");
   return is_numeric_type(type);
 }
 
 std::vector<int> NetcdfFile::dimensions(int variable) const {
   int count = 0;
-  check(nc_inq_varndims(id_, variable, &count), "read a variable's dimensions");
+  check(nc_inq_varndims(id(), variable, &count), "read a variable's dimensions");
   std::vector<int> result(count);
-  check(nc_inq_vardimid(id_, variable, result.data()), "read a variable's dimensions");
+  check(nc_inq_vardimid(id(), variable, result.data()), "read a variable's dimensions");
   return result;
 }
 
 std::string NetcdfFile::dimension_name(int dimension) const {
   std::array<char, NC_MAX_NAME + 1> name{};
-  check(nc_inq_dimname(id_, dimension, name.data()), "read a dimension's name");
+  check(nc_inq_dimname(id(), dimension, name.data()), "read a dimension's name");
   return name.data();
 }
 
 size_t NetcdfFile::dimension_length(int dimension) const {
   size_t length = 0;
-  check(nc_inq_dimlen(id_, dimension, &length), "read a dimension's length");
+  check(nc_inq_dimlen(id(), dimension, &length), "read a dimension's length");
   return length;
 }
 
 std::string NetcdfFile::text(int variable, const std::string& attribute) const {
   nc_type type = NC_NAT;
   size_t length = 0;
-  if (nc_inq_att(id_, variable, attribute.c_str(), &type, &length) != NC_NOERR || length == 0) return {};
+  if (nc_inq_att(id(), variable, attribute.c_str(), &type, &length) != NC_NOERR || length == 0) return {};
   if (type == NC_STRING) {
     std::vector<char*> pointers(length);
-    check(nc_get_att_string(id_, variable, attribute.c_str(), pointers.data()), "read the attribute " + attribute);
+    check(nc_get_att_string(id(), variable, attribute.c_str(), pointers.data()), "read the attribute " + attribute);
     return take_strings(pointers).front();
   }
   if (type != NC_CHAR) return {};
   std::string result(length, '\0');
-  check(nc_get_att_text(id_, variable, attribute.c_str(), result.data()), "read the attribute " + attribute);
+  check(nc_get_att_text(id(), variable, attribute.c_str(), result.data()), "read the attribute " + attribute);
   return up_to_nul(result);
 }
 
 std::vector<double> NetcdfFile::numbers(int variable, const std::string& attribute) const {
   nc_type type = NC_NAT;
   size_t length = 0;
-  if (nc_inq_att(id_, variable, attribute.c_str(), &type, &length) != NC_NOERR || !is_numeric_type(type)) return {};
+  if (nc_inq_att(id(), variable, attribute.c_str(), &type, &length) != NC_NOERR || !is_numeric_type(type)) return {};
   std::vector<double> result(length);
-  check(nc_get_att_double(id_, variable, attribute.c_str(), result.data()), "read the attribute " + attribute);
+  check(nc_get_att_double(id(), variable, attribute.c_str(), result.data()), "read the attribute " + attribute);
   return result;
 }
 
@@ -170,7 +179,7 @@ size_t NetcdfFile::element_count(int variable) const {
 
 std::vector<double> NetcdfFile::values(int variable) const {
   std::vector<double> result(element_count(variable));
-  if (!result.empty()) check(nc_get_var_double(id_, variable, result.data()), "read " + variable_name(variable));
+  if (!result.empty()) check(nc_get_var_double(id(), variable, result.data()), "read " + variable_name(variable));
   return result;
 }
 
@@ -179,14 +188,14 @@ std::vector<std::string> NetcdfFile::strings(int variable) const {
   const size_t count = element_count(variable);
   if (count == 0) return {};
   nc_type type = NC_NAT;
-  check(nc_inq_vartype(id_, variable, &type), action);
+  check(nc_inq_vartype(id(), variable, &type), action);
   if (type == NC_STRING) {
     std::vector<char*> pointers(count);
-    check(nc_get_var_string(id_, variable, pointers.data()), action);
+    check(nc_get_var_string(id(), variable, pointers.data()), action);
     return take_strings(pointers);
   }
   std::string characters(count, '\0');
-  check(nc_get_var_text(id_, variable, characters.data()), action);
+  check(nc_get_var_text(id(), variable, characters.data()), action);
   const std::vector<int> axes = dimensions(variable);
   const size_t width = axes.empty() ? 1 : dimension_length(axes.back());
   std::vector<std::string> result;

@@ -30,7 +30,7 @@ struct Source {
   std::vector<double> mask_keep;
   /// Codes for a missing value, in place of the usual ones.
   std::vector<double> missing;
-  /// "week" or "month": average to such steps.
+  /// "day", "week" or "month": average to such steps.
   std::string average;
   /// Average blocks of this many cells a side.
   std::optional<int> coarsen;

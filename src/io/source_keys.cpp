@@ -15,7 +15,7 @@ Keys Source::keys() {
           {"mask_variable", &mask_variable},
           {"mask_keep", &mask_keep},
           {"missing", &missing},
-          choice("average", &average, {"week", "month"}),
+          choice("average", &average, {"day", "week", "month"}),
           {"coarsen", &coarsen, 1, 10000},
           {"units", &units},
           {"calendar", &calendar},

@@ -61,6 +61,16 @@ TEST_F(Files, JoinsMonthsAcrossAChangeOfCalendar) {
   EXPECT_EQ(stamps(read(scratch.path("*.nc"))), "2007-11-01 2007-12-01 2008-01-15 2008-02-15");
 }
 
+TEST_F(Files, JoinsStationFilesByPosition) {
+  for (const auto& [name, first_day, latitude] :
+       {std::tuple("a.nc", 0, 10.0), {"b.nc", 1, 20.0}, {"c.nc", 2, 10.001}}) {
+    File file = time_only(counting(2, first_day), "days since 2000-01-01");
+    file.fields.insert(file.fields.end(), {{"lat", {}, {latitude}}, {"lon", {}, {5}}});
+    write(file, name);
+  }
+  EXPECT_EQ(shown(read(scratch.path("*.nc"))), "1 - | 2 1 | 1 2 | 2 -");
+}
+
 TEST_F(Files, OpensOnlyTheNewestFilesForTheLastRows) {
   for (int day = 0; day < 60; ++day) {
     const File file = days({1.0 * day}, {1.0 * day, gap});

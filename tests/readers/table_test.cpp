@@ -36,6 +36,7 @@ TEST_F(Tables, ReadsTheSameHoweverTheyAreSaved) {
 TEST_F(Tables, ReadsMonthsInEveryLayout) {
   for (const char* text : {
            "1999,11,7\n1999,12,8\n2000,1,9\n",
+           "1999.0,11.0,7.0\n1999.0,12.0,8.0\n2000.0,1.0,9.0\n",
            "199911 7\n199912 8\n200001 9\n",
            "month,v\n1999-11,7\n1999-12,8\n2000-01,9\n",
            "Year,Month,v\n1999,Nov,7\n1999,December,8\n2000,Jan,9\n",
@@ -84,6 +85,20 @@ TEST_F(Tables, NamesAndPicksColumns) {
   EXPECT_EQ(shown(read_table(gauges, {.variable = {"rain"}, .latitude = {20, 30}})), "2");
 }
 
+TEST_F(Tables, ReadsNoaaHeadersAsPublished) {
+  const Series weekly =
+      read_table("Weekly SST data\n  Nino3\n Week SST SSTA\n 03JAN1990 23.4-0.4\n 10JAN1990 23.5 0.1\n");
+  EXPECT_EQ(shown(weekly), "23.4 -0.4 | 23.5 0.1");
+  EXPECT_EQ(weekly.space.names, (Names{"SST", "SSTA"}));
+  const Series buoy =
+      read_table("#YY MM DD hh mm WTMP\n#yr mo dy hr mn degC\n2000 01 01 00 50 14\n2000 01 01 01 50 1.E36\n");
+  EXPECT_EQ(fmt::format("{} {} {}", stamps(buoy), shown(buoy), buoy.variable.units), "2000-01-01T00:50:00 14 degC");
+  const std::string stacked = "ANOMALY\nYEAR JAN FEB\n1951** 1 2\nSTANDARDIZED DATA\nYEAR JAN FEB\n1951** 3 4\n";
+  EXPECT_EQ(shown(read_table(stacked)), "1 3 | 2 4");
+  EXPECT_EQ(shown(read_table(stacked, {.variable = {"standardized"}})), "3 | 4");
+  EXPECT_EQ(period(read_table("YEAR DECJAN JANFEB FEBMAR\n1950 1 2 3\n"), 0), "1949-12-01 to 1950-02-01");
+}
+
 TEST_F(Tables, SaysWhatIsAmbiguous) {
   const std::string dates = "date,v\n01/02/2024,1\n01/03/2024,2\n";
   EXPECT_REFUSED(DataError, "ambiguous in '01/02/2024' on line 2", read_table(dates));
@@ -93,6 +108,8 @@ TEST_F(Tables, SaysWhatIsAmbiguous) {
   EXPECT_REFUSED(DataError, "four digits", read_table("date,v\n30/01/24,1\n31/01/24,2\n"));
   const std::string numbers = "date\tv\n2024-01-01\t2,784\n2024-01-02\t2,790\n";
   EXPECT_REFUSED(DataError, "'2,784' is ambiguous", read_table(numbers));
+  EXPECT_REFUSED(DataError, "'2.784' is ambiguous", read_table("date;v\n2024-01-01;2.784\n"));
+  EXPECT_EQ(shown(read_table("date;v\n2024-01-01;24.784\n")), "24.784");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "point"})), "2784 | 2790");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "comma"})), "2.784 | 2.79");
 }
@@ -109,6 +126,7 @@ TEST_F(Tables, NamesTheLineOfAFault) {
                  read_table("date,v\n2023-02-26,1,5\n2023-02-27,2,5\n"));
   EXPECT_REFUSED(DataError, "line 3: expected 3 cells",
                  read_table("date a b\n2023-02-26 1 5\n2023-02-27 2\n2023-02-28 1 5\n"));
+  EXPECT_REFUSED(DataError, "line 1: expected a date", read_table("c. 1897,8,2,5\n1897,8,3,6\n1897,8,4,7\n"));
   EXPECT_REFUSED(DataError, "no rows of data", read_table("date,v\n"));
   EXPECT_REFUSED(DataError, "no column of dates", read_table("a,b\n1,2\n3,4\n"));
 }

@@ -120,6 +120,9 @@ TEST_F(Times, AveragesWholePeriodsOnly) {
   EXPECT_EQ(stamps(weeks), "2000-01-24 2000-01-31");
   EXPECT_EQ(shown(weeks), "7 | 14");
 
+  EXPECT_EQ(shown(read_file(time_only(counting(11, 12, 6), "hours since 2000-01-01"), {.average = "day"})),
+            "4.5 | 8.5");
+
   Numbers& values = file["v"].values;
   values[3] = values[10] = values[11] = values[12] = gap;
   EXPECT_EQ(shown(read_file(file, {.until = "2000-02-13", .average = "week"})), "7.5 | - | 21");

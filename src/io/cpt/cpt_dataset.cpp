@@ -1,6 +1,7 @@
 #include "io/cpt/cpt_dataset.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/cpt/cpt_blocks.hpp"
@@ -74,8 +75,9 @@ class CptDataset : public Dataset {
 
   std::vector<Offer> offers() const override {
     std::vector<Offer> offers;
+    std::set<std::string> names;
     for (const CptBlock& block : blocks_)
-      if (std::ranges::count(names_of(offers), block.tag("field")) == 0) offers.push_back({variable_of(block)});
+      if (names.insert(block.tag("field")).second) offers.push_back({variable_of(block)});
     return offers;
   }
 

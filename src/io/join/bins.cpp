@@ -11,8 +11,8 @@ constexpr Instant week = 7 * seconds_per_day;
 Period period_holding(Instant instant, Step step, Calendar calendar) {
   if (step.months == 0) {
     constexpr Instant first_monday = 4 * seconds_per_day;
-    const Instant start = floor_to(instant - first_monday, week) + first_monday;
-    return {start, start + week};
+    const Instant start = floor_to(instant - first_monday, step.seconds) + first_monday;
+    return {start, start + step.seconds};
   }
   const Date date = to_date(instant, calendar);
   const Instant start = to_instant({date.year, date.month}, calendar);
@@ -22,13 +22,14 @@ Period period_holding(Instant instant, Step step, Calendar calendar) {
 }  // namespace
 
 Bins make_bins(const TimeAxis& axis, const std::string& average) {
-  const Step step = average == "week" ? Step{.seconds = week} : Step{.months = 1};
+  const Step step =
+      average == "month" ? Step{.months = 1} : Step{.seconds = average == "week" ? week : seconds_per_day};
   if (average.empty() || axis.step == step || axis.size() == 0) {
     Bins bins{axis};
     for (size_t row = 0; row < axis.size(); ++row) bins.sources.push_back({row, row + 1});
     return bins;
   }
-  if (axis.step.months > 0 || axis.step.seconds > (step.months > 0 ? 4 * week : week))
+  if (axis.step.months > 0 || axis.step.seconds > (step.months > 0 ? 4 * week : step.seconds))
     throw UsageError("`average`: a {} is shorter than the data's step ({})", average, describe(axis.step));
 
   // A row counts toward the period in which it ends, so that no period holds anything from after its own end.

@@ -17,8 +17,8 @@ struct Bins {
   Range sources_of(Range bins) const { return {sources[bins.first].first, sources[bins.end - 1].end}; }
 };
 
-/// `average` is "week" (Monday to Sunday), "month", or empty for the rows as they are. A period that the axis does
-/// not cover whole is left out.
+/// `average` is "day", "week" (Monday to Sunday), "month", or empty for the rows as they are. A period that the axis
+/// does not cover whole is left out.
 Bins make_bins(const TimeAxis& axis, const std::string& average);
 
 }  // namespace eofcast::io

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include "core/error.hpp"
 #include "io/geometry.hpp"
@@ -29,6 +30,11 @@ Placement place(const Choice& choice, const Layout& layout, const std::vector<si
   return placement;
 }
 
+double degrees_between(const Space& a, size_t i, const Space& b, size_t j) {
+  return distance(point_at(a.latitude[i], a.longitude[i]), point_at(b.latitude[j], b.longitude[j])) * 180 /
+         std::numbers::pi;
+}
+
 /// Empty unless the two have the same cells, in any order.
 std::vector<size_t> match_grid(const Space& space, const Space& reference) {
   const Grid &grid = space.grid, &wanted = reference.grid;
@@ -38,9 +44,7 @@ std::vector<size_t> match_grid(const Space& space, const Space& reference) {
   std::vector<size_t> locations;
   if (grid.curvilinear()) {
     for (size_t i = 0; i < space.size(); ++i) {
-      const double apart = distance(point_at(space.latitude[i], space.longitude[i]),
-                                    point_at(reference.latitude[i], reference.longitude[i]));
-      if (apart * 57.3 > same_degrees) return {};
+      if (degrees_between(space, i, reference, i) > same_degrees) return {};
       locations.push_back(i);
     }
     return locations;
@@ -53,14 +57,23 @@ std::vector<size_t> match_grid(const Space& space, const Space& reference) {
   return locations;
 }
 
+/// By more than a gauge moves within its harbour: a tenth of a degree.
+bool lie_apart(const Space& a, size_t i, const Space& b, size_t j) {
+  return !a.latitude.empty() && b.latitude.size() == b.size() && degrees_between(a, i, b, j) > 0.1;
+}
+
 /// Adds the stations that are new.
 std::vector<size_t> match_stations(const Space& space, Space& all, std::map<std::string, size_t>& by_name) {
   std::vector<size_t> locations;
   for (size_t i = 0; i < space.size(); ++i) {
-    const auto [entry, fresh] = by_name.emplace(space.names[i], all.size());
+    std::string name = space.names[i];
+    // Files of one unnamed station each differ only in position.
+    if (const auto known = by_name.find(name); known != by_name.end() && lie_apart(space, i, all, known->second))
+      name = fmt::format("{} {:g} {:g}", name, space.latitude[i], space.longitude[i]);
+    const auto [entry, fresh] = by_name.emplace(name, all.size());
     locations.push_back(entry->second);
     if (!fresh) continue;
-    all.names.push_back(space.names[i]);
+    all.names.push_back(name);
     all.weight.push_back(space.weight[i]);
     if (space.latitude.empty()) continue;
     all.latitude.push_back(space.latitude[i]);

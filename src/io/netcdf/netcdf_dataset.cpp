@@ -33,7 +33,7 @@ int merit_of(const Variable& variable, const Shape& shape) {
 class NetcdfDataset : public Dataset {
  public:
   NetcdfDataset(const std::string& path, const Source& source)
-      : file_(NetcdfFile::open(path)),
+      : file_(NetcdfFile::open_at_data(path)),
         structure_(file_),
         calendar_(source.stated_calendar()),
         missing_(source.missing) {}

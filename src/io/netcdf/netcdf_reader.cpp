@@ -17,9 +17,6 @@ namespace {
 
 using Use = NetcdfReading::Use;
 
-/// No quantity of the ocean or atmosphere is this large, and many fills are.
-constexpr float absurd = 1e19F;
-
 int get(int file, int variable, const size_t* start, const size_t* count, float* out) {
   return nc_get_vara_float(file, variable, start, count, out);
 }
@@ -31,7 +28,7 @@ class NetcdfReader : public SlabReader {
  public:
   explicit NetcdfReader(NetcdfReading reading)
       : reading_(std::move(reading)),
-        file_(NetcdfFile::open(reading_.path)),
+        file_(NetcdfFile::open_at_data(reading_.path)),
         variable_(file_.find_variable(reading_.variable.name).value_or(NetcdfFile::global)) {
     if (variable_ == NetcdfFile::global || file_.dimensions(variable_).size() != reading_.uses.size())
       throw DataError("{}: the file changed while it was read; run again", reading_.path);
@@ -151,7 +148,7 @@ class NetcdfReader : public SlabReader {
         const T* in = stored.data() + step * strides.steps + row * strides.rows;
         for (size_t i = 0; i < slab.columns.size(); ++i) {
           const double value = in[i * strides.columns] * scale + offset;
-          out[i] = std::abs(value) < absurd ? static_cast<float>(value) : missing_value;
+          out[i] = std::abs(value) < absurd_value ? static_cast<float>(value) : missing_value;
         }
       }
     }
@@ -175,7 +172,7 @@ class NetcdfReader : public SlabReader {
   }
 
   void drop_codes(std::span<float> values) {
-    float smallest = absurd;
+    float smallest = absurd_value;
     for (const float code : codes_) smallest = std::min(smallest, std::abs(code));
     if (codes_.empty()) return;
     for (float& value : values) {

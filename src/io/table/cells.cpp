@@ -41,6 +41,8 @@ std::string trimmed(std::string_view cell) {
 
 /// Fixed-width tables let negative numbers run together, as in "23.4-0.4" and "1950-99.9-99.9".
 void add_word(std::string_view word, std::vector<std::string>& cells) {
+  if (word.size() > 4 && to_count(word.substr(0, 4)) && word.find_first_not_of('*', 4) == word.npos)
+    word = word.substr(0, 4);  // a year with a footnote
   const bool numbers = word.find_first_not_of("0123456789.-") == word.npos && word.find('.') != word.npos;
   for (size_t at = 1; numbers && at < word.size(); ++at) {
     if (word[at] != '-' || !is_digit(word[at - 1])) continue;

@@ -1,7 +1,6 @@
 #include "io/table/frame.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/error.hpp"
 #include "io/part.hpp"
@@ -19,7 +18,7 @@ bool is_spelt_date(std::string_view cell) { return !to_number(cell) && parse_dat
 /// A year, with or without a fraction, or a date in digits alone.
 bool is_numeric_date(std::string_view cell) {
   const auto number = parse_number(cell, cell.find(',') == cell.npos ? '.' : ',');
-  if (number && *number >= 1000 && *number < 3000) return cell.size() >= 4 && is_digit(cell[1]);
+  if (number && *number >= 1000 && *number < 3000) return to_number(cell) || is_digit(cell[1]);
   const auto written = parse_date(cell);
   return number && written && written->date.year >= 1000 && written->date.year < 3000;
 }
@@ -27,17 +26,16 @@ bool is_numeric_date(std::string_view cell) {
 bool is_date(std::string_view cell) { return is_spelt_date(cell) || is_numeric_date(cell); }
 bool is_date_or_number(std::string_view cell) { return looks_numeric(cell) || parse_date(cell); }
 
-bool is_unit(std::string_view cell) {
-  const std::string lower = lower_case(cell);
-  return lower.starts_with('(') || lower.starts_with('[') || lower.starts_with("deg") || lower.starts_with("°") ||
-         lower.starts_with("yyyy-") ||
-         is_one_of(lower, {"mm", "cm", "m", "k", "%", "utc", "mm/day", "hpa", "-", "units"});
-}
-
 size_t filled_width(const Row& row) {
   size_t width = row.cells.size();
   while (width > 0 && row.cells[width - 1].empty()) --width;
   return width;
+}
+
+std::string title_of(const Row& row) {
+  std::string title;
+  for (const std::string& cell : row.cells) title.append(cell).push_back(' ');
+  return std::string(trim(title));
 }
 
 /// Stations in rows and dates across the top.
@@ -80,6 +78,7 @@ class Framer {
       } else if (!rows_[i].comment && i >= body.first) {
         pass_over(rows_[i], body.contains(i));
       }
+      if (i > 0 && rows_[i].cells == header_) frame_.sections.push_back({rows_[i].line, title_of(rows_[i - 1])});
       if (!body.contains(i)) frame_.margins.push_back(rows_[i]);
     }
     return std::move(frame_);
@@ -154,7 +153,9 @@ class Framer {
     };
     const auto first =
         std::ranges::find_if(rows_, [&](const Row& row) { return whole(row) && numbers_beside_anchor(row) > 0; });
-    if (first == rows_.end()) throw DataError("{}: found dates but no numbers beside them", frame_.path);
+    if (first == rows_.end())
+      throw DataError("{}: found dates but no plain numbers beside them, as on line {}; units belong in the header",
+                      frame_.path, sample_.back()->line);
     Range body{static_cast<size_t>(first - rows_.begin()), rows_.size()};
     const auto year_range = [&](const Row& row) {
       return row.cells.size() == 2 && width_ > 2 && is_date(row.cells[1]);
@@ -164,30 +165,12 @@ class Framer {
     return body;
   }
 
-  /// The names are the fullest and most varied of the rows just above the data.
-  int header_merit(const Row& row) const {
-    if (row.cells.size() + 1 < width_ || (blank_separated() && row.cells.size() > width_)) return -1;
-    if (row.cells[0].starts_with("```") || row.cells[0].starts_with("sep=")) return -1;
-    std::set<std::string> distinct(row.cells.begin(), row.cells.end());
-    distinct.erase("");
-    const auto names_time = [](const std::string& cell) { return heading_of(cell) != Heading::other; };
-    const bool timed = std::ranges::any_of(row.cells, names_time);
-    if (!timed && (row.comment || (distinct.size() == 1 && !row.cells[0].empty() && row.cells.size() > 1))) return -1;
-    return 2 * static_cast<int>(distinct.size()) + 4 * timed -
-           static_cast<int>(std::ranges::count_if(row.cells, is_unit));
-  }
-
   void read_header(size_t body_first) {
-    size_t header = none;
-    int best = 0;
-    for (size_t i = body_first; i-- > 0 && body_first - i <= 3;) {
-      if (!rows_[i].comment && i + 1 == body_first) refuse_if_data(rows_[i]);
-      if (const int merit = header_merit(rows_[i]); merit > best) std::tie(header, best) = std::pair(i, merit);
-    }
-    if (header != none) {
-      header_ = frame_.names = rows_[header].cells;
-      if (header + 1 < body_first && rows_[header + 1].cells.size() == header_.size())
-        frame_.units = rows_[header + 1].cells;
+    if (body_first > 0 && !rows_[body_first - 1].comment) refuse_if_data(rows_[body_first - 1]);
+    const Header header = find_header(std::span(rows_).first(body_first), width_, frame_.anchor, blank_separated());
+    if (header.names) {
+      header_ = frame_.names = header.names->cells;
+      if (header.units) frame_.units = header.units->cells;
       align_header(rows_[body_first]);
     }
     width_ = std::max(width_, frame_.names.size());
@@ -225,7 +208,10 @@ class Framer {
   /// A row with a mistyped date must not pass for a header or a footer.
   void refuse_if_data(const Row& row) const {
     const std::string_view time = row.at(frame_.anchor);
-    if (row.cells.size() == width_ && !time.empty() && is_digit(time.front()) && numbers_beside_anchor(row) > 0)
+    if (row.cells.size() != width_ || numbers_beside_anchor(row) == 0) return;
+    const bool has_digit = std::ranges::any_of(time, is_digit) || time.starts_with("\xef\xbc");  // or a full-width one
+    const bool only_numbers = numbers_beside_anchor(row) + 1 == width_;
+    if (!time.empty() && (is_digit(time.front()) || (only_numbers && (has_digit || means_missing(time)))))
       refuse_date(row);
   }
 
@@ -250,30 +236,5 @@ class Framer {
 bool Frame::has_header() const { return !std::ranges::all_of(names, &std::string::empty); }
 
 Frame find_frame(Sheet sheet, const std::string& path) { return Framer(std::move(sheet), path).run(); }
-
-std::string plain_name(std::string_view name) {
-  std::string plain = lower_case(name.substr(0, name.find_first_of("([")));
-  std::ranges::replace(plain, '_', ' ');
-  return std::string(trim(plain));
-}
-
-Heading heading_of(std::string_view name) {
-  if (name == "mm" || name == "MM") return Heading::month;
-  const std::string plain = plain_name(name);
-  if (is_one_of(plain, {"year", "years", "yr", "yyyy", "yy", "jahr", "año", "ano", "anno", "année", "annee", "年"}))
-    return Heading::year;
-  if (is_one_of(plain, {"month", "mon", "mo", "mth", "mn", "monat", "mes", "mese", "mois", "月"}))
-    return Heading::month;
-  if (is_one_of(plain, {"day", "dd", "dy", "da", "tag", "dia", "día", "giorno", "jour", "日"})) return Heading::day;
-  if (is_one_of(plain, {"doy", "yday", "day of year", "dayofyear", "julian day"})) return Heading::day_of_year;
-  if (is_one_of(plain, {"hour", "hr", "hh"})) return Heading::hour;
-  if (is_one_of(plain, {"minute", "minutes"})) return Heading::minute;
-  if (is_one_of(plain, {"second", "sec"})) return Heading::second;
-  if (is_one_of(plain, {"season", "seas"})) return Heading::season;
-  const bool date = is_one_of(
-      plain, {"date", "dates", "time", "datetime", "date time", "timestamp", "valid time", "week", "yyyymm", "yyyymmdd",
-              "yearmonth", "year month", "decimal date", "decimal year", "datum", "fecha", "日期"});
-  return date ? Heading::date : Heading::other;
-}
 
 }  // namespace eofcast::io

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/table/cells.hpp"
+#include "io/table/header.hpp"
 
 namespace eofcast::io {
 
@@ -18,6 +18,8 @@ struct Frame {
   size_t anchor = 0;
   /// The lines above and below the data.
   std::vector<Row> margins;
+  /// Each line with the header, and the title above it.
+  std::vector<std::pair<size_t, std::string>> sections;
   std::vector<std::string> notes;
 
   size_t width() const { return names.size(); }
@@ -25,12 +27,5 @@ struct Frame {
 };
 
 Frame find_frame(Sheet sheet, const std::string& path);
-
-/// What a column's name says that it holds.
-enum class Heading { other, date, year, month, day, day_of_year, hour, minute, second, season };
-Heading heading_of(std::string_view name);
-
-/// In lower case, with blanks for underscores, and without a bracketed unit.
-std::string plain_name(std::string_view name);
 
 }  // namespace eofcast::io

@@ -62,15 +62,17 @@ void MarkFinder::add(std::string_view text) {
   }
   const bool point = parse_number(text, '.').has_value(), comma = parse_number(text, ',').has_value();
   if (point && comma && example_.empty()) example_ = text;
+  wide_heads_ |= point && comma && text.size() > (is_digit(text.front()) ? 5U : 6U);
   points_ += point && !comma;
   commas_ += comma && !point;
 }
 
 std::optional<char> MarkFinder::mark(char separator) const {
   if (points_ + commas_ > 0 || example_.empty()) return commas_ > points_ ? ',' : '.';
-  // Every mark is followed by three digits. Beside 987, the number 1.234 is likely to be 1234.
+  // Every mark is followed by three digits. Where semicolons are the custom, points group thousands, and 2.784 may
+  // be a sea level in metres or in millimetres; 24.123 is hardly 24123, unless it stands beside 987.
   if (example_.find('.') != example_.npos)
-    return separator == ';' && whole_hundreds_ ? std::nullopt : std::optional('.');
+    return separator == ';' && (whole_hundreds_ || !wide_heads_) ? std::nullopt : std::optional('.');
   return separator == ';' && !whole_hundreds_ ? std::optional(',') : std::nullopt;
 }
 

@@ -25,7 +25,8 @@ class MarkFinder {
 
  private:
   size_t points_ = 0, commas_ = 0;
-  bool whole_hundreds_ = false;
+  /// Whether there are numbers like 987, and like 24.123.
+  bool whole_hundreds_ = false, wide_heads_ = false;
   std::string example_;
 };
 

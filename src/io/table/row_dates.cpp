@@ -139,7 +139,9 @@ std::vector<WrittenDate> read_dates(const Frame& frame, const TimeColumns& colum
   for (size_t i = dates.size(); i < frame.rows.size(); ++i) {
     const Row& row = frame.rows[i];
     const auto written = in_parts ? from_parts(frame, row, columns, calendar) : parse_date(row.at(frame.anchor));
-    if (!written) refuse(frame, row, frame.anchor, "a date such as 2009-12-31");
+    if (!written)
+      refuse(frame, row, frame.anchor,
+             "a date such as 2009-12-31 (a spreadsheet's day numbers need the heading 'date')");
     // Years from 1 are a model's; from 50 they have lost their century.
     if (written->short_year || (i == 0 && in_parts && written->date.year > 1 && written->date.year < 100))
       refuse(frame, row, frame.anchor, "a year of four digits, since two leave the century ambiguous");

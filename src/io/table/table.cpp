@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "io/missing_codes.hpp"
 #include "io/table/numbers.hpp"
 #include "io/table/value_columns.hpp"
 #include "io/text.hpp"
@@ -50,6 +51,7 @@ class Reader {
     if (!columns_.ignored.empty())
       table_.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(columns_.ignored)));
     if (columns_.names.size() == 1) table_.quantity = columns_.names[0];
+    if (!is_stacked()) frame_.sections.clear();
     choose_mark();
     read_margins();
     for (size_t i = 0; i < frame_.rows.size(); ++i) {
@@ -60,12 +62,20 @@ class Reader {
       }
     }
     if (unreadable_ > 0)
-      table_.notes.push_back(fmt::format("Treated {} of {} as missing, for an infinity or a spreadsheet's error.",
-                                         counted(unreadable_, "cell"), frame_.path));
+      table_.notes.push_back(
+          fmt::format("Treated {} of {} as missing, for an infinity, a fill such as 1e36 or a spreadsheet's error.",
+                      counted(unreadable_, "cell"), frame_.path));
     return std::move(table_);
   }
 
  private:
+  /// Whether tables of the same years stand one under another, each with a title, as in CPC's file of the SOI.
+  bool is_stacked() const {
+    if (frame_.sections.size() < 2 || frame_.sections[1].second.empty() || !columns_.labels.empty()) return false;
+    const auto second = std::ranges::upper_bound(frame_.rows, frame_.sections[1].first, {}, &Row::line);
+    return second != frame_.rows.end() && dates_[second - frame_.rows.begin()].date == dates_[0].date;
+  }
+
   void choose_mark() {
     if (!source_.decimal.empty()) {
       mark_ = source_.decimal == "comma" ? ',' : '.';
@@ -103,13 +113,13 @@ class Reader {
 
   float value_in(const Row& row, size_t column) {
     const std::string_view cell = row.at(column);
-    if (const auto number = parse_number(cell, mark_); number && std::abs(*number) < 3e38)
-      return static_cast<float>(*number);
-    if (!means_missing(cell))
+    const auto number = parse_number(cell, mark_);
+    if (number && std::abs(*number) < absurd_value) return static_cast<float>(*number);
+    if (!number && !means_missing(cell))
       throw DataError("{}, line {}, column {}: expected a number, found '{}'; correct it or leave the cell empty",
                       frame_.path, row.line,
                       frame_.names[column].empty() ? std::to_string(column + 1) : frame_.names[column], excerpt(cell));
-    unreadable_ += cell.ends_with('!') || lower_case(cell).find("inf") != cell.npos;
+    unreadable_ += number || cell.ends_with('!') || lower_case(cell).find("inf") != cell.npos;
     return missing_value;
   }
 
@@ -117,6 +127,8 @@ class Reader {
   size_t first_station(const Row& row) {
     std::string label;
     for (const size_t column : columns_.labels) label.append(label.empty() ? "" : " ").append(row.at(column));
+    for (const auto& [line, title] : frame_.sections)
+      if (line < row.line) label = title;
     if (label.empty() && !columns_.labels.empty())
       throw DataError("{}, line {}: expected the name of a station, found an empty cell", frame_.path, row.line);
     const auto [entry, fresh] = first_station_.emplace(label, table_.stations.size());

@@ -56,9 +56,7 @@ bool times_repeat(const Frame& frame, const std::vector<Heading>& roles) {
 }
 
 bool anchor_is_year(const Frame& frame) {
-  return heading_of(frame.names[frame.anchor]) == Heading::year
-             ? counts(frame, frame.anchor, 0, 9999)
-             : holds(frame, frame.anchor, [](std::string_view cell) { return cell.size() == 4 && to_count(cell); });
+  return counts(frame, frame.anchor, heading_of(frame.names[frame.anchor]) == Heading::year ? 0 : 1000, 9999);
 }
 
 void take_named(const Frame& frame, TimeColumns& columns) {
@@ -70,7 +68,8 @@ void take_named(const Frame& frame, TimeColumns& columns) {
     if (role == Heading::month && !fits(frame, column, role)) role = Heading::season;
     if (role == Heading::other || role == Heading::date || role == Heading::year) continue;
     // "mm" also heads rainfall.
-    const bool doubtful = lower_case(frame.names[column]) == "mm" && !times_repeat(frame, columns.roles);
+    const bool doubtful =
+        role == Heading::month && lower_case(frame.names[column]) == "mm" && !times_repeat(frame, columns.roles);
     if (columns.find(role) == none && !doubtful && fits(frame, column, role)) columns.roles[column] = role;
   }
 }
@@ -103,7 +102,10 @@ void find_seasons_across(const Frame& frame, TimeColumns& columns) {
   std::vector<TimeColumns::Across> months, seasons, numbered;
   for (size_t column = 0; column < frame.width(); ++column) {
     if (columns.roles[column] != Heading::other) continue;
-    const auto season = parse_season(frame.names[column]);
+    std::string name = frame.names[column];
+    if (name.size() == 6 && month_number(name.substr(0, 3)) && month_number(name.substr(3)))
+      name.insert(name.begin() + 3, '-');  // DECJAN
+    const auto season = parse_season(name);
     if (season) (season->length == 1 ? months : seasons).push_back({column, *season});
     const int next = static_cast<int>(numbered.size()) + 1;
     if (frame.has_header() ? to_count(frame.names[column]) == next : next <= 12)

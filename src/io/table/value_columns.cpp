@@ -25,7 +25,8 @@ Census census_of(const Frame& frame, size_t column) {
     } else if (!means_missing(cell)) {
       ++census.words;
       const size_t digit = cell.find_first_of("0123456789");
-      census.words_with_digits += digit != cell.npos && (digit == 0 || !is_letter(cell.front())) && !parse_date(cell);
+      census.words_with_digits +=
+          digit <= 3 && std::ranges::none_of(cell.substr(0, digit), is_letter) && !parse_date(cell);
     }
   }
   return census;
@@ -40,10 +41,19 @@ int label_merit(const std::string& name) {
 
 bool is_bookkeeping(const std::string& name) {
   const std::vector<std::string_view> words = split(name, " .");
-  return is_one_of(name, {"elev", "elevation", "altitude"}) || name.ends_with("flag") ||
+  return is_one_of(name, {"elev", "altitude", "zlev"}) || name.ends_with("flag") ||
          std::ranges::any_of(words, [](std::string_view word) {
            return is_one_of(word, {"flag", "flags", "qc", "quality"});
          });
+}
+
+/// "Elevation" may be a station's height or the sea's; only the sea's changes between the rows of one station.
+bool is_fixed_height(const Frame& frame, size_t column, const std::string& name) {
+  if (!is_one_of(name, {"depth", "elevation", "height"})) return false;
+  size_t changes = 0;
+  for (size_t i = 1; i < frame.rows.size(); ++i) changes += frame.rows[i].at(column) != frame.rows[i - 1].at(column);
+  const auto places = [](const std::string& heading) { return is_one_of(plain_name(heading), {"lat", "latitude"}); };
+  return std::ranges::any_of(frame.names, places) && 20 * changes < frame.rows.size();
 }
 
 /// The row numbers that pandas and R write.
@@ -77,7 +87,7 @@ void name_columns(const Frame& frame, ValueColumns& columns) {
   for (const size_t column : columns.values) ++uses[frame.names[column]];
   std::set<std::string> taken;
   for (const size_t column : columns.values) {
-    std::string name = frame.names[column];
+    std::string name(trim(frame.names[column].substr(0, frame.names[column].find(" missing value"))));  // PSL's CSV
     if (name.empty() && columns.values.size() > 1) {
       name = fmt::format("column {}", column + 1);
     } else if (uses[name] > 1 && column > 0 && uses[frame.names[column - 1]] == 1) {
@@ -137,7 +147,8 @@ ValueColumns find_value_columns(const Frame& frame, const TimeColumns& time, boo
       columns.latitude = column;
     } else if (is_one_of(name, {"lon", "long", "longitude"})) {
       columns.longitude = column;
-    } else if (restates_time || is_bookkeeping(name) || numbers_the_rows(frame, column) || (psmsl && column > 1)) {
+    } else if (restates_time || is_bookkeeping(name) || is_fixed_height(frame, column, name) ||
+               numbers_the_rows(frame, column) || (psmsl && column > 1)) {
       unused.push_back(column);
     } else if (text || label_merit(name) > 0) {
       candidates.push_back(column);
