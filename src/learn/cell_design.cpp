@@ -20,6 +20,8 @@ struct YearAngle {
 struct TrainingSource {
   const Training& training;
   const Timelines& timelines;
+  /// For each lattice: node x row.
+  const std::vector<Matrix<float>>& area_means;
   size_t row;
   YearAngle angle;
 
@@ -31,10 +33,13 @@ struct TrainingSource {
 
 struct IssueSource {
   const History& history;
+  /// Place x step.
+  View<const float> recent;
+  const std::vector<Matrix<float>>& area_means;
   size_t row;
   YearAngle angle;
 
-  float value(size_t place, size_t lag) const { return history.recent(row - lag, place); }
+  float value(size_t place, size_t lag) const { return recent(place, row - lag); }
   float trailing(size_t place, size_t k) const { return history.trailing(k, place); }
   std::span<const float> indices(size_t lag) const { return history.driver_indices.row(row - lag); }
   const std::vector<Matrix<float>>& local_drivers() const { return history.local_drivers; }
@@ -52,11 +57,12 @@ struct CellDesign final : Design {
   size_t trailing_inputs(const Frame& frame) const {
     return extra.trailing_means ? frame.spans.size() - (frame.has_baseline ? 1 : 0) : 0;
   }
+  size_t own_inputs() const { return predict_change ? 2 : 1; }
   bool offers_level(const Frame& frame) const { return predict_change && frame.has_steady_mean; }
 
   Shape shape(const Frame& frame) const override {
     return {.window = window,
-            .inputs = (predict_change ? 2 : 1) + frame.driver_indices() + frame.local_drivers(),
+            .inputs = own_inputs() + around.areas.size() + frame.driver_indices() + frame.local_drivers(),
             .statics = (offers_level(frame) ? 1 : 0) + trailing_inputs(frame) + (extra.season ? 6 : 0) +
                        around.neighbour_count() * neighbour_steps + around.position.columns(),
             .leads = leads};
@@ -73,11 +79,13 @@ struct CellDesign final : Design {
     const float gain = 1 / around.scale[place], now = source.value(place, 0), level = baseline(frame, source, place);
     const float origin = predict_change ? now : level;
     float window_sum = 0;
+    write_areas(source, place, out + own_inputs(), shape(frame).inputs);
     for (size_t lag = window; lag-- > 0;) {
       const float value = source.value(place, lag);
       window_sum += value - level;
       *out++ = (value - origin) * gain;
       if (predict_change) *out++ = (value - source.value(place, lag + 1)) * gain;
+      out += around.areas.size();
       for (const float index : source.indices(lag)) *out++ = index;
       for (const Matrix<float>& field : source.local_drivers()) *out++ = field(source.row - lag, place);
     }
@@ -95,6 +103,28 @@ struct CellDesign final : Design {
     out = frame.space.is_grid() ? write_cells(frame, source, place, out) : write_stations(frame, source, place, out);
     std::ranges::copy(around.position.row(place), out);
     return origin;
+  }
+
+  /// The latest changes of the means of ever wider areas, one step of the window in every `stride` inputs.
+  template <class Source>
+  void write_areas(const Source& source, size_t place, float* out, size_t stride) const {
+    for (size_t area = 0; area < around.areas.size(); ++area) {
+      const auto& [a, b, c, d] = around.areas[area].shares[place];
+      const auto past = [&](size_t node) { return &source.area_means[area](node, source.row - window); };
+      const float *at_a = past(a.node), *at_b = past(b.node), *at_c = past(c.node), *at_d = past(d.node);
+      float before = 0;
+      for (size_t step = 0; step <= window; ++step) {
+        const float mean = a.share * at_a[step] + b.share * at_b[step] + c.share * at_c[step] + d.share * at_d[step];
+        if (step > 0) out[(step - 1) * stride + area] = mean - before;
+        before = mean;
+      }
+    }
+  }
+
+  std::vector<Matrix<float>> area_means(View<const float> series) const {
+    std::vector<Matrix<float>> means(around.areas.size());
+    parallel_for(means.size(), [&](size_t area) { means[area] = around.areas[area].pool(series); });
+    return means;
   }
 
   /// Each neighbour's difference from the cell, how that is changing, how the change is changing, and so on.
@@ -127,7 +157,11 @@ struct CellDesign final : Design {
   std::unique_ptr<Cases> cases(const Training& training) const override;
 
   Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const override {
-    const IssueSource source{history, history.recent.rows() - 1, YearAngle(history.phases[0])};
+    Matrix<float> recent(frame.places(), history.recent.rows());
+    for (size_t place = 0; place < recent.rows(); ++place)
+      for (size_t step = 0; step < recent.columns(); ++step) recent(place, step) = history.recent(step, place);
+    const std::vector<Matrix<float>> means = area_means(recent);
+    const IssueSource source{history, recent, means, history.recent.rows() - 1, YearAngle(history.phases[0])};
     const size_t input_size = shape(frame).input_size();
     Matrix<float> result(leads, frame.places());
     parallel_blocks(frame.places(), location_block, [&](size_t first, size_t count) {
@@ -142,7 +176,7 @@ struct CellDesign final : Design {
     return result;
   }
 
-  size_t lookback() const override { return window + (predict_change ? 1 : 0); }
+  size_t lookback() const override { return window + (predict_change || !around.areas.empty() ? 1 : 0); }
   std::string description() const override { return "cell space"; }
 
   Archive save() const override {
@@ -161,7 +195,10 @@ struct CellDesign final : Design {
 class CellCases final : public Cases {
  public:
   CellCases(const CellDesign& design, const Training& training)
-      : design_(design), training_(training), timelines_(training.timelines()) {
+      : design_(design),
+        training_(training),
+        timelines_(training.timelines()),
+        area_means_(design.area_means(timelines_.all())) {
     first_row = training.first_issue(design.lookback());
     end_row = training.rows() - design.leads;
     sites = training.frame.places();
@@ -174,7 +211,7 @@ class CellCases final : public Cases {
   }
 
   float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
-    const TrainingSource source{training_, timelines_, row, angles_[row]};
+    const TrainingSource source{training_, timelines_, area_means_, row, angles_[row]};
     const float origin = design_.write_input(training_.frame, source, site, input.data());
     for (size_t lead = 0; lead < design_.leads; ++lead) {
       const size_t valid = row + lead + 1;
@@ -190,6 +227,7 @@ class CellCases final : public Cases {
   const CellDesign& design_;
   const Training& training_;
   const Timelines& timelines_;
+  std::vector<Matrix<float>> area_means_;
   std::vector<YearAngle> angles_;
   std::vector<double> weight_;
   /// Spares most cases a look at the raw field, which is far away in memory.
@@ -209,13 +247,10 @@ DesignPointer fit_cell_design(const Learner& learner, const Training& training) 
   design->leads = training.leads;
   design->predict_change = learner.settings.predict_change.value();
   design->extra = ExtraInputs::of(learner.settings, frame);
-  // The smoother a field is in time, the more its higher differences say of where it is going.
-  std::vector<float> persistence = frame.climate.persistence;
-  const auto median = persistence.begin() + static_cast<std::ptrdiff_t>(persistence.size() / 2);
-  std::ranges::nth_element(persistence, median);
-  const bool smooth = *median > 0.98F;
-  design->neighbour_steps = std::min<size_t>(design->lookback(), smooth ? 4 : frame.space.is_grid() ? 2 : 3);
-  design->around = Surroundings::of(frame, {design->extra.neighbours, design->extra.position, true});
+  design->around = Surroundings::of(frame, design->extra.neighbours, design->extra.position);
+  // With a long record each cell may get a regression of its own, which can afford fewer inputs than a shared one.
+  design->neighbour_steps =
+      std::min<size_t>(design->lookback(), frame.space.is_grid() && frame.has_steady_mean ? 2 : 3);
   return design;
 }
 

@@ -8,7 +8,7 @@
 
 #include "core/linalg.hpp"
 #include "core/text.hpp"
-#include "core/vector_math.hpp"
+
 #include "learn/modal_basis.hpp"
 
 namespace eofcast {
@@ -72,17 +72,14 @@ class InverseModel final : public Model {
   InverseModel(ModalBasis basis, Matrix<double> stacked) : basis_(std::move(basis)), stacked_(std::move(stacked)) {}
 
   static ModelPointer fit(ModalBasis basis, bool seasonal, const Training& training) {
-    const Matrix<float> departures =
-        departures_from_trailing_mean(basis.track(training), training.frame.baseline_span());
+    const Matrix<float> departures = departures_from_trailing_mean(basis.track(training), basis.baseline_span());
     Matrix<double> stacked =
         fit_operator(training, departures, seasonal && training.frame.climate.climatology.has_seasons());
     return std::make_shared<InverseModel>(std::move(basis), std::move(stacked));
   }
 
   Matrix<float> forecast(const Frame& /*frame*/, const History& history) const override {
-    std::vector<float> today(history.now().begin(), history.now().end());
-    add_scaled(today, -1, history.baseline);
-    today = basis_.encode(today);
+    std::vector<float> today = basis_.encode(basis_.departure(history));
     const auto drivers = history.driver_indices.row(history.driver_indices.rows() - 1);
     today.insert(today.end(), drivers.begin(), drivers.end());
 

@@ -10,10 +10,10 @@
 namespace eofcast {
 namespace {
 
-void read_departures(const Training& training, size_t first, View<float> block) {
+void read_departures(const Training& training, size_t span, size_t first, View<float> block) {
   training.anomalies.read(0, first, block);
-  if (!training.frame.has_baseline) return;
-  const Matrix<float> baseline = trailing_means(block, training.frame.baseline_span());
+  if (span == 0) return;
+  const Matrix<float> baseline = trailing_means(block, span);
   for (size_t row = 0; row < block.rows(); ++row) add_scaled(block.row(row), -1, baseline.row(row));
 }
 
@@ -40,11 +40,12 @@ Matrix<float> departures_from_trailing_mean(View<const float> values, size_t spa
 ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
   const Frame& frame = training.frame;
   const std::vector<double> weight = mode_weights(frame, learner.focus);
+  ModalBasis basis;
+  basis.baseline_span_ = learner.follows_baseline ? frame.baseline_span() : 0;
   const auto fill = [&](size_t first, View<float> block) {
     training.monitor.check();
-    read_departures(training, first, block);
+    read_departures(training, basis.baseline_span_, first, block);
   };
-  ModalBasis basis;
   basis.pod_ = Pod::fit(ColumnSource{training.rows(), frame.places(), fill}, weight,
                         {static_cast<size_t>(learner.settings.modes.value()), learner.settings.ric.value_or(0)});
   const bool partial = std::ranges::min(weight) == 0;
@@ -54,7 +55,7 @@ ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
   const Matrix<float> coefficients = basis.track(training);
   if (partial) basis.regress_patterns(training, coefficients);
   if (leaves_remainder) {
-    basis.remainder_slopes_ = fit_damping(training, frame.baseline_span(), [&](size_t first, View<float> block) {
+    basis.remainder_slopes_ = fit_damping(training, basis.baseline_span_, [&](size_t first, View<float> block) {
       linalg::multiply_into(block, coefficients, basis.patterns().view().column_range(first, block.columns()),
                             {.scale = -1, .keep = 1});
     });
@@ -63,14 +64,13 @@ ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
 }
 
 void ModalBasis::regress_patterns(const Training& training, View<const float> coefficients) {
-  const auto departures =
-      Matrix<double>::copy_of(departures_from_trailing_mean(coefficients, training.frame.baseline_span()).view());
+  const auto departures = Matrix<double>::copy_of(departures_from_trailing_mean(coefficients, baseline_span_).view());
   const auto inverse =
       Matrix<float>::copy_of(linalg::solve_symmetric(linalg::gram(departures), linalg::transposed(departures)).view());
   patterns_ = Matrix<float>(size(), training.frame.places());
   parallel_blocks(patterns_.columns(), location_block, [&](size_t first, size_t count) {
     Matrix<float> block(training.rows(), count);
-    read_departures(training, first, block);
+    read_departures(training, baseline_span_, first, block);
     linalg::multiply_into(patterns_.view().column_range(first, count), inverse, block);
   });
 }
@@ -90,10 +90,15 @@ std::vector<float> ModalBasis::encode(std::span<const float> field) const {
   return pod_.encode({field.data(), 1, field.size()}).release();
 }
 
+std::vector<float> ModalBasis::departure(const History& history) const {
+  std::vector<float> values(history.now().begin(), history.now().end());
+  if (baseline_span_ > 0) add_scaled(values, -1, history.baseline);
+  return values;
+}
+
 Matrix<float> ModalBasis::field(const History& history, View<const float> departures) const {
   const size_t places = history.baseline.size();
-  std::vector<float> remainder(history.now().begin(), history.now().end());
-  add_scaled(remainder, -1, history.baseline);
+  std::vector<float> remainder = departure(history);
   const std::vector<float> today = encode(remainder);
 
   Matrix<float> result(departures.rows(), places);
@@ -105,7 +110,7 @@ Matrix<float> ModalBasis::field(const History& history, View<const float> depart
     add_modes(std::span(remainder).subspan(first, count), -1, today);
     for (size_t lead = 0; lead < result.rows(); ++lead) {
       const std::span<float> out = result.row(lead).subspan(first, count);
-      std::copy_n(history.baseline.data() + first, count, out.begin());
+      if (baseline_span_ > 0) std::copy_n(history.baseline.data() + first, count, out.begin());
       add_modes(out, 1, departures.row(lead));
       if (lead >= remainder_slopes_.rows()) continue;
       for (size_t i = 0; i < count; ++i) out[i] += remainder_slopes_(lead, first + i) * remainder[first + i];
@@ -116,6 +121,7 @@ Matrix<float> ModalBasis::field(const History& history, View<const float> depart
 
 Archive ModalBasis::save() const {
   Archive archive;
+  archive.put_count("baseline_span", baseline_span_);
   archive.put_child("pod", pod_.save());
   archive.put("patterns", patterns_);
   archive.put("remainder_slopes", remainder_slopes_);
@@ -124,6 +130,7 @@ Archive ModalBasis::save() const {
 
 ModalBasis ModalBasis::load(const Archive& archive) {
   ModalBasis basis;
+  basis.baseline_span_ = archive.count("baseline_span");
   basis.pod_ = Pod::load(archive.child("pod"));
   basis.patterns_ = archive.get<Matrix<float>>("patterns");
   basis.remainder_slopes_ = archive.get<Matrix<float>>("remainder_slopes");

@@ -16,6 +16,10 @@ class ModalBasis {
   /// Mode x place. Places that had no say in the modes have their regression on them.
   const Matrix<float>& patterns() const { return patterns_.empty() ? pod_.modes() : patterns_; }
 
+  /// The length of the baseline from which departures are taken; 0 for none.
+  size_t baseline_span() const { return baseline_span_; }
+  /// Today's departure at each place.
+  std::vector<float> departure(const History& history) const;
   /// The coefficients of the anomalies at every training row.
   Matrix<float> track(const Training& training) const;
   /// The coefficients of one field.
@@ -29,6 +33,7 @@ class ModalBasis {
  private:
   void regress_patterns(const Training& training, View<const float> coefficients);
 
+  size_t baseline_span_ = 0;
   Pod pod_;
   Matrix<float> patterns_;
   /// Lead x place; empty if the remainder is dropped.

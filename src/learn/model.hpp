@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -37,12 +38,16 @@ using ModelPointer = std::shared_ptr<const Model>;
 struct Learner {
   std::string name;
   ModelSettings settings;
-  /// Let the references persist the filled anomaly and damp it toward the baseline, not toward the normal.
-  bool follows_baseline = false;
+  /// Whether damped persistence and the inverse model decay toward the baseline or toward the normal. Persistence
+  /// that follows the baseline also fills gaps as the other models do.
+  bool follows_baseline = true;
   /// Take the modes from this part of the domain alone.
   std::optional<Box> focus = {};
   /// Let a network learn only what a linear regression on the same inputs leaves.
   bool after_regression = false;
+
+  /// Told of each share of the fit that is done, from any thread. The shares may add up to less than 1.
+  std::function<void(double)> on_progress = {};
 
   ModelPointer fit(const Training& training) const;
 };

@@ -20,7 +20,7 @@ class Coach {
       : training_(training),
         shape_(framing.design().shape(training.frame)),
         cases_(framing.cases(training)),
-        options_(options) {
+        options_(std::move(options)) {
     options_.share_batches = cases_->sites > 1;
   }
 
@@ -143,7 +143,11 @@ ModelPointer fit_network_model(const Learner& learner, const Training& training,
   const Shape shape = model->framing.design().shape(training.frame);
   if (shape.output_size() == 0) return model;
 
-  const Coach coach(model->framing, training, model->options);
+  nn::TrainOptions options = model->options;
+  // The last spell adds up to a fifth to the epochs.
+  const double share = 1 / (1.25 * static_cast<double>(options.epochs + 1) * settings.members.value());
+  if (learner.on_progress) options.after_epoch = [&] { learner.on_progress(share); };
+  const Coach coach(model->framing, training, options);
   if (learner.after_regression) model->regression = coach.fit_regression();
   model->members.resize(settings.members.value());
   parallel_for(model->members.size(), [&](size_t i) {

@@ -30,7 +30,7 @@ void complete_network(ModelSettings& settings, const TaskShape& task) {
   check_layers(settings);
   const bool cells = settings.space == "cells", field = cells && task.places > 100, dense = settings.kind == "mlp";
   if (settings.widths.empty()) {
-    default_to(settings.units, dense && field ? 96 : 32);
+    default_to(settings.units, dense && field ? 48 : 32);
     if (settings.block_type > 0) default_to(settings.blocks, 2);
     if (settings.block_type == 0) default_to(settings.layers, settings.kind == "tcn" ? 3 : dense || field ? 2 : 1);
   }
@@ -38,13 +38,13 @@ void complete_network(ModelSettings& settings, const TaskShape& task) {
   default_to(settings.initialiser, "glorot-normal");
   default_to(settings.optimiser, "adam");
   default_to(settings.learning_rate, field ? 4e-3 : 2e-3);
-  default_to(settings.weight_decay, field ? 0.05 : 0.1);
+  default_to(settings.weight_decay, field ? 0.5 : 0.1);
   default_to(settings.clip, 1);
   default_to(settings.anneal, cells);
   default_to(settings.batch, field ? 256 : cells ? 128 : 32);
   default_to(settings.epochs, cells ? 20 : 80);
   default_to(settings.patience, field ? 10 : cells ? 5 : 8);
-  default_to(settings.epoch_cases, field ? (dense ? 200'000 : 60'000) : cells ? 30'000 : 4'000);
+  default_to(settings.epoch_cases, field ? (dense ? 150'000 : 60'000) : cells ? 30'000 : 4'000);
   default_to(settings.members, field ? 1 : 4);
 }
 
@@ -53,7 +53,7 @@ void complete_regression(ModelSettings& settings, const TaskShape& task) {
   if (cells && settings.strategy == "recursive")
     throw UsageError(
         "model.strategy 'recursive' needs model.space 'modes'; in cell space every lead is predicted at once");
-  const size_t window = cells ? 12 : settings.kind == "ridge" ? 2 : 8;
+  const size_t window = cells ? (task.grid && task.steps_per_year > 12 ? 8 : 12) : settings.kind == "ridge" ? 2 : 8;
   default_to(settings.window, std::clamp<size_t>(task.training_rows / 8, 1, window));
   default_to(settings.predict_change, true);
   if (!settings.inputs.empty()) return;
@@ -88,7 +88,8 @@ ModelSettings complete_model(ModelSettings settings, const TaskShape& task) {
 }
 
 std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& task) {
-  if (settings.kind != "auto") return {{settings.kind, settings}};
+  // Asked for by name, the references are the plain ones.
+  if (settings.kind != "auto") return {{settings.kind, settings, !settings.kind.ends_with("persistence")}};
   std::vector<Learner> learners;
   // What the recipe does set, such as the window or the epochs, holds for every part that has it.
   const auto add = [&](const char* name, const char* kind, const char* space) -> Learner& {
@@ -99,14 +100,20 @@ std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& t
     return learners.emplace_back(Learner{name, complete_model(part, task)});
   };
   add("climatology", "climatology", "");
-  add("persistence", "persistence", "").follows_baseline = true;
-  add("damped persistence", "damped-persistence", "").follows_baseline = true;
+  add("persistence", "persistence", "");
+  add("damped persistence", "damped-persistence", "");
   const bool cells = settings.space != "modes";
   // In mode space a step is one case, so a short record has too few.
   const bool modes = settings.space == "modes" || (settings.space.empty() && task.training_rows >= 120);
   if (modes) {
     add("linear inverse model", "lim", "modes");
-    if (task.index_band) add("regional inverse model", "lim", "modes").focus = task.index_band;
+    if (task.index_band) {
+      add("regional inverse model", "lim", "modes").focus = task.index_band;
+      // An oscillation of several years leaks into a ten-year baseline, so it is also modelled without one.
+      Learner& unshifted = add("regional inverse model, no baseline", "lim", "modes");
+      unshifted.focus = task.index_band;
+      unshifted.follows_baseline = false;
+    }
     add("modal regression", "ridge", "modes");
   }
   if (cells) add("local regression", "ridge", "cells");

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/archive_list.hpp"
+
 namespace eofcast {
 namespace {
 
 /// Up to this many stations all see each other, and are told apart by name.
 constexpr size_t few_stations = 16;
 
-std::vector<std::pair<int, int>> stencil(bool wide) {
+std::vector<std::pair<int, int>> stencil() {
   std::vector<std::pair<int, int>> offsets;
-  for (const int reach : {1, 2, 4}) {
-    if (reach == 4 && !wide) break;
+  for (const int reach : {1, 2}) {
     for (int row = -1; row <= 1; ++row)
       for (int column = -1; column <= 1; ++column)
         if (row != 0 || column != 0) offsets.emplace_back(row * reach, column * reach);
@@ -20,11 +21,11 @@ std::vector<std::pair<int, int>> stencil(bool wide) {
   return offsets;
 }
 
-std::vector<size_t> find_neighbours(const Frame& frame, bool wide) {
+std::vector<size_t> find_neighbours(const Frame& frame) {
   std::vector<size_t> result;
   if (frame.space.is_grid()) {
     const Neighbours grid(frame.space);
-    const auto offsets = stencil(wide);
+    const auto offsets = stencil();
     result.reserve(frame.places() * offsets.size());
     for (size_t place = 0; place < frame.places(); ++place) {
       for (const auto& [rows, columns] : offsets) {
@@ -71,9 +72,13 @@ Matrix<float> describe_positions(const Frame& frame) {
 
 }  // namespace
 
-Surroundings Surroundings::of(const Frame& frame, const Options& options) {
-  Surroundings result{.position = options.position ? describe_positions(frame) : Matrix<float>(frame.places(), 0)};
-  if (options.neighbours) result.neighbours = find_neighbours(frame, options.wide);
+Surroundings Surroundings::of(const Frame& frame, bool with_neighbours, bool with_position) {
+  Surroundings result{.position = with_position ? describe_positions(frame) : Matrix<float>(frame.places(), 0)};
+  if (with_neighbours) result.neighbours = find_neighbours(frame);
+  const size_t extent = with_neighbours ? std::max(frame.space.grid.rows(), frame.space.grid.columns()) : 0;
+  for (const size_t spacing : {3, 12, 48}) {
+    if (spacing <= 2 * extent) result.areas.push_back(Lattice::over(frame.space, static_cast<double>(spacing)));
+  }
   for (const float variance : frame.climate.variance)
     result.scale.push_back(frame.space.is_grid() || !std::isnormal(variance) ? 1 : std::sqrt(variance));
   return result;
@@ -82,14 +87,15 @@ Surroundings Surroundings::of(const Frame& frame, const Options& options) {
 Archive Surroundings::save() const {
   Archive archive;
   archive.put_counts("neighbours", neighbours);
+  put_list(archive, "areas", areas, &Lattice::save);
   archive.put("position", position);
   archive.put("scale", scale);
   return archive;
 }
 
 Surroundings Surroundings::load(const Archive& archive) {
-  return {archive.counts("neighbours"), archive.get<Matrix<float>>("position"),
-          archive.get<std::vector<float>>("scale")};
+  return {archive.counts("neighbours"), load_list(archive, "areas", Lattice::load),
+          archive.get<Matrix<float>>("position"), archive.get<std::vector<float>>("scale")};
 }
 
 }  // namespace eofcast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transform/frame.hpp"
+#include "transform/lattice.hpp"
 
 namespace eofcast {
 
@@ -9,18 +10,15 @@ struct Surroundings {
   /// For each place in turn, the places whose values it sees. A cell stands in for its own neighbours on land and
   /// off the grid, which makes the coast a wall with no gradient across it.
   std::vector<size_t> neighbours;
+  /// Grids only: ever coarser lattices, whose means show how the wider area around a cell is changing.
+  std::vector<Lattice> areas;
   /// Place x feature: where it is, and how much and how fast it varies.
   Matrix<float> position;
   /// The unit of each place's values. Cells share one, since the physics depends on amplitude; stations, which may
   /// measure different things, have their own.
   std::vector<float> scale;
 
-  struct Options {
-    bool neighbours = true, position = true;
-    /// Adds a sparse outer ring to a cell's neighbours.
-    bool wide = false;
-  };
-  static Surroundings of(const Frame& frame, const Options& options);
+  static Surroundings of(const Frame& frame, bool with_neighbours, bool with_position);
 
   size_t neighbour_count() const { return neighbours.size() / scale.size(); }
   std::span<const size_t> neighbours_of(size_t place) const {

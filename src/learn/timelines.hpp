@@ -11,6 +11,8 @@ class Timelines {
  public:
   explicit Timelines(const Anomalies& anomalies);
 
+  /// Place x row.
+  View<const float> all() const { return values_; }
   const float* of(size_t place) const { return values_.row(place).data(); }
   /// As `trailing_means`, for one value.
   float trailing_mean(size_t place, size_t row, size_t span) const {

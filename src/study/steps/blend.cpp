@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "study/steps/zones.hpp"
+#include "transform/lattice.hpp"
 
 namespace eofcast {
 namespace {
@@ -37,9 +37,8 @@ ErrorProducts pooled_around(const std::vector<ErrorProducts>& by_lead, size_t le
   return result;
 }
 
-/// The share of the step from `simple` to `bold` that the evidence supports: none unless the gain is clearly more
-/// than its standard error over blocks of time, and nearly all once it is several times that.
-double supported_share(const Evidence& evidence, const LeadWeights& simple, const LeadWeights& bold) {
+/// By how many standard errors, over blocks of time, `bold` weights do better than `simple` ones.
+double significance(const Evidence& evidence, const LeadWeights& simple, const LeadWeights& bold) {
   const auto& issues = evidence.issues();
   const auto independent = static_cast<size_t>(evidence.independent_cases(evidence.leads() - 1));
   const size_t blocks = std::min(issues.size(), std::clamp<size_t>(independent, 3, 16));
@@ -55,12 +54,40 @@ double supported_share(const Evidence& evidence, const LeadWeights& simple, cons
   const double mean = std::accumulate(gains.begin(), gains.end(), 0.0) / count;
   double variance = 0;
   for (const double gain : gains) variance += (gain - mean) * (gain - mean) / (count * (count - 1));
-  // The bold weights were fitted to these same errors, which can be worth two standard errors by itself.
-  return mean > 0 ? std::max(0.0, 1 - std::pow(4 * variance / (mean * mean), 2)) : 0;
+  return mean > 0 ? mean / std::sqrt(variance) : 0;
 }
+
+/// How far to go from simple to fitted weights, which can gain two standard errors by being fitted alone.
+double trust_in_fitted(double significance) { return std::clamp(significance - 1.75, 0.0, 1.0); }
+
+/// The same, judged by weights that were fixed beforehand. Without skill, those lose to the simple ones.
+double trust_in_fixed(double significance) { return std::clamp(significance - 0.25, 0.0, 1.0); }
 
 void move_toward(std::vector<double>& weights, const std::vector<double>& target, double share) {
   for (size_t part = 0; part < weights.size(); ++part) weights[part] += share * (target[part] - weights[part]);
+}
+
+/// For each place: 1 within an index box, falling to 0 over a few cells around it.
+std::vector<float> taper_around(const Frame& frame, const Region& box) {
+  constexpr int rings = 4;
+  std::vector<float> taper(frame.places());
+  for (const size_t place : box.locations) taper[place] = 1;
+  if (!frame.space.is_grid()) return taper;
+  const Neighbours grid(frame.space);
+  std::vector<size_t> edge = box.locations;
+  for (int ring = 1; ring < rings; ++ring) {
+    std::vector<size_t> next;
+    for (const size_t place : edge) {
+      for (int direction = 0; direction < 9; ++direction) {
+        const size_t other = grid.at(place, direction / 3 - 1, direction % 3 - 1);
+        if (other == Neighbours::none || taper[other] > 0) continue;
+        taper[other] = 1 - static_cast<float>(ring) / rings;
+        next.push_back(other);
+      }
+    }
+    edge = std::move(next);
+  }
+  return taper;
 }
 
 /// Works out the weights from the whole domain down to zones and index boxes, each shrunk toward the one above.
@@ -83,9 +110,14 @@ class Weigher {
     std::vector<double> plainest(evidence.parts());
     plainest[persistence < climatology ? 1 : 0] = 1;
     simple_.assign(evidence.leads(), plainest);
-    const double share = supported_share(evidence, simple_, references);
+    const double share = trust_in_fitted(significance(evidence, simple_, references));
     for (size_t lead = 0; lead < evidence.leads(); ++lead) move_toward(simple_[lead], references[lead], share);
-    boldness_ = supported_share(evidence, simple_, all);
+    LeadWeights even = simple_;
+    std::vector<double> learnt(evidence.parts(), 1 / static_cast<double>(evidence.parts() - 3));
+    std::fill_n(learnt.begin(), 3, 0);
+    for (std::vector<double>& weights : even) move_toward(weights, learnt, 0.7);
+    boldness_ = std::max(trust_in_fitted(significance(evidence, simple_, all)),
+                         trust_in_fixed(significance(evidence, simple_, even)));
   }
 
   /// Adds a place's errors to sums for each lead, weighted by its area and a share.
@@ -96,10 +128,9 @@ class Weigher {
                              by_lead[lead]);
   }
 
-  /// The weights for a part of the domain with these errors.
-  LeadWeights weigh(const std::vector<ErrorProducts>& by_lead) const {
-    // The independent cases at which a zone's own errors count as much as the domain's.
-    constexpr double even_cases = 30;
+  /// The weights for a part of the domain with these errors. Given `even_cases` independent cases, they count as
+  /// much as the whole domain's.
+  LeadWeights weigh(const std::vector<ErrorProducts>& by_lead, double even_cases) const {
     LeadWeights result = simple_;
     for (size_t lead = 0; lead < result.size(); ++lead) {
       ErrorProducts products = domain_[lead];
@@ -163,28 +194,30 @@ Blend Blend::fit(const Evidence& evidence, const Frame& frame, const std::vector
   };
 
   const Weigher weigher(evidence, frame);
-  const Zones zones = Zones::of(frame);
-  std::vector<std::vector<ErrorProducts>> zone_errors(zones.count);
+  // About a hundred overlapping zones, so that the blend shows no seams.
+  const auto cells_in_grid = static_cast<double>(frame.space.grid.rows() * frame.space.grid.columns());
+  const Lattice zones = Lattice::over(frame.space, std::max(6.0, std::sqrt(cells_in_grid / 100)));
+  std::vector<std::vector<ErrorProducts>> zone_errors(zones.nodes);
   for (size_t place = 0; place < frame.places(); ++place)
     for (const auto& [zone, share] : zones.shares[place]) weigher.add_place(zone_errors[zone], place, share);
-  std::vector<LeadWeights> zone_weights(zones.count);
-  parallel_for(zones.count, [&](size_t zone) {
-    if (!zone_errors[zone].empty()) zone_weights[zone] = weigher.weigh(zone_errors[zone]);
+  std::vector<LeadWeights> zone_weights(zones.nodes);
+  parallel_for(zones.nodes, [&](size_t zone) {
+    if (!zone_errors[zone].empty()) zone_weights[zone] = weigher.weigh(zone_errors[zone], 30);
   });
   for (size_t place = 0; place < frame.places(); ++place)
     for (const auto& [zone, share] : zones.shares[place]) mix_in(place, zone_weights[zone], 1, share);
 
-  // An index box is weighed half for its cells and half for their mean. The first box has the last word.
+  // An index box is weighed mostly for its mean, and by its own errors. The first box has the last word.
   for (size_t index = indices.size(); index-- > 0;) {
     const Region box = frame.places_of(indices[index]);
     if (box.locations.empty()) continue;
     std::vector<ErrorProducts> cells, errors(evidence.leads(), ErrorProducts(parts, parts));
     for (const size_t place : box.locations) weigher.add_place(cells, place, 1);
     for (size_t lead = 0; lead < evidence.leads(); ++lead) {
-      add_relative(errors[lead], cells[lead], 0.5);
-      add_relative(errors[lead], evidence.index_products(lead, index), 0.5);
+      add_relative(errors[lead], cells[lead], 0.25);
+      add_relative(errors[lead], evidence.index_products(lead, index), 0.75);
     }
-    const LeadWeights weights = weigher.weigh(errors);
+    const LeadWeights weights = weigher.weigh(errors, 5);
     const std::vector<float> taper = taper_around(frame, box);
     for (size_t place = 0; place < frame.places(); ++place) {
       if (taper[place] > 0) mix_in(place, weights, 1 - taper[place], taper[place]);

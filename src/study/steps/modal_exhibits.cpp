@@ -84,6 +84,7 @@ std::vector<Exhibit> ModalExhibits::show_modes() const {
   if (!frame.space.is_grid()) return exhibits;
   const size_t shown = std::min(most_modes_shown, basis_->size());
   Maps maps{.space = frame.space,
+            .units = "loading",
             .frames = Matrix<float>::copy_of(basis_->patterns().view().row_range(0, shown)),
             .centred_on_zero = true};
   for (size_t mode = 0; mode < shown; ++mode)

@@ -1,6 +1,7 @@
 #include "study/steps/pipeline.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "core/archive_list.hpp"
@@ -109,9 +110,14 @@ Parts Parts::fit(const Task& task, size_t rows, const std::vector<Learner>& lear
   const Training training(parts.frame, task,
                           {rows, static_cast<size_t>(*settings.forecast.leads), Random(settings.seed).fork(rows)},
                           monitor);
-  for (const Learner& learner : learners) {
+  for (Learner learner : learners) {
+    std::atomic<double> left = 1;
+    learner.on_progress = [&](double share) {
+      left -= share;
+      monitor.advance(share);
+    };
     parts.models.push_back(learner.fit(training));
-    monitor.advance(1);
+    monitor.advance(left);
   }
   return parts;
 }
