@@ -121,6 +121,7 @@ TEST_F(Tables, NamesTheLineOfAFault) {
   EXPECT_REFUSED(DataError, "line 4: expected a date, found '2023-13-01'", with("2023-13-01,3\n"));
   EXPECT_REFUSED(DataError, "line 4: expected a date, found ''", with(",3\n2023-03-01,4\n"));
   EXPECT_REFUSED(DataError, "line 4: 2023-02-27 comes twice", with("2023-02-27,3\n"));
+  EXPECT_REFUSED(DataError, "the widest from 2023-02-27 to 2203-02-28", with("2203-02-28,3\n"));
   EXPECT_REFUSED(DataError, "line 4: a quotation mark", with("2023-02-28,\"3\n2023-03-01,4\n"));
   EXPECT_REFUSED(DataError, "line 2: expected 2 cells, found 3",
                  read_table("date,v\n2023-02-26,1,5\n2023-02-27,2,5\n"));

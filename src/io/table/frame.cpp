@@ -78,7 +78,8 @@ class Framer {
       } else if (!rows_[i].comment && i >= body.first) {
         pass_over(rows_[i], body.contains(i));
       }
-      if (i > 0 && rows_[i].cells == header_) frame_.sections.push_back({rows_[i].line, title_of(rows_[i - 1])});
+      if (i > 0 && !header_.empty() && rows_[i].cells == header_)
+        frame_.sections.push_back({rows_[i].line, title_of(rows_[i - 1])});
       if (!body.contains(i)) frame_.margins.push_back(rows_[i]);
     }
     return std::move(frame_);
@@ -102,6 +103,7 @@ class Framer {
     if (sample_.empty())
       throw DataError("{}: found no rows of data; expected a column of dates and columns of numbers", frame_.path);
     width_ = static_cast<size_t>(-commonest(widths));
+    usual_width_ = width_;
     std::erase_if(sample_, [&](const Row* row) { return row->cells.size() != width_; });
   }
 
@@ -141,7 +143,7 @@ class Framer {
   bool is_data(const Row& row) const {
     const std::string_view time = row.at(frame_.anchor);
     if (row.comment || !(is_time_(time) || is_spelt_date(time))) return false;
-    if (!blank_separated() || row.cells.size() == width_) return true;
+    if (!blank_separated() || row.cells.size() == usual_width_) return true;
     const auto words = std::ranges::count_if(
         row.cells, [](const std::string& cell) { return !is_date_or_number(cell) && !means_missing(cell); });
     return words <= 1 && (row.cells.size() > 1 || is_spelt_date(time));
@@ -227,7 +229,8 @@ class Framer {
   Frame frame_;
   std::vector<const Row*> sample_;
   std::vector<std::string> header_;
-  size_t width_ = 0;
+  /// The header may widen or narrow the table from the width of most rows.
+  size_t width_ = 0, usual_width_ = 0;
   Test is_time_ = is_date;
 };
 

@@ -107,6 +107,19 @@ void extend(Timeline& timeline, size_t row, Instant stamp, Period period) {
   timeline.held.push_back(true);
 }
 
+/// A record that is nearly all gap has a mistyped year, or a fill for a time.
+void refuse_sparse(const Lattice& lattice, const std::vector<Moment>& moments, Calendar calendar,
+                   const std::string& path) {
+  if (lattice.rows.back() < std::max<size_t>(1000, 50 * moments.size())) return;
+  size_t widest = 1;
+  const auto gap_before = [&](size_t i) { return lattice.rows[i] - lattice.rows[i - 1]; };
+  for (size_t i = 2; i < moments.size(); ++i)
+    if (gap_before(i) > gap_before(widest)) widest = i;
+  throw DataError(
+      "{}: the record is nearly all gaps, the widest from {} to {}; correct the date, or set `from` and `until`", path,
+      format_instant(moments[widest - 1].stamp, calendar), format_instant(moments[widest].stamp, calendar));
+}
+
 /// Two steps of one file with distinct stamps cannot be the same step: one would be dropped unseen.
 void refuse_crowding(const Entry& before, const Entry& entry, const Part& part, const TimeAxis& axis) {
   if (before.part != entry.part || before.moment.stamp == entry.moment.stamp) return;
@@ -134,6 +147,7 @@ Timeline make_timeline(const std::vector<Part>& parts, const TimeChoice& choice)
   const Lattice lattice = choice.as_stamped ? stamped_lattice(moments) : find_lattice(moments, parts, calendar);
   require_at_most(static_cast<double>(lattice.rows.back()) + 1, most_steps, "time steps, counting its gaps",
                   parts.front().path);
+  refuse_sparse(lattice, moments, calendar, parts.front().path);
   timeline.axis.step = lattice.step;
   add_notes(timeline.notes, lattice.notes);
 
@@ -143,6 +157,9 @@ Timeline make_timeline(const std::vector<Part>& parts, const TimeChoice& choice)
     const size_t row = lattice.rows[moment];
     if (row >= timeline.axis.size()) {
       extend(timeline, row, entry.moment.stamp, lattice.periods[moment]);
+      if (row > 0 && timeline.axis.stamps[row - 1] >= entry.moment.stamp)
+        throw DataError("{}: the time bounds disagree with the stamps near {}; correct or remove the bounds",
+                        parts[entry.part].path, timeline.axis.label(row));
     } else {
       refuse_crowding(entries[i - 1], entry, parts[entry.part], timeline.axis);
     }
