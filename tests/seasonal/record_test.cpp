@@ -115,6 +115,12 @@ TEST(Record, SaysWhatItDropped) {
   EXPECT_EQ(list_years({1, 2, 3, 7, 9, 10}), "1-3, 7 and 9-10");
 }
 
+TEST(Record, SaysWhyAYearlyTableComesAYearLate) {
+  Task task = planted_task({});
+  task.predictors = {{"table", counting({1900}, {.months = 12}, 31)}};
+  EXPECT_TRUE(mentions(Record(task, {}).notes(), "set its season"));
+}
+
 TEST(Record, TakesTheMeansOfFixedBoxes) {
   Task task = planted_task({});
   task.predictors[0].boxes = {{"pair", {0, 0, 1, 2}}};

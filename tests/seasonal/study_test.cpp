@@ -117,6 +117,14 @@ TEST(SeasonalSkill, TheEvolvedNetworkBeatsStepwiseOnACurvedSignal) {
   }
 }
 
+TEST(SeasonalSkill, AutoFollowsWarming) {
+  Task task = planted_task({.years = 60, .response = [](double) { return 10; }, .noise = 0.3});
+  task.target.series.variable = {"temperature", "degC"};
+  for (size_t row = 0; row < 720; ++row) task.target.series.values(row, 0) += 0.004F * row;
+  // The best possible is 0.2.
+  EXPECT_LT(run(task, quick("auto")).ratio(), 0.4);
+}
+
 TEST(SeasonalSkill, ScreeningDoesNotFlatterTheInterval) {
   // Eight of 300 columns of noise fit the training years closely, and tell nothing of the others.
   Task task = planted_task({.years = 230});

@@ -52,9 +52,11 @@ class Judge {
 };
 
 struct Evolution {
-  /// The fittest of each generation, then the whole last generation.
-  std::vector<NetworkGenome> networks;
-  size_t generations = 0;
+  /// The fittest of each generation.
+  std::vector<NetworkGenome> champions;
+  /// What method two chooses among. It leaves out networks that have hardly evolved and fresh mutants, since one of
+  /// them often suits a few years by luck.
+  std::vector<NetworkGenome> finalists;
 };
 
 Evolution evolve_networks(size_t inputs, const Judge& judge, const Lesson& lesson) {
@@ -67,15 +69,17 @@ Evolution evolve_networks(size_t inputs, const Judge& judge, const Lesson& lesso
        .selection = evolve::Selection::roulette,
        .crossover = settings.crossover},
       lesson.random);
-  Evolution result{.generations = static_cast<size_t>(settings.generations)};
-  while (search.generation() < result.generations) {
+  Evolution result;
+  for (int generation = 0; generation < settings.generations; ++generation) {
     lesson.monitor.check();
     std::vector<double> fitness = judge.errors(search.ask());
     for (double& value : fitness) value = 1 / (1 + value);
     search.tell(fitness);
-    result.networks.push_back(search.best());
+    result.champions.push_back(search.best());
   }
-  result.networks.insert(result.networks.end(), search.members().begin(), search.members().end());
+  result.finalists.assign(result.champions.begin() + settings.generations / 10, result.champions.end());
+  const std::vector<size_t> ranks = evolve::ranking(search.fitness());
+  for (size_t rank = 1; rank < ranks.size() / 4; ++rank) result.finalists.push_back(search.members()[ranks[rank]]);
   return result;
 }
 
@@ -107,8 +111,7 @@ NetworkGenome polished(NetworkGenome network, const Sample& sample, size_t years
 }
 
 Curve error_curve(std::string name, const Evolution& evolution, const Judge& judge) {
-  Curve curve{std::move(name), std::vector<double>(evolution.generations),
-              judge.errors(std::span(evolution.networks).first(evolution.generations))};
+  Curve curve{std::move(name), std::vector<double>(evolution.champions.size()), judge.errors(evolution.champions)};
   std::iota(curve.x.begin(), curve.x.end(), 1);
   return curve;
 }
@@ -137,8 +140,8 @@ RegressorPointer fit_evolved_network(const Sample& sample, const Lesson& lesson)
   const Judge fitting(sample, 0, years), choosing = split ? Judge(sample, years, sample.years() - years) : fitting;
   const Evolution evolution = evolve_networks(sample.inputs.columns(), fitting, lesson);
   // Judged on the years that it evolved on, the best of all is the fittest of the last generation.
-  const std::vector<double> errors = choosing.errors(evolution.networks);
-  NetworkGenome network = evolution.networks[std::ranges::min_element(errors) - errors.begin()];
+  const std::vector<double> errors = choosing.errors(evolution.finalists);
+  NetworkGenome network = evolution.finalists[std::ranges::min_element(errors) - errors.begin()];
   if (lesson.seasonal.polish) network = polished(std::move(network), sample, years, choosing, lesson);
   if (lesson.exhibits) {
     Chart chart{"Generation", "Mean squared error", {error_curve("years evolved on", evolution, fitting)}};

@@ -12,6 +12,8 @@ namespace {
 
 /// The years over which a slow departure from normal fades.
 constexpr double memory_years = 15;
+/// A straight line suits warming, but in rainfall it is mostly a passing swing, so it needs strong evidence.
+constexpr double line_prior = 0.03;
 /// Penalties are powers of two, against a mean square of 1 for the predictors.
 constexpr int strongest_penalty = 8, weakest_usual_penalty = -1, weakest_penalty = -12;
 
@@ -21,8 +23,8 @@ struct Kernel {
   std::vector<double> shares;
   /// Of the predictors under those weights. Only a curved kernel has them.
   GramModes modes;
-  /// The weight of nearness in time.
-  double trend = 0;
+  /// The weights of nearness in time, which fades, and of a straight line through time, which carries on.
+  double trend = 0, line = 0;
 
   /// Rainfall answers a strong El Niño out of all proportion to a weak one, and La Niña is not its mirror. A bell
   /// around each year and the square of the two leading modes let the regression bend that way.
@@ -46,8 +48,11 @@ struct Kernel {
 
   std::vector<double> row(std::span<const double> products, double year, const Fold& fold) const {
     auto result = modes.size() > 0 ? curved(products) : std::vector<double>(products.begin(), products.end());
-    for (size_t i = 0; trend > 0 && i < result.size(); ++i)
-      result[i] += trend * std::exp(-std::abs(year - fold.years[i]) / memory_years);
+    const double middle = (fold.years.front() + fold.years.back()) / 2, reach = fold.years.back() - middle;
+    for (size_t i = 0; trend > 0 && i < result.size(); ++i) {
+      result[i] += trend * std::exp(-std::abs(year - fold.years[i]) / memory_years) +
+                   line * (year - middle) * (fold.years[i] - middle) / (reach * reach);
+    }
     return result;
   }
 };
@@ -64,6 +69,7 @@ struct Term {
     archive.put("shares", kernel.shares);
     archive.put_child("predictor_modes", kernel.modes.save());
     archive.put("trend", kernel.trend);
+    archive.put("line", kernel.line);
     archive.put_child("modes", modes.save());
     archive.put("gains", gains);
     return archive;
@@ -71,7 +77,7 @@ struct Term {
 
   static Term load(const Archive& archive) {
     Term term{{archive.get<std::vector<double>>("shares"), GramModes::load(archive.child("predictor_modes")),
-               archive.get<double>("trend")},
+               archive.get<double>("trend"), archive.get<double>("line")},
               GramModes::load(archive.child("modes")),
               archive.get<std::vector<double>>("gains")};
     require_intact(term.gains.size() == term.modes.size());
@@ -104,7 +110,11 @@ class KernelRegression final : public Model {
 std::vector<Kernel> kernels_of(const std::string& kind, const Training& training) {
   const std::vector<double> together = training.shares();
   if (kind == "ridge") return {{together}};
-  if (kind == "trend") return {{.shares = std::vector<double>(together.size()), .trend = 1}};
+  if (kind == "trend") {
+    const std::vector<double> none(together.size());
+
+    return {{.shares = none, .trend = 1}, {.shares = none, .trend = 0.3, .line = 1}};
+  }
   std::vector<std::vector<double>> mixtures = {together};
   // Each predictor alone too, in case the others are only noise.
   for (size_t p = 0; p < together.size(); ++p)
@@ -112,7 +122,9 @@ std::vector<Kernel> kernels_of(const std::string& kind, const Training& training
   std::vector<Kernel> kernels;
   for (const auto& shares : mixtures)
     for (const GramModes& modes : {GramModes(), GramModes::fit(training.gram(shares))})
-      for (const double trend : {0.0, 0.3, 1.5}) kernels.push_back({shares, modes, trend});
+      for (const auto& [trend, line] :
+           {std::pair(0.0, 0.0), std::pair(0.3, 0.0), std::pair(1.5, 0.0), std::pair(0.1, 1.0)})
+        kernels.push_back({shares, modes, trend, line});
   return kernels;
 }
 
@@ -193,7 +205,10 @@ ModelPointer fit_kernel(const std::string& kind, const Training& training, const
     terms.push_back(term_of(std::move(kernel), training));
     try_penalties(terms, terms.size() - 1, training, trials);
   }
-  const auto weights = training.plausibility(trials.errors, std::vector<double>(trials.errors.size(), 1));
+  std::vector<double> priors(trials.terms.size());
+  std::ranges::transform(trials.terms, priors.begin(),
+                         [&](size_t i) { return terms[i].kernel.line > 0 ? line_prior : 1; });
+  const auto weights = training.plausibility(trials.errors, priors);
   for (size_t i = 0; i < weights.size(); ++i) {
     Term& term = terms[trials.terms[i]];
     for (size_t mode = 0; mode < term.gains.size(); ++mode)
