@@ -125,6 +125,16 @@ TEST(SeasonalSkill, AutoFollowsWarming) {
   EXPECT_LT(run(task, quick("auto")).ratio(), 0.4);
 }
 
+TEST(SeasonalSkill, AutoFindsNoWarmingInNoise) {
+  double mean = 0;
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    Task task = planted_task({.years = 60, .response = [](double) { return 100; }, .seed = seed});
+    task.target.series.variable = {"temperature", "K"};
+    mean += run(task, quick("auto")).ratio() / 6;
+  }
+  EXPECT_NEAR(mean, 1, 0.02);
+}
+
 TEST(SeasonalSkill, ScreeningDoesNotFlatterTheInterval) {
   // Eight of 300 columns of noise fit the training years closely, and tell nothing of the others.
   Task task = planted_task({.years = 230});
@@ -157,6 +167,19 @@ TEST(SeasonalForecast, RainfallIsSkewedAndDryPlacesAreMasked) {
   task.target.series.variable = {"temperature", "degC"};
   const Forecast symmetric = run(task, settings).hindcasts[0];
   EXPECT_FLOAT_EQ(symmetric.quantiles[1](0, 0), symmetric.field.mean(0, 0));
+}
+
+TEST(SeasonalForecast, UnnamedStationsAreSkewedOnlyIfEachVariesWidely) {
+  for (const double noise : {2.0, 40.0}) {
+    Task task = planted_task(
+        {.target = Space::of_stations({"a", "b"}), .response = [](double) { return 100; }, .noise = noise});
+    task.target.series.variable = {"value"};
+    for (size_t row = 0; row < 360; ++row) task.target.series.values(row, 1) *= 10;
+    Settings settings = quick("climatology");
+    settings.forecast.quantiles = {0.5};
+    const Forecast forecast = run(task, settings).hindcasts[0];
+    EXPECT_EQ(forecast.quantiles[0](0, 0) < forecast.field.mean(0, 0), noise > 10);
+  }
 }
 
 TEST(SeasonalForecast, MembersAreCoherentAndFillTheInterval) {

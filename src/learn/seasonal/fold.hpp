@@ -101,6 +101,8 @@ struct Training {
   std::vector<Matrix<double>> predictor_grams;
   /// How many independent series the target amounts to; at least 1.
   double target_freedom = 1;
+  /// Whether the target is rainfall or the like; for the caller to set.
+  bool rainfall = false;
 
   /// The weight of each predictor when all are used together.
   std::vector<double> shares() const;

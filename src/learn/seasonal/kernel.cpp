@@ -12,8 +12,9 @@ namespace {
 
 /// The years over which a slow departure from normal fades.
 constexpr double memory_years = 15;
-/// A straight line suits warming, but in rainfall it is mostly a passing swing, so it needs strong evidence.
-constexpr double line_prior = 0.03;
+/// Leaving a year out tests only interpolation, where a fading memory does as well as a straight line. Warming
+/// carries on, so the line starts with the advantage. In rainfall it is mostly a passing swing, and is not tried.
+constexpr double line_prior = 10;
 /// Penalties are powers of two, against a mean square of 1 for the predictors.
 constexpr int strongest_penalty = 8, weakest_usual_penalty = -1, weakest_penalty = -12;
 
@@ -201,6 +202,7 @@ ModelPointer fit_kernel(const std::string& kind, const Training& training, const
   std::vector<Term> terms;
   Trials trials;
   for (Kernel& kernel : kernels_of(kind, training)) {
+    if (kernel.line > 0 && training.rainfall) continue;
     lesson.monitor.check();
     terms.push_back(term_of(std::move(kernel), training));
     try_penalties(terms, terms.size() - 1, training, trials);

@@ -65,12 +65,17 @@ double Climate::combined_error(std::span<const double> draws) const {
 
 bool is_like_rainfall(const Variable& variable, View<const float> observed, const SeasonalSettings& settings) {
   if (settings.distribution == "normal") return false;
-  double least = HUGE_VAL, most = 0;
-  for (size_t year = 0; year < observed.rows(); ++year) {
-    for (const float value : observed.row(year)) {
-      least = std::fmin(least, value);
-      most = std::fmax(most, value);
+  double least = 0, most = 0;
+  size_t varied = 0, steady = 0;
+  for (size_t place = 0; place < observed.columns(); ++place) {
+    double low = HUGE_VAL, high = -HUGE_VAL;
+    for (size_t year = 0; year < observed.rows(); ++year) {
+      low = std::fmin(low, observed(year, place));
+      high = std::fmax(high, observed(year, place));
     }
+    if (low < high) ++(low < high / 2 ? varied : steady);
+    least = std::min(least, low);
+    most = std::max(most, high);
   }
   // Packing and regridding leave traces below zero.
   const bool negative = least < -1e-3 * most;
@@ -81,7 +86,7 @@ bool is_like_rainfall(const Variable& variable, View<const float> observed, cons
   if (negative) return false;
   if (settings.distribution == "gamma" || is_rainfall(variable)) return true;
   // A table's names often say nothing. An amount that varies by half of itself is skewed, whatever it is.
-  return (variable.units.empty() || variable.units == "mm") && !is_temperature(variable) && least < most / 2;
+  return (variable.units.empty() || variable.units == "mm") && !is_temperature(variable) && varied > steady;
 }
 
 std::vector<bool> dry_places(const std::vector<Climate>& climates, const Source& target,

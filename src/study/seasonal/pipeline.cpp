@@ -79,6 +79,7 @@ HeldOut hold_out(size_t first, size_t count, const Training& whole, const std::v
   for (size_t year = 0; year < whole.examples.size(); ++year)
     year % count == first ? result.years.push_back(year) : kept.push_back(whole.examples[year]);
   Training training(whole.layout, kept);
+  training.rainfall = whole.rainfall;
   const std::vector<ModelPointer> models = fit_parts(kinds, training, lesson);
   for (const size_t year : result.years) {
     const Example& example = whole.examples[year];
@@ -164,7 +165,8 @@ Pipeline Pipeline::fit(const Layout& layout, std::span<const Example> examples, 
   pipeline.observed = pipeline.held_out = Matrix<float>(examples.size(), layout.target.space.size());
   for (size_t year = 0; year < examples.size(); ++year)
     std::ranges::copy(examples[year].target, pipeline.observed.row(year).begin());
-  pipeline.rainfall = is_like_rainfall(layout.target.variable, pipeline.observed, settings.seasonal);
+  pipeline.rainfall = training.rainfall =
+      is_like_rainfall(layout.target.variable, pipeline.observed, settings.seasonal);
 
   std::vector<HeldOut> folds(std::min<size_t>(settings.seasonal.folds, examples.size()));
   const Random random = Random(settings.seed).fork("seasonal").fork(examples.size());
