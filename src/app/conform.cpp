@@ -61,8 +61,8 @@ std::vector<size_t> match_stations(const Space& wanted, const Space& found) {
 void check_coverage(const std::vector<size_t>& matches, Series& series, const Space& wanted, const Parties& parties) {
   const auto absent = std::ranges::find(matches, off_grid);
   if (absent != matches.end() && !wanted.is_grid())
-    throw DataError("{}: the model needs the station \"{}\", of which the data have no value; they have {}",
-                    parties.found, wanted.names[absent - matches.begin()], describe_space(series.space));
+    throw DataError("{}: the model needs the station \"{}\", which the data lack; they have {}", parties.found,
+                    wanted.names[absent - matches.begin()], describe_space(series.space));
   if (absent != matches.end()) refuse_space(wanted, series.space, parties);
   const size_t empty = std::ranges::count(matches, unobserved);
   if (2 * empty > matches.size())

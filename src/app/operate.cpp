@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <numeric>
 
 #include "app/conform.hpp"
 #include "app/inputs.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/inspect.hpp"
 #include "io/output/checksum.hpp"
 #include "study/study.hpp"
 
@@ -20,6 +22,30 @@ namespace fs = std::filesystem;
 constexpr double most_bytes_to_checksum = 1 << 30;
 
 std::string label_of(size_t position) { return position == 0 ? "target" : fmt::format("predictor {}", position); }
+
+/// A gauge that is down has a column with no value, which the reader leaves out. It still gets its forecast.
+void add_silent_stations(Series& series, const Space& wanted, io::Source source, Monitor& monitor) {
+  if (wanted.is_grid() || series.space.is_grid()) return;
+  std::vector<size_t> columns(series.space.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<std::string> names = series.space.names;
+  for (const std::string& name : wanted.names) {
+    if (std::ranges::count(names, name) > 0) continue;
+    source.variable = {name};
+    try {
+      const std::vector<io::VariableSummary> found = io::inspect(source, {}, monitor);
+      if (found.size() != 1 || found.front().locations > 0 || found.front().grid.empty()) break;
+    } catch (const DataError&) {
+      break;
+    }
+    names.push_back(name);
+    columns.push_back(unobserved);
+    series.notes.push_back(fmt::format("The station {} has no value in these data.", name));
+  }
+  if (names.size() == series.space.size()) return;
+  series.values = pick_columns(series.values, columns);
+  series.space = Space::of_stations(std::move(names));
+}
 
 /// A stored model with the data that it is to work on.
 class Operation {
@@ -175,6 +201,7 @@ class Operation {
       Series series = io::read_series(local, options, monitor_);
       // A gap at the start of those rows was trimmed away.
       if (options.last_rows && series.time.size() < rows) series = io::read_series(local, {}, monitor_);
+      add_silent_stations(series, known.space, local, monitor_);
       const std::string label = fmt::format("{} ({})", label_of(position), local.files.front());
       Input input = input_of(*recipe_.inputs()[position], position,
                              conform(std::move(series), known, label, !request_.trust_values));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "core/parallel.hpp"
 #include "io/output/checksum.hpp"
 #include "study/seasonal/seasonal_study.hpp"
@@ -31,7 +33,9 @@ io::Attributes Provenance::attributes(const std::string& content) const {
 std::string title_of(const Recipe& recipe, const Task& task) {
   if (!recipe.title.empty()) return recipe.title;
   const Variable& variable = task.target.series.variable;
-  const std::string& name = variable.long_name.empty() ? variable.name : variable.long_name;
+  std::string name = variable.long_name.empty() ? variable.name : variable.long_name;
+  // A table of stations does not say what they measure.
+  if (name == "value") name = std::filesystem::path(without_secrets(recipe.target.source.files.front())).stem();
   return task.seasonal() ? fmt::format("{}, {}", name, describe(*task.target.season)) : name;
 }
 

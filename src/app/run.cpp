@@ -76,7 +76,7 @@ class Run {
     commit();
     monitor_.advance(1);
     if (!study_.forecast) monitor_.say(no_forecast());
-    monitor_.say(fmt::format("Results are in {}; start with report.html", options_.out));
+    if (!options_.model_only) monitor_.say(fmt::format("Results are in {}; start with report.html", options_.out));
 
     std::string text = score_text(study_.verification, layout_.variable.units);
     if (!plan_.recipe.compares()) return text;
@@ -155,7 +155,7 @@ class Run {
   }
 
   std::string no_forecast() const {
-    return "There is no forecast yet, since its predictors have not all arrived: " + joined(study_.awaited, "; ");
+    return "There is no forecast yet, since its predictors have not all arrived: " + joined(study_.awaited, "; ") + ".";
   }
 
   std::vector<std::string> all_notes() const {

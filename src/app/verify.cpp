@@ -29,7 +29,9 @@ Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& 
   if (!file.attribute("eofcast_version").empty() && !file.attribute("recipe").empty()) {
     const Recipe own = recipe_of(parse_document(file.attribute("recipe"), request.forecast), "/");
     recipe = {.simulated = own.simulated, .target = own.target, .indices = own.indices, .settings = own.settings};
-    forget_run_limits(recipe.target.source);
+    recipe.target.source.until.clear();
+    // Without the mask, land would count as places that were not forecast.
+    if (!std::filesystem::exists(recipe.target.source.mask)) forget_run_limits(recipe.target.source);
   } else if (layout.space.is_grid() && !layout.space.grid.curvilinear()) {
     const auto [south, north] = std::ranges::minmax(layout.space.grid.y.values);
     recipe.target.source.latitude = {south, north};
@@ -194,10 +196,12 @@ class Pairing {
       if (!valid.empty()) steps = static_cast<double>(valid[lead] - file_.inits().front()) / step_seconds;
       if (task_.seasonal()) steps = static_cast<double>(lead + 1);
       const double whole = std::round(steps);
-      const bool other_step =
-          lead == 0 && file_.leads()[0] == 1 && whole > 1 && unit.months != 0 && time.step.months == 0;
-      if (!(whole >= 1 && whole <= most_leads) || other_step ||
-          (lead > 0 && whole <= static_cast<double>(steps_.back())))
+      if (file_.leads()[lead] == 1 && whole > 1)
+        throw DataError(
+            "{}: the forecast's time step is {} steps ({}) of the observations; average them to match, as with --set "
+            "target.average=month",
+            parties_.wanted, whole, describe(time.step));
+      if (!(whole >= 1 && whole <= most_leads) || (lead > 0 && whole <= static_cast<double>(steps_.back())))
         throw DataError(
             "{}: leads must ascend from one step after init, which is the last observation used; lead {} lies "
             "{:.2g} steps ({}) of the observations after it",

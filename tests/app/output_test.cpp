@@ -52,6 +52,16 @@ TEST(ModelFile, KeepsEveryKindOfValue) {
   EXPECT_TRUE(read.has("nothing"));
 }
 
+/// If this fails, models of format version 1 would be refused as damaged.
+TEST(ModelFile, FormatVersion1KeepsItsChecksum) {
+  const Scratch scratch;
+  io::write_model_file({scratch.path("model.nc")}, every_kind_of_value(), {});
+  const io::NetcdfFile file = io::NetcdfFile::open(scratch.path("model.nc"));
+  EXPECT_EQ(file.numbers(io::NetcdfFile::global, "format_version"), std::vector<double>{1});
+  EXPECT_EQ(file.text(io::NetcdfFile::global, "model_checksum"),
+            "d7d936054898bd6dcda6a2363b4b2645d3753c7aab9f101414a52502f5a985df");
+}
+
 TEST(ModelFile, AChangedValueIsDamage) {
   const Scratch scratch;
   io::write_model_file({scratch.path("model.nc")}, every_kind_of_value(), {});

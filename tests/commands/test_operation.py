@@ -60,6 +60,18 @@ def test_other_data_are_refused(sst, forecast_from, spoil, says):
     assert forecast_from(spoil(sst), status=3, says=says) is None
 
 
+def test_a_silent_station_is_forecast_but_an_absent_one_is_refused(cli, data, tmp_path):
+    def forecast(table, **expected):
+        table.to_csv(tmp_path / "new.csv")
+        cli("forecast", tmp_path / "model.nc", tmp_path / "new.csv", "--out", tmp_path / "f.nc", **expected)
+
+    cli("run", data / "rain.csv", "--out", tmp_path, "--set=model.kind=ridge")
+    rain = pd.read_csv(data / "rain.csv", index_col=0)
+    forecast(rain.drop(columns="Nanning"), status=3, says='needs the station "Nanning"')
+    forecast(rain.assign(Nanning=np.nan), says="Nanning has no value")
+    assert cli.open(tmp_path / "f.nc").value.sel(station="Nanning").notnull().all()
+
+
 def test_stale_data_can_be_refused(sst, forecast_from):
     assert forecast_from(sst, "--max-age", 45, status=3, says="stale") is None
     months = pd.date_range(end=pd.Timestamp.now() - pd.DateOffset(months=1), periods=480, freq="MS", normalize=True)

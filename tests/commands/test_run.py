@@ -49,13 +49,13 @@ def test_scores_are_those_of_the_hindcast_file(cli, sst, sst_run):
     np.testing.assert_allclose(
         scores.query("model == 'lim' & region == 'all' & metric == 'rmse'").value, expected, 1e-5
     )
-    assert summary(sst_run)["scores"]["all"]["lim"]["rmse"] == pytest.approx(np.sqrt((expected**2).mean()), 1e-5)
+    assert summary(sst_run)["scores"]["all"]["lim"]["rmse"] == pytest.approx(np.sqrt((expected.values**2).mean()), 1e-5)
     assert set(pd.read_csv(sst_run / "scores_by_month.csv").start_month) == set(range(1, 13))
 
 
 def test_outputs_pass_the_cf_checker(sst_run, rain_run):
-    files = [folder / name for folder in (sst_run, rain_run) for name in ("forecast.nc", "hindcast.nc")]
-    checker = [Path(sys.executable).parent / "compliance-checker", "--test=cf:1.8", "--criteria=lenient"]
+    files = [folder / name for folder in (sst_run, rain_run) for name in ("forecast.nc", "hindcast.nc", "model.nc")]
+    checker = [Path(sys.executable).parent / "compliance-checker", "--test=cf:1.8"]
     result = subprocess.run([*checker, *files], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout
 

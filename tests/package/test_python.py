@@ -1,5 +1,6 @@
 """The Python package."""
 
+import importlib.resources
 import os
 import signal
 import subprocess
@@ -56,7 +57,10 @@ def test_verify_takes_datasets(sst, result):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_climpred_accepts_the_hindcasts(sst, result):
+def test_climpred_accepts_the_hindcasts(sst, result, monkeypatch):
+    # climpred would download the table of CF standard names, of which the CF checker has a copy.
+    table = importlib.resources.files("compliance_checker") / "data/cf-standard-name-table.xml"
+    monkeypatch.setattr("pooch.retrieve", lambda *_, **__: str(table))
     import climpred
 
     ensemble = climpred.HindcastEnsemble(result.hindcast[["sst"]]).add_observations(sst.to_dataset())

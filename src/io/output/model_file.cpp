@@ -68,6 +68,15 @@ std::string checksum_of(const Archive& archive) {
   return checksum.finish();
 }
 
+/// Named by its length and shared by all groups, since xarray wants a name to have one length throughout a file.
+int dimension_of(const NetcdfFile& file, size_t axis, size_t length) {
+  const std::string name = fmt::format("{}_{}", axis == 0 ? "rows" : "columns", length);
+  int id = 0;
+  if (nc_inq_dimid(file.id(), name.c_str(), &id) != NC_NOERR)
+    file.check(nc_def_dim(file.id(), name.c_str(), length, &id), "define " + name);
+  return id;
+}
+
 void write_group(const NetcdfFile& file, const Destination& destination, int parent, const std::string& group_name,
                  const Archive& archive) {
   int group = 0;
@@ -77,8 +86,7 @@ void write_group(const NetcdfFile& file, const Destination& destination, int par
     const Block block = std::visit(flatten, value);
     const std::string action = "write " + name;
     std::array<int, 2> dimensions{};
-    for (size_t i = 0; i < block.shape.size(); ++i)
-      file.check(nc_def_dim(group, fmt::format("{}.{}", name, i).c_str(), block.shape[i], &dimensions[i]), action);
+    for (size_t i = 0; i < block.shape.size(); ++i) dimensions[i] = dimension_of(file, i, block.shape[i]);
     int variable = 0;
     const int rank = static_cast<int>(block.shape.size());
     file.check(nc_def_var(group, name.c_str(), block.type, rank, dimensions.data(), &variable), action);
