@@ -102,9 +102,9 @@ std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& t
   add("climatology", "climatology", "");
   add("persistence", "persistence", "");
   add("damped persistence", "damped-persistence", "");
-  const bool cells = settings.space != "modes";
+  const bool cells = settings.space != "modes", is_short = task.training_rows < 120;
   // In mode space a step is one case, so a short record has too few.
-  const bool modes = settings.space == "modes" || (settings.space.empty() && task.training_rows >= 120);
+  const bool modes = settings.space == "modes" || (settings.space.empty() && !is_short);
   if (modes) {
     add("linear inverse model", "lim", "modes");
     if (task.index_band) {
@@ -118,7 +118,11 @@ std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& t
   }
   if (cells) add("local regression", "ridge", "cells");
   if (modes && task.training_rows >= 240) add("modal network", "lstm", "modes").after_regression = true;
-  if (cells && task.training_rows * task.places >= 2000) add("local network", "mlp", "cells").after_regression = true;
+  if (cells && task.training_rows * task.places >= 2000) {
+    // In a short record, a network finds nothing in what the regression leaves. One that starts from nothing at
+    // least errs in other ways.
+    add("local network", is_short ? "lstm" : "mlp", "cells").after_regression = !is_short;
+  }
   return learners;
 }
 
