@@ -173,7 +173,7 @@ std::vector<Screened> screen(const Training& training, std::span<const double> s
 std::string name_of(const Feature& feature, const Training& training) {
   const Source& source = training.layout.predictors[feature.predictor];
   const std::vector<size_t> locations = region_of(feature, training).locations;
-  const std::string place = place_name(source.space, locations[locations.size() / 2]);
+  std::string place = place_name(source.space, locations[locations.size() / 2]);
   if (!source.space.is_grid()) return place;
   return fmt::format("{}, {} near {}", source.variable.name, counted(locations.size(), "cell"), place);
 }

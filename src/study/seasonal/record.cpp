@@ -26,7 +26,7 @@ Instant converted(Instant instant, Calendar from, Calendar to) {
 std::string months_of(Period period, Calendar calendar) {
   const Instant margin = std::min(14 * seconds_per_day, (period.end - period.start) / 2);
   const Date first = to_date(period.start + margin, calendar), last = to_date(period.end - margin, calendar);
-  const std::string end = fmt::format("{} {}", describe(Season{last.month, 1}), last.year);
+  std::string end = fmt::format("{} {}", describe(Season{last.month, 1}), last.year);
   if (first.year == last.year && first.month == last.month) return end;
   const std::string start = describe(Season{first.month, 1});
   return first.year == last.year ? fmt::format("{}-{}", start, end) : fmt::format("{} {}-{}", start, first.year, end);
