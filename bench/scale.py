@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import netCDF4
 import numpy as np
+
 from measure import measured_run
 
 
@@ -30,7 +31,11 @@ class Workload(NamedTuple):
 
 WORKLOADS = {
     # The size of weekly OISST.
-    "modes": Workload(1914, 7, 180, 360, 0.68, 414, ("model.kind=lim", "forecast.leads=4", "hindcast.every=26"), 300, 2),
+    "modes": Workload(
+        1914, 7, 180, 360, 0.68, 414,
+        ("model.kind=lim", "forecast.leads=4", "hindcast.every=26"),
+        300, 2,
+    ),
     # The size of the sea level paper's grid. An epoch draws one case in a hundred, so it grows with the data.
     "cells": Workload(
         6617, 1, 51, 67, 1.0, 660,

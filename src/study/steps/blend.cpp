@@ -110,14 +110,17 @@ class Weigher {
     std::vector<double> plainest(evidence.parts());
     plainest[persistence < climatology ? 1 : 0] = 1;
     simple_.assign(evidence.leads(), plainest);
-    const double share = trust_in_fitted(significance(evidence, simple_, references));
+    // A random walk seems to return to its mean for long stretches, and believing so is costly once it wanders off.
+    // So the further climatology is behind persistence, the more standard errors a gain must have.
+    const double caution = climatology > 2 * persistence ? std::min(2.0, std::log(climatology / (2 * persistence))) : 0;
+    const auto gain = [&](const LeadWeights& bold) { return significance(evidence, simple_, bold) - caution; };
+    const double share = trust_in_fitted(gain(references));
     for (size_t lead = 0; lead < evidence.leads(); ++lead) move_toward(simple_[lead], references[lead], share);
     LeadWeights even = simple_;
     std::vector<double> learnt(evidence.parts(), 1 / static_cast<double>(evidence.parts() - 3));
     std::fill_n(learnt.begin(), 3, 0);
     for (std::vector<double>& weights : even) move_toward(weights, learnt, 0.7);
-    boldness_ = std::max(trust_in_fitted(significance(evidence, simple_, all)),
-                         trust_in_fixed(significance(evidence, simple_, even)));
+    boldness_ = std::max(trust_in_fitted(gain(all)), trust_in_fixed(gain(even)));
   }
 
   /// Adds a place's errors to sums for each lead, weighted by its area and a share.
