@@ -57,8 +57,9 @@ bool order_around_globe(AxisChoice& choice) {
     if (from_greenwich && i >= after_widest) values[i] -= 360;
     if (!from_greenwich && i < after_widest) values[i] += 360;
   }
-  std::ranges::rotate(values, values.begin() + static_cast<std::ptrdiff_t>(after_widest));
-  std::ranges::rotate(choice.indices, choice.indices.begin() + static_cast<std::ptrdiff_t>(after_widest));
+  const auto start = static_cast<std::ptrdiff_t>(after_widest);
+  std::rotate(values.begin(), values.begin() + start, values.end());
+  std::rotate(choice.indices.begin(), choice.indices.begin() + start, choice.indices.end());
   return false;
 }
 

@@ -72,7 +72,8 @@ std::string Plan::subject() const {
 
 Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
   put_in_order(parts);
-  Plan plan{.variable = parts.front().variable, .parts = std::move(parts), .level = source.level};
+  Plan plan{.parts = std::move(parts), .level = source.level};
+ plan.variable = plan.parts.front().variable;
   for (const Part& part : plan.parts) add_notes(plan.notes, part.notes);
   reconcile_units(plan, source.units);
   plan.places = choose_places(plan.parts, box_of(source));

@@ -25,10 +25,7 @@ std::vector<double> at_cells(const NetcdfFile& file, const NetcdfVariable& varia
   const std::vector<double> stored = unpacked_values(file, variable.id);
   if (stored.empty()) throw DataError("{}: {} is empty", file.path(), variable.name);
   size_t row_stride = 0, column_stride = 0, stride = 1;
-  for (auto dimension = variable.dimensions.rbegin(); dimension != variable.dimensions.rend(); ++dimension) {
-    if (*dimension == shape.row_dimension) row_stride = stride;
-    if (*dimension == shape.column_dimension) column_stride = stride;
-    stride *= file.dimension_length(*dimension);
+  for (size_t i = variable.dimensions.size(); i-- > 0;) { const int dimension = variable.dimensions[i]; if (dimension == shape.row_dimension) row_stride = stride; if (dimension == shape.column_dimension) column_stride = stride; stride *= file.dimension_length(dimension);
   }
   std::vector<double> values;
   const size_t rows = length_of(file, shape.row_dimension), columns = length_of(file, shape.column_dimension);

@@ -184,12 +184,10 @@ class Framer {
   void align_header(const Row& first) {
     std::vector<std::string>& names = frame_.names;
     if (names.size() + 1 != width_) return;
-    if (heading_of(names[0]) == Heading::other &&
-        heading_of(names[std::min(frame_.anchor, names.size() - 1)]) == Heading::other) {
-      names.insert(names.begin(), "");
-    } else if (parse_clock(first.at(frame_.anchor + 1))) {
+    const bool anchor_named = heading_of(names[std::min(frame_.anchor, names.size() - 1)]) != Heading::other;
+    if (parse_clock(first.at(frame_.anchor + 1)) && anchor_named) {
       names.insert(names.begin() + static_cast<std::ptrdiff_t>(frame_.anchor) + 1, "time");
-    } else if (frame_.anchor == 1 && heading_of(names[0]) != Heading::other) {
+    } else if (heading_of(names[0]) == Heading::other ? !anchor_named : frame_.anchor == 1) {
       names.insert(names.begin(), "");
     } else {
       width_ = names.size();
