@@ -43,8 +43,9 @@ TEST_F(Tables, ReadsMonthsInEveryLayout) {
            "year,month,mm\n1999,11,7\n1999,12,8\n2000,1,9\n",
            "when;v\nNov 1999;7\nDec-1999;8\n1/2000;9\n",
            "1999.8750;  7; 0;000\n1999.9583;  8; 3;000\n2000.0417;  9; 0;000\n2000.1250;-99999;99;000\n",
-           "Title\nYear Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Annual\n1999 * * * * * * * * * * 7 8 7.5\n2000 "
-           "9\n",
+           ("Title\nYear Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Annual\n1999 * * * * * * * * * * 7 8 "
+            "7.5\n2000 "
+            "9\n"),
            " 1999 2000\n 1999 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 7 8\n"
            " 2000 9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9\n -9.9\n 1981 to 2010 base period\n",
        }) {
