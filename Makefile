@@ -3,7 +3,7 @@ PYTHON := .venv/bin/python
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
 
-.PHONY: program demo test lint format bench board sanitize fuzz wheel deb install clean configure configure-python
+.PHONY: program demo test lint format bench board scale sanitize fuzz wheel deb install clean configure configure-python
 .NOTPARALLEL:
 
 program: configure
@@ -39,6 +39,9 @@ bench: configure .venv/bench.installed
 
 board: program .venv/test.installed
 	$(PYTHON) bench/board.py build
+
+scale: program .venv/test.installed
+	$(PYTHON) bench/scale.py build
 
 sanitize:
 	tools/install-packages build
