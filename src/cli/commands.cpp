@@ -176,6 +176,8 @@ int execute(const std::string& command, const Arguments& given, app::Team* team)
 } catch (const DataError& error) {
   return complain(error.what(), bad_data);
 } catch (const Cancelled&) {
+  // The other ranks are stopped whenever the first fails, and it has said why.
+  if (team && team->rank() > 0) return failed;
   return complain("interrupted; earlier results are as they were", failed);
 } catch (const std::bad_alloc&) {
   return complain("out of memory; select a smaller region or period, or coarsen the grid", failed);
