@@ -17,16 +17,6 @@ namespace {
 
 using namespace eofcast;
 
-/// Lets a longer search build on a shorter one.
-class MemoryJournal final : public Journal {
- public:
-  std::vector<std::string> lines() override { return lines_; }
-  void append(const std::string& line) override { lines_.push_back(line); }
-
- private:
-  std::vector<std::string> lines_;
-};
-
 Task read_task(const std::string& path, size_t columns) {
   Matrix<float> values(std::filesystem::file_size(path) / (columns * sizeof(float)), columns);
   std::ifstream(path, std::ios::binary)
@@ -38,19 +28,9 @@ Task read_task(const std::string& path, size_t columns) {
 }
 
 std::vector<SearchSettings> sizes_of(const std::string& name) {
-  std::vector<SearchSettings> sizes;
-  if (name == "published") {
-    for (const int generations : {1, 4})
-      sizes.push_back({.method = "genetic",
-                       .preset = "published",
-                       .population = 10,
-                       .generations = generations,
-                       .tournament = 4,
-                       .epochs = 3});
-  } else {
-    for (const double budget : {0.25, 1.0}) sizes.push_back({.method = name, .population = 12, .budget = budget});
-  }
-  return sizes;
+  if (name != "published")
+    return {{.method = name, .population = 12, .budget = 0.09}, {.method = name, .population = 12, .budget = 0.3}};
+  return {{.method = "genetic", .preset = name, .population = 6, .generations = 3, .tournament = 3, .epochs = 1}};
 }
 
 /// The yardstick: fit the model to the training period as a study would, and forecast from every later week.
@@ -68,13 +48,13 @@ double later_rmse(const Task& task, const Settings& settings, const ModelSetting
 int main(int count, char** arguments) try {
   if (count != 6) throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS LEADS SEED SEARCH");
   const Task task = read_task(arguments[1], std::stoul(arguments[2]));
-  // Completed without a search, so that no preset changes how the model is framed and trained.
+  // Completed without a search, so that no preset changes how the model is framed and trained. A network that predicted
+  // the change could stop early at "no change", and then every winner would score the same.
   const Settings common = complete({.forecast = {.leads = std::stoi(arguments[3])},
-                                    .model = {.kind = "lstm", .members = 2},
+                                    .model = {.kind = "lstm", .predict_change = false, .epochs = 16, .members = 1},
                                     .seed = std::stoul(arguments[4])},
                                    task);
   Monitor monitor;
-  MemoryJournal journal;
   fmt::print("0 {}\n", later_rmse(task, common, common.model, monitor));
   for (const SearchSettings& size : sizes_of(arguments[5])) {
     Settings settings = common;
@@ -83,7 +63,7 @@ int main(int count, char** arguments) try {
       settings.model.batch = 64;
       settings.model.weight_decay = settings.model.clip = 0;
     }
-    const Winner winner = search_model(task, complete(settings, task), {.journal = &journal}, monitor);
+    const Winner winner = search_model(task, complete(settings, task), {}, monitor);
     fmt::print("{} {}\n", winner.work, later_rmse(task, common, winner.model, monitor));
   }
   return 0;

@@ -67,7 +67,7 @@ def main() -> None:
         return [one[name][size] for one in runs]
 
     print(f"Mean ± standard error over {len(runs)} seeds; differences are paired by seed.\n")
-    print("| Search | Work, TFLOP | RMSE | Less the longest published | Less random at that budget |")
+    print("| Search | Work, TFLOP | RMSE | Less the published | Less random at that budget |")
     print("|---|---|---|---|---|")
     rows = [("none", "genetic", 0)] + [(name, name, size) for name in SEARCHES for size in range(1, len(runs[0][name]))]
     for label, name, size in rows:

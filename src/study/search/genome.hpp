@@ -17,7 +17,7 @@ struct Genome {
   /// `modes` is 0 in cell space.
   int window = 1, modes = 0;
 
-  auto operator<=>(const Genome&) const = default;
+  auto operator<=>(const Genome&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 
   /// These take completed settings.
   static Genome of(const ModelSettings& model);

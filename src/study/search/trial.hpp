@@ -12,7 +12,7 @@ struct Trial {
   Genome genome;
   std::size_t fold = 0;
 
-  auto operator<=>(const Trial&) const = default;
+  auto operator<=>(const Trial&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Result {
