@@ -207,6 +207,9 @@ TEST_F(Tables, ReadsAndWritesCptGrids) {
   EXPECT_EQ(back.time.periods, series.time.periods);
   EXPECT_EQ(back.space.longitude, series.space.longitude);
 
+  const std::string week = "cpt:field=t, cpt:nrow=1, cpt:ncol=1, cpt:row=T, cpt:col=index\n\tA\n2020-01-01/07\t1\n";
+  EXPECT_EQ(period(read_table(cpt_start + week), 0), "2020-01-01 to 2020-01-08");
+
   const io::TercileForecast forecast{series.time.periods[1], {{1, 3, 0.2F}, {1, 3, 0.3F}, {1, 3, 0.5F}}};
   for (const Space& space : {series.space, Space::of_stations({"a", "b", "c"})}) {
     const std::string text = io::cpt_tercile_text(series.variable, space, Calendar::standard, {forecast});

@@ -15,7 +15,8 @@ std::optional<Moment> parse_cpt_time(std::string_view text, Calendar calendar) {
   if (!first || !last) return std::nullopt;
   if (last->start < first->start && to.size() == 2 && from.size() == 7) last->end = add_months(last->end, 12, calendar);
   if (last->end <= first->start) return std::nullopt;
-  if (from.size() > 7) return Moment{first->start, {first->start, last->end}};
+  const auto names_days = [](Period period) { return period.end - period.start <= seconds_per_day; };
+  if (names_days(*first) || names_days(*last)) return Moment{first->start, {first->start, last->end}};
   const Date start = to_date(first->start, calendar), end = to_date(last->end, calendar);
   return to_moment({start, (end.year - start.year) * 12 + end.month - start.month}, calendar);
 }
