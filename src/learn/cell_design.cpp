@@ -211,6 +211,12 @@ class CellCases final : public Cases {
   }
 
   float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
+    // A random case is spread over the whole field. Asking for all its pieces at once lets their waits overlap.
+    __builtin_prefetch(timelines_.of(site) + row);
+    for (const size_t other : design_.around.neighbours_of(site)) __builtin_prefetch(timelines_.of(other) + row);
+    for (size_t area = 0; area < area_means_.size(); ++area)
+      for (const auto& corner : design_.around.areas[area].shares[site])
+        __builtin_prefetch(&area_means_[area](corner.node, row));
     const TrainingSource source{training_, timelines_, area_means_, row, angles_[row]};
     const float origin = design_.write_input(training_.frame, source, site, input.data());
     for (size_t lead = 0; lead < design_.leads; ++lead) {
