@@ -20,10 +20,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PRIVATE_BLOCK = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
 TYPE_NAME = re.compile(r"^(?:struct|class|enum class|enum|using) (?!namespace)(\w+)", re.MULTILINE)
-OTHER_NAME = re.compile(r"^(?!TEST|RC_|INSTANTIATE|namespace)[\w\[][^(={\n]*?(\w+) ?[(={]", re.MULTILINE)
+OTHER_NAME = re.compile(
+    r"^(?!TEST|RC_|INSTANTIATE|namespace|class |struct )[\w\[][^(={;\n]*?(\w+) ?[(={;]", re.MULTILINE
+)
 # Highway includes such a file once more for each instruction set, and a program has one entry point.
 STANDS_ALONE = re.compile(r"foreach_target\.h")
 ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
+COMPILE_ERROR = r"\[clang-diagnostic-error\]"
 
 
 @dataclass
@@ -47,26 +50,26 @@ def private_names(text: str) -> set[str]:
 
 
 def pack(files: list[Path]) -> list[list[Path]]:
-    """Groups of files from one layer, or from one other top folder, in which no private name occurs twice."""
+    """Groups of files from one folder in which no private name occurs twice."""
     alone: list[list[Path]] = []
-    layers: dict[tuple[str, ...], list[Unit]] = {}
+    folders: dict[Path, list[Unit]] = {}
     for file in files:
         text = file.read_text()
         if STANDS_ALONE.search(text):
             alone.append([file])
             continue
-        parts, names = file.relative_to(ROOT).parts, private_names(text)
-        units = layers.setdefault(parts[:2] if parts[0] == "src" else parts[:1], [])
+        names = private_names(text)
+        units = folders.setdefault(file.parent, [])
         unit = next((unit for unit in units if unit.names.isdisjoint(names)), None)
         if unit is None:
             units.append(unit := Unit())
         unit.files.append(file)
         unit.names |= names
-    return alone + [unit.files for units in layers.values() for unit in units]
+    return alone + [unit.files for units in folders.values() for unit in units]
 
 
 def lint(files: list[Path], build: Path, flags: dict[Path, list[str]]) -> str:
-    """What clang-tidy finds. Files that do not compile together are linted in halves."""
+    """What clang-tidy finds. Files that do not compile together are linted apart."""
     source = files[0]
     if len(files) > 1:
         source = build / "tidy" / "-".join(source.relative_to(ROOT).parts)
@@ -78,9 +81,14 @@ def lint(files: list[Path], build: Path, flags: dict[Path, list[str]]) -> str:
     print(f"{time.monotonic() - started:4.0f} s  {files[0].relative_to(ROOT)} and {len(files) - 1} more", flush=True)
     if result.returncode == 0:
         return ""
-    if len(files) > 1 and (clash := re.search(r".*\[clang-diagnostic-error\]", result.stdout)):
-        print(f"        in halves, because of {clash[0]}", flush=True)
-        return lint(files[: len(files) // 2], build, flags) + lint(files[len(files) // 2 :], build, flags)
+    if len(files) > 1 and (clash := re.search(".*" + COMPILE_ERROR, result.stdout)):
+        print(f"        in two parts, because of {clash[0]}", flush=True)
+        apart = [
+            file for file in files if re.search(rf"^{re.escape(str(file))}:.*{COMPILE_ERROR}", result.stdout, re.M)
+        ]
+        if len(apart) in (0, len(files)):
+            apart = files[len(files) // 2 :]
+        return lint([file for file in files if file not in apart], build, flags) + lint(apart, build, flags)
     return result.stdout + result.stderr
 
 
