@@ -28,6 +28,8 @@ class Model {
   virtual std::string description() const = 0;
   /// Learns on from a longer record in the same frame, keeping any modes and starting from any weights.
   virtual std::shared_ptr<const Model> updated(const Training& training) const = 0;
+  /// Whether `updated` builds on what the model knows, and so can make do with the newer part of a record.
+  virtual bool trains_on() const { return false; }
   /// The archive names the model's type, for `load_model`.
   virtual Archive save() const = 0;
 };

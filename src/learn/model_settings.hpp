@@ -50,6 +50,10 @@ struct ModelSettings {
   Keys keys();
 };
 
+inline bool is_reference_kind(const std::string& kind) {
+  return kind == "climatology" || kind == "persistence" || kind == "damped-persistence";
+}
+
 inline bool is_network_kind(const std::string& kind) {
   return kind == "lstm" || kind == "rnn" || kind == "tcn" || kind == "mlp";
 }

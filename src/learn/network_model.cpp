@@ -109,6 +109,8 @@ struct NetworkModel final : Model {
                        regression.empty() ? "" : ", on top of a linear regression");
   }
 
+  bool trains_on() const override { return true; }
+
   ModelPointer updated(const Training& training) const override {
     auto model = std::make_shared<NetworkModel>(*this);
     const Coach coach(framing, training, options);

@@ -89,7 +89,7 @@ ModelSettings complete_model(ModelSettings settings, const TaskShape& task) {
 
 std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& task) {
   // Asked for by name, the references are the plain ones.
-  if (settings.kind != "auto") return {{settings.kind, settings, !settings.kind.ends_with("persistence")}};
+  if (settings.kind != "auto") return {{settings.kind, settings, !is_reference_kind(settings.kind)}};
   std::vector<Learner> learners;
   // What the recipe does set, such as the window or the epochs, holds for every part that has it.
   const auto add = [&](const char* name, const char* kind, const char* space) -> Learner& {

@@ -25,6 +25,18 @@ Matrix<float> read_zeroed(const Anomalies& anomalies, size_t first, View<float> 
   return seen;
 }
 
+/// Packing can leave a dry day a hair below zero, which does not count.
+bool has_negative(View<const float> values) {
+  float least = 0, most = 0;
+  for (size_t row = 0; row < values.rows(); ++row) {
+    for (const float value : values.row(row)) {
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+  }
+  return least < -1e-4F * most;
+}
+
 void fit_moments(const Anomalies& anomalies, Climate& climate) {
   parallel_blocks(climate.size(), location_block, [&](size_t first, size_t count) {
     Matrix<float> block(anomalies.rows(), count);
@@ -42,7 +54,9 @@ void fit_moments(const Anomalies& anomalies, Climate& climate) {
       }
     }
     for (size_t i = 0; i < count; ++i) {
-      climate.variance[first + i] = static_cast<float>(squares[i] / counts[i]);
+      // The climatology has used up some of the degrees of freedom.
+      const double freedom = std::max(counts[i] - static_cast<double>(climate.climatology.term_count()), counts[i] / 2);
+      climate.variance[first + i] = static_cast<float>(squares[i] / freedom);
       if (products[i] > 0) climate.persistence[first + i] = static_cast<float>(products[i] / paired_squares[i]);
     }
   });
@@ -81,6 +95,7 @@ void fit_relatives(const Anomalies& anomalies, Climate& climate) {
 
 Climate Climate::fit(const Past& training, bool cycle) {
   Climate climate{.climatology = Climatology::fit(training, cycle)};
+  climate.is_amount = is_rainfall(training.variable()) && !has_negative(training.values());
   climate.variance.resize(climate.size());
   climate.persistence.resize(climate.size());
   const Anomalies anomalies(training, climate);
@@ -97,13 +112,14 @@ Archive Climate::save() const {
   archive.put("persistence", persistence);
   archive.put_counts("relatives", relatives);
   archive.put("relative_slopes", relative_slopes);
+  archive.put_count("is_amount", is_amount ? 1 : 0);
   return archive;
 }
 
 Climate Climate::load(const Archive& archive) {
   return {Climatology::load(archive.child("climatology")), archive.get<std::vector<float>>("variance"),
-          archive.get<std::vector<float>>("persistence"), archive.counts("relatives"),
-          archive.get<Matrix<float>>("relative_slopes")};
+          archive.get<std::vector<float>>("persistence"),  archive.counts("relatives"),
+          archive.get<Matrix<float>>("relative_slopes"),   archive.count("is_amount") != 0};
 }
 
 }  // namespace eofcast

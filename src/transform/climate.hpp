@@ -21,6 +21,9 @@ struct Climate {
   /// Place x relative: the slope of the place's anomaly on the relative's.
   Matrix<float> relative_slopes;
 
+  /// Rainfall that was never below zero, and so is no anomaly under that name, must not be forecast below zero.
+  bool is_amount = false;
+
   static Climate fit(const Past& training, bool cycle);
 
   size_t size() const { return climatology.size(); }

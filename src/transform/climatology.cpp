@@ -84,8 +84,9 @@ void Climatology::fit_block(const Past& training, const Matrix<double>& design, 
       }
       // A place seen in one season only, or a few times, must not get a wild cycle in the rest of the year.
       const Matrix<double> seen_gram = linalg::gram(seen);
-      partial = linalg::solve_symmetric(penalised(seen_gram, absent * (0.01 * absent + 1 / seen_gram(0, 0))),
-                                        cross.view().column_range(i, 1));
+      const bool too_few = annual_ > 0 && seen_gram(0, 0) < 1.5 * training.time().steps_per_year();
+      const double penalty = too_few ? 1e6 : absent * (0.01 * absent + 1 / seen_gram(0, 0));
+      partial = linalg::solve_symmetric(penalised(seen_gram, penalty), cross.view().column_range(i, 1));
       solution = partial;
     }
     for (size_t term = 0; term < design.columns(); ++term)

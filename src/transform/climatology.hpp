@@ -25,6 +25,7 @@ class Climatology {
   const std::vector<size_t>& locations() const { return locations_; }
   /// The share of training rows at which each place was observed.
   const std::vector<float>& coverage() const { return coverage_; }
+  size_t term_count() const { return coefficients_.rows(); }
   bool has_seasons() const { return annual_ > 0; }
   std::span<const float> mean() const { return coefficients_.row(0); }
 

@@ -104,6 +104,21 @@ TEST_P(EveryKind, ForecastsAConstantAsItself) {
   }
 }
 
+TEST_P(EveryKind, ForecastsAfterYearsWithoutData) {
+  Random random(6);
+  const Task gappy = task_of(stations(contract_rows, 3, {.months = 1}, [&](size_t row, size_t station) {
+    const bool silent = (row > 90 && row < 250) || (station == 1 && row < 255) || (station == 2 && row > 60);
+    return silent ? missing_value : 10 + static_cast<float>(random.normal());
+  }));
+  const Outcome outcome = run(gappy, settings);
+  for (const Forecast* forecast : {&outcome.hindcasts.front(), &outcome.study.forecast.value()}) {
+    for (size_t station = 0; station < 3; ++station) {
+      EXPECT_NEAR(forecast->field.mean(2, station), 10, 4);
+      EXPECT_GT(forecast->field.upper(2, station) - forecast->field.lower(2, station), 1);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Steps, EveryKind,
                          ::testing::Values("climatology", "persistence", "damped-persistence", "lim", "ridge",
                                            "ridge cells", "lstm", "lstm recursive", "lstm cells", "rnn", "rnn cells",

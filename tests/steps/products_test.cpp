@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -99,6 +100,10 @@ TEST(Distribution, RainIsNeverNegative) {
   task.target.series.variable.name = "precip";
   for (const Forecast& hindcast : run(task, settings_for("lim", 2)).hindcasts)
     for (const float value : hindcast.field.lower.flat()) ASSERT_GE(value, 0);
+
+  // Anomalies that go by the same name keep their sign.
+  for (float& value : task.target.series.values.flat()) value -= 20;
+  EXPECT_NEAR(run(task, settings_for("climatology", 7)).study.forecast.value().field.mean(6, 0), -20, 0.1);
 }
 
 TEST(FreeRun, KeepsTheSeasonalCycleOverTheWholeRecord) {
@@ -129,6 +134,28 @@ TEST(Plan, RefusesWhatTheRecordOrTheKindCannotDo) {
   EXPECT_TRUE(fails_with<UsageError>("hindcast.train_until", planned("lim", "last year")));
   EXPECT_TRUE(fails_with<UsageError>("target.season", planned("cca", "")));
   EXPECT_TRUE(fails_with<UsageError>("model.strategy", planned("lstm cells recursive", "")));
+}
+
+TEST(Forecaster, AnUpdateWithNewerDataAloneTrainsANetworkOnAndKeepsItsModes) {
+  const Outcome outcome = run(small_ocean(), hasty_settings_for("lstm", 2));
+  Task newer = task_of(SimulatedOcean::simulate({.rows = 6, .columns = 10, .steps = 60, .seed = 9}).series);
+  newer.target.series.time = TimeAxis::regular({.year = 1990}, {.months = 1}, 60);
+  Monitor monitor;
+  const Archive updated = load_forecaster(outcome.study.model, outcome.settings)->updated(newer, monitor);
+  const auto modes = [](const Archive& model) {
+    const Archive& design = model.child("models").child("0").child("framing").child("design");
+    return design.child("basis").child("pod").get<Matrix<float>>("modes").flat();
+  };
+  const auto weights = [](const Archive& model) {
+    return model.child("models").child("0").child("members").child("0").get<std::vector<float>>("parameters");
+  };
+  EXPECT_TRUE(std::ranges::equal(modes(updated), modes(outcome.study.model)));
+  EXPECT_NE(weights(updated), weights(outcome.study.model));
+  EXPECT_NEAR(weights(updated)[0], weights(outcome.study.model)[0], 0.01);
+
+  const Outcome linear = run(small_ocean(), settings_for("lim", 2));
+  EXPECT_TRUE(fails_with<DataError>(
+      "whole record", [&] { load_forecaster(linear.study.model, linear.settings)->updated(newer, monitor); }));
 }
 
 TEST(Forecaster, RefusesAHistoryShorterThanItsBaseline) {

@@ -37,15 +37,15 @@ ErrorProducts pooled_around(const std::vector<ErrorProducts>& by_lead, size_t le
   return result;
 }
 
-/// By how many standard errors, over blocks of time, `bold` weights do better than `simple` ones.
-double significance(const Evidence& evidence, const LeadWeights& simple, const LeadWeights& bold) {
+/// By how many standard errors, over blocks of time, `bold` weights do better than `simple` ones at the first leads.
+double significance(const Evidence& evidence, size_t leads, const LeadWeights& simple, const LeadWeights& bold) {
   const auto& issues = evidence.issues();
-  const auto independent = static_cast<size_t>(evidence.independent_cases(evidence.leads() - 1));
+  const auto independent = static_cast<size_t>(evidence.independent_cases(leads - 1));
   const size_t blocks = std::min(issues.size(), std::clamp<size_t>(independent, 3, 16));
   if (blocks < 3) return 0;
   std::vector<double> gains(blocks);
   for (size_t i = 0; i < issues.size(); ++i) {
-    for (size_t lead = 0; lead < evidence.leads(); ++lead) {
+    for (size_t lead = 0; lead < leads; ++lead) {
       const ErrorProducts& products = issues[i].products[lead];
       gains[i * blocks / issues.size()] += blended_error(products, simple[lead]) - blended_error(products, bold[lead]);
     }
@@ -113,7 +113,12 @@ class Weigher {
     // A random walk seems to return to its mean for long stretches, and believing so is costly once it wanders off.
     // So the further climatology is behind persistence, the more standard errors a gain must have.
     const double caution = climatology > 2 * persistence ? std::min(2.0, std::log(climatology / (2 * persistence))) : 0;
-    const auto gain = [&](const LeadWeights& bold) { return significance(evidence, simple_, bold) - caution; };
+    // The first lead has the most independent cases, so in a short record it may be the only one that can tell.
+    const auto gain = [&](const LeadWeights& bold) {
+      return std::max(significance(evidence, evidence.leads(), simple_, bold),
+                      significance(evidence, 1, simple_, bold) - 1) -
+             caution;
+    };
     const double share = trust_in_fitted(gain(references));
     for (size_t lead = 0; lead < evidence.leads(); ++lead) move_toward(simple_[lead], references[lead], share);
     LeadWeights even = simple_;

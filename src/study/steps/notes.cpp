@@ -33,7 +33,8 @@ void describe_gaps(const Series& series, const Frame& frame, size_t rows, std::v
 
 }  // namespace
 
-std::vector<std::string> describe_fit(const Task& task, const Pipeline& pipeline, size_t rows) {
+std::vector<std::string> describe_fit(const Task& task, const Pipeline& pipeline, const std::string& kind,
+                                      size_t rows) {
   const Series& series = task.target.series;
   const Frame& frame = pipeline.parts.frame;
   std::vector<std::string> notes{fmt::format("Trained on {} from {} to {}, and tested on the {} after them.",
@@ -46,7 +47,7 @@ std::vector<std::string> describe_fit(const Task& task, const Pipeline& pipeline
     notes.push_back(fmt::format("Anomalies are departures from the training period's mean{}.",
                                 too_short ? ": it is shorter than two years, so no seasonal cycle was fitted" : ""));
   }
-  if (frame.has_baseline)
+  if (frame.has_baseline && !is_reference_kind(kind))
     notes.push_back(fmt::format("Slow change is followed by the mean of the {:g} years before each issue.",
                                 frame.settings.baseline_years));
   describe_gaps(series, frame, rows, notes);

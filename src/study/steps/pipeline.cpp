@@ -19,7 +19,7 @@ class Distribution {
       : pipeline_(pipeline),
         series_(series),
         row_(row),
-        floor_(is_rainfall(series.variable) ? 0 : -std::numeric_limits<float>::infinity()),
+        floor_(pipeline.parts.frame.climate.is_amount ? 0 : -std::numeric_limits<float>::infinity()),
         normal_(pipeline.parts.frame.climate.climatology.ahead(series.time, row, anomalies.rows())),
         mean_(normal_) {
     add_scaled(mean_.flat(), 1, anomalies.flat());
@@ -88,7 +88,7 @@ std::vector<Matrix<float>> tercile_chances(const Distribution& distribution) {
   return chances;
 }
 
-Estimate estimate_indices(const Task& task, const Matrix<float>& field, const Matrix<float>& size) {
+Estimate estimate_indices(const Task& task, const Matrix<float>& field, const Matrix<float>& size, bool is_amount) {
   constexpr float normal_upper_decile = 1.28155F;
   Matrix<float> mean(size.rows(), size.columns());
   for (size_t lead = 0; lead < mean.rows(); ++lead)
@@ -97,7 +97,7 @@ Estimate estimate_indices(const Task& task, const Matrix<float>& field, const Ma
   Estimate estimate{mean, mean, mean};
   add_scaled(estimate.lower.flat(), -normal_upper_decile, size.flat());
   add_scaled(estimate.upper.flat(), normal_upper_decile, size.flat());
-  if (is_rainfall(task.target.series.variable))
+  if (is_amount)
     for (float& value : estimate.lower.flat()) value = std::max(value, 0.0F);
   return estimate;
 }
@@ -160,7 +160,7 @@ Forecast Pipeline::issue(const Task& task, size_t row, const Matrix<float>& anom
   for (size_t lead = 1; lead <= anomalies.rows(); ++lead)
     forecast.valid_time.push_back(row + lead < series.time.size() ? series.time.stamps[row + lead]
                                                                   : series.time.stamp_after(row, lead));
-  forecast.indices = estimate_indices(task, forecast.field.mean, spread.index_size);
+  forecast.indices = estimate_indices(task, forecast.field.mean, spread.index_size, parts.frame.climate.is_amount);
   for (const double level : wanted.quantiles) forecast.quantiles.push_back(distribution.quantile(level));
   for (const double threshold : wanted.thresholds) forecast.exceedance.push_back(distribution.chance_above(threshold));
   for (size_t i = 0; i < wanted.percentiles.size(); ++i)

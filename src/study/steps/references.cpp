@@ -31,7 +31,7 @@ Reference make_reference(const Series& series, const Climate& climate, const Per
   for (size_t lead = 0; lead < steps.size(); ++lead)
     climatology.add(climatology.terms(series.time, row, steps[lead]), 0, 1, normal.row(lead));
   Reference reference{normal, normal, normal, std::move(normal)};
-  const bool rain = is_rainfall(series.variable);
+  const bool rain = climate.is_amount;
   for (size_t lead = 0; lead < steps.size(); ++lead) {
     const double phase = series.time.phase(row, steps[lead]);
     const std::span<float> lower = reference.lower_tercile.row(lead), upper = reference.upper_tercile.row(lead);

@@ -43,28 +43,35 @@ class StepForecaster final : public Forecaster {
   Archive updated(const Task& task, Monitor& monitor) const override {
     const TimeAxis& time = task.target.series.time;
     const auto leads = static_cast<size_t>(*settings_.forecast.leads);
-    // Regressions are fitted afresh, so a few new months alone would replace decades of learning.
-    if (time.stamps.front() > first_stamp_ || time.size() < 2 * (pipeline_.parts.lookback() + leads)) {
-      throw DataError("an update needs the whole record from {} on, with the new steps, but the data run from {} to {}",
-                      format_instant(first_stamp_, time.calendar), time.label(0), time.label(time.size() - 1));
+    // Linear models are fitted afresh, so the newer steps alone would replace decades of learning.
+    const bool whole = time.stamps.front() <= first_stamp_;
+    const std::string record = fmt::format("the data run from {} to {}", time.label(0), time.label(time.size() - 1));
+    if (!whole && std::ranges::none_of(pipeline_.parts.models, &Model::trains_on)) {
+      throw DataError(
+          "a model without a network is fitted again by an update, which needs the whole record from {} on, but {}",
+          format_instant(first_stamp_, time.calendar), record);
     }
+    if (const size_t needed = 2 * (pipeline_.parts.lookback() + leads); time.size() < needed)
+      throw DataError("an update needs at least {} steps, but {}; give the earlier files too", needed, record);
+    if (!whole && pipeline_.parts.models.size() > 1)
+      monitor.say(
+          "The data start later than the model's record, so its networks train on and its linear parts are kept.");
     Pipeline pipeline = pipeline_;
     const Training training(pipeline.parts.frame, task, {time.size(), leads, Random(settings_.seed).fork(time.size())},
                             monitor);
     monitor.stage("Training on", static_cast<double>(pipeline.parts.models.size()));
     for (ModelPointer& model : pipeline.parts.models) {
-      model = model->updated(training);
+      if (whole || model->trains_on()) model = model->updated(training);
       monitor.advance(1);
     }
-    return save_forecaster(pipeline, task);
+    return save_forecaster(pipeline, first_stamp_);
   }
 
  private:
   /// The window and the longest trailing mean.
   size_t rows_seen() const {
     const std::vector<size_t>& spans = pipeline_.parts.frame.spans;
-    const std::string& kind = settings_.model.kind;
-    const bool plain = kind == "climatology" || kind == "persistence" || kind == "damped-persistence";
+    const bool plain = is_reference_kind(settings_.model.kind);
     return std::max(pipeline_.parts.lookback(), plain || spans.empty() ? 1 : spans.back());
   }
 
@@ -85,10 +92,10 @@ class StepForecaster final : public Forecaster {
 
 }  // namespace
 
-Archive save_forecaster(const Pipeline& pipeline, const Task& task) {
+Archive save_forecaster(const Pipeline& pipeline, Instant first_stamp) {
   Archive archive = pipeline.save();
   archive.put("task", std::string("steps"));
-  archive.put("first_stamp", task.target.series.time.stamps.front());
+  archive.put("first_stamp", first_stamp);
   return archive;
 }
 

@@ -60,7 +60,7 @@ class Walk {
       const size_t end = std::min(first + spell, rows.size());
       const Pipeline pipeline = calibrated("Training", rows[first] + 1);
       if (first == 0) {
-        append(study.notes, describe_fit(task_, pipeline, training_rows_));
+        append(study.notes, describe_fit(task_, pipeline, settings_.model.kind, training_rows_));
         append(study.exhibits, blend_exhibits(pipeline, learners_, evidence_));
       }
       ModalExhibits modal(task_, pipeline);
@@ -81,7 +81,7 @@ class Walk {
       study.forecast = pipeline.issue(task_, row, pipeline.blend.apply(pipeline.parts.forecast(history)), settings_);
       study.reference = pipeline.reference(task_, row, history);
     }
-    study.model = save_forecaster(pipeline, task_);
+    study.model = save_forecaster(pipeline, series_.time.stamps.front());
   }
 
  private:
