@@ -93,7 +93,7 @@ def main() -> None:
                 training = json.loads((out / "summary.json").read_text())["training_seconds"]
             limit = load.spare_megabytes + load.field_copies * cells * load.steps * 4 / 1e6
             print(
-                f"| {name} | {cells:,} | {cost.seconds:.1f} | {cost.processor_seconds:.1f} | {training:.1f} "
+                f"| {name} | {cells:,} | {cost.seconds:.1f} | {cost.processor_seconds:.1f} | {training:.2f} "
                 f"| {cost.megabytes:.0f} | {limit:.0f} |",
                 flush=True,
             )

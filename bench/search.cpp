@@ -29,8 +29,8 @@ Task read_task(const std::string& path, size_t columns) {
 
 std::vector<SearchSettings> sizes_of(const std::string& name) {
   if (name != "published")
-    return {{.method = name, .population = 12, .budget = 0.09}, {.method = name, .population = 12, .budget = 0.3}};
-  return {{.method = "genetic", .preset = name, .population = 6, .generations = 3, .tournament = 3, .epochs = 1}};
+    return {{.method = name, .population = 12, .budget = 0.16}, {.method = name, .population = 12, .budget = 0.7}};
+  return {{.method = "genetic", .preset = name, .population = 6, .generations = 3, .tournament = 3, .epochs = 4}};
 }
 
 /// The yardstick: fit the model to the training period as a study would, and forecast from every later week.

@@ -1,11 +1,13 @@
 #include "learn/timelines.hpp"
 
+#include "core/large_matrix.hpp"
 #include "core/parallel.hpp"
 
 namespace eofcast {
 
 Timelines::Timelines(const Anomalies& anomalies)
-    : values_(anomalies.places(), anomalies.rows()), sums_(anomalies.places(), anomalies.rows() / sum_stride + 1) {
+    : values_(matrix_for_random_access(anomalies.places(), anomalies.rows())),
+      sums_(matrix_for_random_access(anomalies.places(), anomalies.rows() / sum_stride + 1)) {
   parallel_blocks(anomalies.places(), 32, [&](size_t first, size_t count) {
     Matrix<float> block(anomalies.rows(), count);
     anomalies.read(0, first, block);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/large_matrix.hpp"
 #include "core/vector_math.hpp"
 
 namespace eofcast {
@@ -38,7 +39,7 @@ Lattice Lattice::over(const Space& space, double spacing) {
 }
 
 Matrix<float> Lattice::pool(View<const float> series) const {
-  Matrix<float> means(nodes, series.columns());
+  Matrix<float> means = matrix_for_random_access(nodes, series.columns());
   std::vector<float> totals(nodes);
   for (size_t location = 0; location < shares.size(); ++location) {
     for (const auto& [node, share] : shares[location]) {
