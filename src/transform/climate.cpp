@@ -105,6 +105,10 @@ Climate Climate::fit(const Past& training, bool cycle) {
   return climate;
 }
 
+double Climate::forgotten(size_t place, size_t steps) const {
+  return 1 - std::pow(std::min(0.9999, double{persistence[place]}), 2 * static_cast<double>(steps));
+}
+
 Archive Climate::save() const {
   Archive archive;
   archive.put_child("climatology", climatology.save());

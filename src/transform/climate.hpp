@@ -27,6 +27,9 @@ struct Climate {
   static Climate fit(const Past& training, bool cycle);
 
   size_t size() const { return climatology.size(); }
+  /// The share of a place's variance that persistence can no longer tell after some steps, in a first-order
+  /// autoregression.
+  double forgotten(size_t place, size_t steps) const;
   size_t relative(size_t place, size_t rank) const { return relatives[place * relative_slopes.columns() + rank]; }
 
   Archive save() const;

@@ -106,6 +106,36 @@ TEST(Distribution, RainIsNeverNegative) {
   EXPECT_NEAR(run(task, settings_for("climatology", 7)).study.forecast.value().field.mean(6, 0), -20, 0.1);
 }
 
+TEST(Distribution, MonthlyRainThatAlwaysFallsIsForecastToFall) {
+  Random random(8);
+  Task task = task_of(stations(600, 4, {.months = 1}, [&](size_t row, size_t) {
+    return (60 + 50 * summer(row)) * static_cast<float>(std::exp(0.5 * random.normal()));
+  }));
+  task.target.series.variable.name = "precip";
+  Settings settings = settings_for("climatology", 1);
+  settings.forecast.thresholds = {0};
+  const Outcome outcome = run(task, settings);
+  double chance = 0;
+  for (const Forecast& hindcast : outcome.hindcasts) chance += hindcast.exceedance[0](0, 0);
+  EXPECT_GT(chance / static_cast<double>(outcome.hindcasts.size()), 0.97);
+  EXPECT_NEAR(outcome.score("coverage_80"), 0.8, 0.1);
+}
+
+TEST(Gaps, TheSplitCountsStepsWithDataAndAStoppedStationIsNamed) {
+  Random random(3);
+  std::vector<float> level(2);
+  const Task task = task_of(stations(600, 2, {.months = 1}, [&](size_t row, size_t i) {
+    level[i] = 0.9F * level[i] + static_cast<float>(random.normal());
+    return (row >= 300 && row < 500) || (i == 1 && row >= 576) ? missing_value : level[i];
+  }));
+  const Outcome outcome = run(task, hasty_settings_for("auto", 1));
+  EXPECT_EQ(outcome.settings.hindcast.train_until, "1993-04-01");
+  EXPECT_LT(outcome.score("rmse"), 0.7 * outcome.score("rmse", "climatology"));
+  EXPECT_NE(outcome.study.notes.back().find("1 was last seen on 1997-12-01"), std::string::npos);
+  const Estimate& field = outcome.study.forecast.value().field;
+  EXPECT_GT(field.upper(0, 1) - field.lower(0, 1), 1.5 * (field.upper(0, 0) - field.lower(0, 0)));
+}
+
 TEST(FreeRun, KeepsTheSeasonalCycleOverTheWholeRecord) {
   const Task task = small_ocean();
   Settings settings = settings_for("ridge recursive", 2);

@@ -31,6 +31,25 @@ void describe_gaps(const Series& series, const Frame& frame, size_t rows, std::v
   }
 }
 
+void describe_silent_places(const Series& series, size_t row, std::vector<std::string>& notes) {
+  constexpr size_t most_named = 5;
+  size_t silent = 0;
+  std::string names;
+  for (size_t location = 0; location < series.space.size(); ++location) {
+    if (!std::isnan(series.values(row, location)) || ++silent > most_named || series.space.is_grid()) continue;
+    size_t last = row;
+    while (last > 0 && std::isnan(series.values(last, location))) --last;
+    const bool seen = !std::isnan(series.values(last, location));
+    names += fmt::format("{}{} {}", names.empty() ? ": " : ", ", series.space.names[location],
+                         seen ? "was last seen on " + series.time.label(last) : "has none in the data read");
+  }
+  if (silent == 0) return;
+  notes.push_back(fmt::format(
+      "On {}, {} of {} had no value{}{}. Their forecasts start from filled values, and have wider intervals.",
+      series.time.label(row), silent, counted(series.space.size(), series.space.is_grid() ? "cell" : "station"), names,
+      !names.empty() && silent > most_named ? ", and so on" : ""));
+}
+
 }  // namespace
 
 std::vector<std::string> describe_fit(const Task& task, const Pipeline& pipeline, const std::string& kind,
@@ -58,13 +77,14 @@ std::vector<std::string> describe_fit(const Task& task, const Pipeline& pipeline
                                 counted(frame.drivers[i].indices(), "mode"),
                                 frame.drivers[i].is_local() ? " and, in cell space, as its value at each place" : ""));
   }
-  std::ranges::copy(late_predictors(task, series.time.size() - 1), std::back_inserter(notes));
+
   return notes;
 }
 
-std::vector<std::string> late_predictors(const Task& task, size_t row) {
+std::vector<std::string> late_data(const Task& task, size_t row) {
   const TimeAxis& time = task.target.series.time;
   std::vector<std::string> notes;
+  describe_silent_places(task.target.series, row, notes);
   for (const Input& predictor : task.predictors) {
     const TimeAxis& axis = predictor.series.time;
     if (rows_due(axis, time.periods[row].end, time.calendar) <= axis.size()) continue;

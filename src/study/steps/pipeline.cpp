@@ -7,77 +7,11 @@
 #include "core/archive_list.hpp"
 #include "core/parallel.hpp"
 #include "core/vector_math.hpp"
+#include "study/steps/distribution.hpp"
 #include "study/steps/references.hpp"
 
 namespace eofcast {
 namespace {
-
-/// The forecast distribution at every lead and place, and the fields that can be read off it.
-class Distribution {
- public:
-  Distribution(const Pipeline& pipeline, const Series& series, size_t row, const Matrix<float>& anomalies)
-      : pipeline_(pipeline),
-        series_(series),
-        row_(row),
-        floor_(pipeline.parts.frame.climate.is_amount ? 0 : -std::numeric_limits<float>::infinity()),
-        normal_(pipeline.parts.frame.climate.climatology.ahead(series.time, row, anomalies.rows())),
-        mean_(normal_) {
-    add_scaled(mean_.flat(), 1, anomalies.flat());
-    for (float& value : mean_.flat()) value = std::max(value, floor_);
-  }
-
-  Matrix<float> mean() const { return located(mean_); }
-
-  Matrix<float> quantile(double level) const {
-    Matrix<float> values = mean_;
-    for (size_t lead = 0; lead < values.rows(); ++lead)
-      add_scaled(values.row(lead), pipeline_.spread.shapes[lead].quantile(level), pipeline_.spread.size.row(lead));
-    return located(std::move(values));
-  }
-
-  Matrix<float> member(std::span<const float> perturbation) const {
-    Matrix<float> values = mean_;
-    add_scaled(values.flat(), 1, perturbation);
-    return located(std::move(values));
-  }
-
-  Matrix<float> chance_above(double threshold) const {
-    return chance_above(Matrix<float>(mean_.rows(), mean_.columns(), static_cast<float>(threshold)));
-  }
-
-  /// For one of the levels of the pipeline's percentiles.
-  Matrix<float> chance_above_level(size_t level) const {
-    Matrix<float> bounds = normal_;
-    for (size_t lead = 0; lead < bounds.rows(); ++lead)
-      add_scaled(bounds.row(lead), 1, pipeline_.percentiles.at(level, series_.time.phase(row_, lead + 1)));
-    return chance_above(std::move(bounds));
-  }
-
- private:
-  Matrix<float> chance_above(Matrix<float> values) const {
-    for (size_t lead = 0; lead < values.rows(); ++lead) {
-      const ErrorShape& shape = pipeline_.spread.shapes[lead];
-      for (size_t place = 0; place < values.columns(); ++place) {
-        float& value = values(lead, place);
-        if (std::isnan(value)) continue;
-        value = value < floor_ ? 1 : 1 - shape.below((value - mean_(lead, place)) / pipeline_.spread.size(lead, place));
-      }
-    }
-    return located(std::move(values));
-  }
-
-  Matrix<float> located(Matrix<float> values) const {
-    for (float& value : values.flat()) value = std::max(value, floor_);
-    return on_locations(std::move(values), pipeline_.parts.frame.climate.climatology, series_.space.size());
-  }
-
-  const Pipeline& pipeline_;
-  const Series& series_;
-  size_t row_;
-  /// Rain is never negative.
-  float floor_;
-  Matrix<float> normal_, mean_;
-};
 
 std::vector<Matrix<float>> tercile_chances(const Distribution& distribution) {
   Matrix<float> below = distribution.chance_above_level(0), near = below, above = distribution.chance_above_level(1);

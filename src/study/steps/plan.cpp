@@ -23,6 +23,22 @@ size_t training_rows(const TimeAxis& time, const HindcastSettings& settings) {
 namespace steps {
 namespace {
 
+/// The rows among the first `rows` that hold any value.
+std::vector<size_t> rows_with_data(const Series& series, size_t rows) {
+  std::vector<size_t> found;
+  for (size_t row = 0; row < rows; ++row) {
+    if (std::ranges::any_of(series.values.row(row), [](float value) { return !std::isnan(value); }))
+      found.push_back(row);
+  }
+  return found;
+}
+
+/// Four fifths of the steps that have data are for training, wherever the gaps lie.
+size_t default_training_rows(const Series& series) {
+  const std::vector<size_t> rows = rows_with_data(series, series.time.size());
+  return rows.empty() ? 0 : rows[rows.size() - rows.size() / 5 - 1] + 1;
+}
+
 size_t default_leads(const TimeAxis& time, size_t rows) {
   const double steps = time.steps_per_year();
   const size_t usual = steps < 3 ? 3 : steps < 6 ? 4 : steps < 100 ? 12 : steps < 400 ? 10 : 24;
@@ -40,11 +56,11 @@ void check_record(const Task& task, const Settings& settings, size_t rows) {
   const size_t needed = least_training_rows(leads, window);
   const std::string record = fmt::format("the record has {} from {} to {}", counted(time.size(), "step"), time.label(0),
                                          time.label(time.size() - 1));
-  if (rows < needed) {
+  if (const size_t present = rows_with_data(task.target.series, rows).size(); present < needed) {
     throw DataError(
-        "the training period is too short: {} and a window of {} need at least {} steps, but it has {} ({}); "
+        "the training period is too short: {} and a window of {} need at least {} steps with data, but it has {} ({}); "
         "use a longer record, a later hindcast.train_until or fewer forecast.leads",
-        counted(leads, "lead"), window, needed, rows, record);
+        counted(leads, "lead"), window, needed, present, record);
   }
   if (time.size() - rows < leads) {
     throw DataError(
@@ -113,7 +129,8 @@ Settings complete(Settings settings, const Task& task) {
   if (hindcast.leave_out > 0)
     throw UsageError(
         "hindcast.leave_out is for a target with a season; use hindcast.refit_every for a step-by-step task");
-  const size_t rows = training_rows(series.time, hindcast);
+  const size_t rows =
+      hindcast.train_until.empty() ? default_training_rows(series) : training_rows(series.time, hindcast);
   if (!settings.forecast.leads) settings.forecast.leads = static_cast<int>(default_leads(series.time, rows));
   check_record(task, settings, rows);
   if (!hindcast.every) {
@@ -131,8 +148,10 @@ Settings complete(Settings settings, const Task& task) {
   return settings;
 }
 
-std::vector<size_t> inner_cuts(size_t rows, bool blending) {
-  return blending ? std::vector{rows * 6 / 10, rows * 8 / 10} : std::vector{rows * 7 / 10};
+std::vector<size_t> inner_cuts(const Series& series, size_t rows, bool blending) {
+  const std::vector<size_t> present = rows_with_data(series, rows);
+  const auto after = [&](size_t tenths) { return present[present.size() * tenths / 10 - 1] + 1; };
+  return blending ? std::vector{after(6), after(8)} : std::vector{after(7)};
 }
 
 }  // namespace steps

@@ -15,6 +15,6 @@ TaskShape shape_of(const Task& task, const Settings& settings);
 
 /// The sizes of the ever longer training periods within the first `rows`, the forecasts after each of which are
 /// out of sample. A blend needs more of them than a single model does.
-std::vector<size_t> inner_cuts(size_t rows, bool blending);
+std::vector<size_t> inner_cuts(const Series& series, size_t rows, bool blending);
 
 }  // namespace eofcast::steps

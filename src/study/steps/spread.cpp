@@ -38,9 +38,7 @@ struct Tallies {
 
 /// The error variance of a first-order autoregression with the place's variance and persistence.
 double expected_variance(const Climate& climate, size_t place, size_t lead) {
-  const double memory =
-      std::pow(std::min(0.9999, double{climate.persistence[place]}), 2.0 * static_cast<double>(lead + 1));
-  return climate.variance[place] * (1 - memory);
+  return climate.variance[place] * climate.forgotten(place, lead + 1);
 }
 
 double blended(std::span<const double> weights, const Matrix<float>& errors, size_t lead, size_t column) {
@@ -193,9 +191,7 @@ Matrix<float> Spread::perturbations(size_t members, Random random) const {
       squares += double{result(member, column)} * result(member, column);
     }
     const double mean = sum / static_cast<double>(members), deviations = squares - sum * mean;
-    const double gain = members > 1 && deviations > 0
-                            ? size.flat()[column] * std::sqrt(static_cast<double>(members - 1) / deviations)
-                            : 0;
+    const double gain = members > 1 && deviations > 0 ? std::sqrt(static_cast<double>(members - 1) / deviations) : 0;
     for (size_t member = 0; member < members; ++member)
       result(member, column) = static_cast<float>((result(member, column) - mean) * gain);
   }

@@ -21,7 +21,7 @@ struct Spread {
                     const std::vector<Region>& indices);
 
   /// Member x (lead, place): random mixtures of past errors, and so coherent in space and time as those are. At
-  /// every lead and place they have a mean of zero and the expected size.
+  /// every lead and place they have a mean of zero and a variance of one.
   Matrix<float> perturbations(size_t members, Random random) const;
 
   Archive save() const;

@@ -34,7 +34,7 @@ class Walk {
         evidence_(task, learners_.size(), leads_, settings.forecast.members > 0) {}
 
   void gather_evidence() {
-    std::vector<size_t> cuts = inner_cuts(training_rows_, learners_.size() > 1);
+    std::vector<size_t> cuts = inner_cuts(series_, training_rows_, learners_.size() > 1);
     cuts.push_back(training_rows_);
     for (size_t i = 0; i + 1 < cuts.size(); ++i) {
       const Parts parts = fit("Calibration fit", cuts[i]);
@@ -81,7 +81,11 @@ class Walk {
       study.forecast = pipeline.issue(task_, row, pipeline.blend.apply(pipeline.parts.forecast(history)), settings_);
       study.reference = pipeline.reference(task_, row, history);
     }
-    study.model = save_forecaster(pipeline, series_.time.stamps.front());
+    for (const std::string& note : late_data(task_, row)) {
+      monitor_.say(note);
+      study.notes.push_back(note);
+    }
+    study.model = save_forecaster(pipeline, {series_.time.stamps.front(), series_.time.stamps.back()});
   }
 
  private:
