@@ -5,12 +5,16 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
+#include "transform/season_total.hpp"
 
 namespace eofcast {
 namespace {
 
 /// Files bound a season by its first and last days or by the middles of its months, so bounds this near agree.
 constexpr Instant bound_tolerance = 17 * seconds_per_day;
+/// The share of a season's days or weeks that a place may lack.
+constexpr double gap_tolerance = 0.1;
 
 /// The rows that make up one season, and the share of each that counts. There are none if the season is incomplete.
 struct Makeup {
@@ -62,30 +66,67 @@ Makeup makeup_of(const TimeAxis& time, Period season) {
   return makeup.shares.empty() ? whole_months(time, season) : makeup;
 }
 
-/// What the mean of the rows is multiplied by to give their sum.
-double rows_in_sum(const TimeAxis& time, const Makeup& makeup, const std::string& label) {
-  if (makeup.shares.size() == 1) return 1;
-  if (time.step.seconds > 0)
-    return static_cast<double>(makeup.period.end - makeup.period.start) / static_cast<double>(time.step.seconds);
-  if (time.periods[makeup.first + 1].start < time.periods[makeup.first].end) {
+/// Weights the rows for their sum, and returns what their weighted mean is multiplied by to give it.
+double weigh_for_sum(Makeup& makeup, const TimeAxis& time, Season season, const std::optional<Rate>& rate,
+                     const std::string& label) {
+  const size_t rows = makeup.shares.size();
+  const bool months = rows > 1 && time.step.seconds == 0;
+  if (months && time.periods[makeup.first + 1].start < time.periods[makeup.first].end) {
     throw UsageError(
         "{}: its rows are overlapping seasons, whose sum would count months twice; use statistic = \"mean\"", label);
   }
-  return static_cast<double>(makeup.shares.size());
+  const auto seconds = [](Period period) { return static_cast<double>(period.end - period.start); };
+  if (!rate) {
+    return rows == 1 || months ? static_cast<double>(rows)
+                               : seconds(makeup.period) / static_cast<double>(time.step.seconds);
+  }
+  if (rate->per.months > 0) return static_cast<double>(season.length) / rate->per.months;
+  for (size_t i = 0; months && i < rows; ++i) makeup.shares[i] = seconds(time.periods[makeup.first + i]);
+  const Period whole = season_period(season, closing_year(makeup.period, time.calendar), time.calendar);
+  return seconds(whole) / static_cast<double>(rate->per.seconds);
 }
 
-std::vector<float> combined(const Series& series, const Makeup& makeup, double factor) {
-  std::vector<double> sums(series.values.columns());
+/// The weighted mean of the rows that each place has, times `factor`. Adds to `patched` those that lacked some.
+std::vector<float> combined(const Series& series, const Makeup& makeup, double factor, size_t& patched) {
+  std::vector<double> sums(series.values.columns()), lacking(sums.size());
   double total = 0;
   for (size_t i = 0; i < makeup.shares.size(); ++i) {
     const auto row = series.values.row(makeup.first + i);
-    for (size_t c = 0; c < sums.size(); ++c) sums[c] += makeup.shares[i] * row[c];
+    for (size_t c = 0; c < sums.size(); ++c) {
+      sums[c] += std::isfinite(row[c]) ? makeup.shares[i] * row[c] : 0;
+      lacking[c] += std::isfinite(row[c]) ? 0 : makeup.shares[i];
+    }
     total += makeup.shares[i];
   }
+  // Months differ too much for the others to stand in for one.
+  const double allowed = series.time.step.seconds > 0 ? gap_tolerance * total : 0;
   std::vector<float> values(sums.size(), missing_value);
-  for (size_t c = 0; total > 0 && c < sums.size(); ++c)
-    if (std::isfinite(sums[c])) values[c] = static_cast<float>(sums[c] * factor / total);
+  for (size_t c = 0; total > 0 && c < sums.size(); ++c) {
+    if (lacking[c] > allowed) continue;
+    values[c] = static_cast<float>(sums[c] * factor / (total - lacking[c]));
+    patched += lacking[c] > 0 ? 1 : 0;
+  }
   return values;
+}
+
+/// Says what was assumed in making `seasons` of `series`.
+void add_notes(Series& seasons, const Series& series, Season season, size_t patched, const std::string& label) {
+  if (is_whole_year(series.time, series.time.periods[0]) && season.length < 12) {
+    seasons.notes.push_back(
+        fmt::format("Since {} has one row a year, each is taken as the {} season that ends in that year.", label,
+                    describe(season)));
+  }
+  if (seasons.variable.units != series.variable.units) {
+    seasons.notes.push_back(
+        fmt::format("Since {} is a rate in {}, its sum is the rate times the length of the season, in {}.", label,
+                    series.variable.units, seasons.variable.units));
+  }
+  if (patched > 0) {
+    seasons.notes.push_back(
+        fmt::format("For {} of {}, counted over years and places, up to {:.0f}% of the steps are missing, and were "
+                    "taken as the mean of the season's others.",
+                    counted(patched, "season"), label, 100 * gap_tolerance));
+  }
 }
 
 }  // namespace
@@ -108,16 +149,21 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
   const TimeAxis& time = series.time;
   if (time.size() == 0)
     throw DataError("{}: expected a record with a {} season, found no rows", label, describe(season));
-  Series result{series.variable, {.calendar = time.calendar, .step = {.months = 12}}, series.space, {}, series.notes};
+  Series result{season_variable(series.variable, statistic),
+                {.calendar = time.calendar, .step = {.months = 12}},
+                series.space,
+                {},
+                series.notes};
   std::vector<float> values;
-  size_t rows = 0;
+  size_t rows = 0, patched = 0;
+  const std::optional<Rate> rate = rate_of(series.variable.units);
   const int last_year = to_date(time.periods.back().end, time.calendar).year;
   for (int year = to_date(time.periods.front().start, time.calendar).year; year <= last_year; ++year) {
     const Period period = season_period(season, year, time.calendar);
-    const Makeup makeup = makeup_of(time, period);
+    Makeup makeup = makeup_of(time, period);
     const bool found = !makeup.shares.empty();
-    const auto row =
-        combined(series, makeup, found && statistic == Statistic::sum ? rows_in_sum(time, makeup, label) : 1);
+    const double factor = found && statistic == Statistic::sum ? weigh_for_sum(makeup, time, season, rate, label) : 1;
+    const auto row = combined(series, makeup, factor, patched);
     const bool observed = std::ranges::any_of(row, [](float value) { return !std::isnan(value); });
     if (!observed && rows == 0) continue;
     values.insert(values.end(), row.begin(), row.end());
@@ -135,10 +181,7 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
   values.resize(rows * series.values.columns());
   result.values = Matrix<float>(rows, series.values.columns(), std::move(values));
   result.time = result.time.slice(0, rows);
-  if (is_whole_year(time, time.periods[0]) && season.length < 12)
-    result.notes.push_back(
-        fmt::format("Since {} has one row a year, each is taken as the {} season that ends in that year.", label,
-                    describe(season)));
+  add_notes(result, series, season, patched, label);
   return result;
 }
 

@@ -14,7 +14,8 @@ bool is_whole_year(const TimeAxis& time, Period period);
 int closing_year(Period period, Calendar calendar);
 
 /// One row a year, from the first season with a value to the last, each stamped as the last row that went into it.
-/// A season is missing wherever any of its rows is. Throws `DataError`, naming `label`, if no season is complete.
+/// A season is missing wherever one of its months is, or over a tenth of its days or weeks. The sum of a rate is an
+/// amount, in other units. Throws `DataError`, naming `label`, if no season is complete.
 Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label);
 
 }  // namespace eofcast

@@ -6,6 +6,7 @@
 #include "seasonal/world.hpp"
 #include "support/expect.hpp"
 #include "transform/season.hpp"
+#include "transform/season_total.hpp"
 
 namespace eofcast::seasonal {
 namespace {
@@ -49,6 +50,50 @@ TEST(Seasons, SumDaysWithTheLeapDay) {
   const Series sums = seasons_of(counting({2000, 2}, {.seconds = seconds_per_day}, 393), {2, 1}, Statistic::sum, "x");
   ASSERT_EQ(sums.time.size(), 1);
   EXPECT_EQ(sums.values(0, 0), 28 * 29 / 2);
+}
+
+TEST(Seasons, SumARateOverTheirLength) {
+  const auto total = [](Series series, const std::string& units) {
+    series.variable = {"pr", units, "Rate of rain", "precipitation_flux"};
+    const Series sums = seasons_of(series, winter, Statistic::sum, "x");
+    EXPECT_EQ(sums.variable.units, "mm");
+    EXPECT_EQ(sums.variable.standard_name, "");
+    EXPECT_TRUE(mentions(sums.notes, "is a rate in " + units));
+    EXPECT_EQ(seasons_of(series, winter, Statistic::mean, "x").variable.units, units);
+    return sums.values(0, 0);
+  };
+  const Series months = counting({1999, 12}, {.months = 1}, 3);
+  EXPECT_FLOAT_EQ(total(months, "mm/day"), 0 * 31 + 1 * 31 + 2 * 29);
+  EXPECT_FLOAT_EQ(total(months, "mm s-1"), 89 * 86400);
+  EXPECT_FLOAT_EQ(total(months, "mm/month"), 3);
+  EXPECT_FLOAT_EQ(total(counting({1999, 12}, {.seconds = seconds_per_day}, 91), "mm/day"), 90 * 91 / 2);
+  EXPECT_FLOAT_EQ(total(counting({1999, 12}, {.seconds = seconds_per_day / 2}, 182), "mm/hr"), 12 * (181 * 182 / 2));
+  Series running = running_seasons({.months = 1}, 3);
+  running.values(0, 0) = 2;
+  EXPECT_FLOAT_EQ(total(running, "mm/day"), 2 * 91);
+}
+
+TEST(Seasons, KnowARateByItsUnits) {
+  for (const auto& [units, amount] : {std::pair("kg m-2 s-1", "kg m-2"),
+                                      {"kg/m^2/s", "kg/m^2"},
+                                      {"mm d-1", "mm"},
+                                      {"kg m**-2 s**-1", "kg m**-2"},
+                                      {"mm per day", "mm"},
+                                      {"MM/DAY", "MM"}})
+    EXPECT_EQ(rate_of(units).value_or(Rate{}).amount, amount);
+  for (const char* units : {"", "mm", "degC", "m s-2", "m/s2", "kg/ha", "days", "g/dm3"})
+    EXPECT_FALSE(rate_of(units)) << units;
+}
+
+TEST(Seasons, BearAFewMissingDays) {
+  Series days = counting({2000, 4}, {.seconds = seconds_per_day}, 365 + 30);
+  std::ranges::fill(days.values.flat(), 2);
+  for (const size_t row : {0, 7, 8, 365, 366, 370, 380}) days.values(row, 0) = missing_value;
+  const Series sums = seasons_of(days, {4, 1}, Statistic::sum, "x");
+  ASSERT_EQ(sums.time.size(), 1);
+  EXPECT_EQ(sums.values(0, 0), 60);
+  EXPECT_TRUE(mentions(sums.notes, "For 1 season of x"));
+  EXPECT_EQ(seasons_of(days, {4, 1}, Statistic::mean, "x").values(0, 0), 2);
 }
 
 TEST(Seasons, NeverUseAWeekThatEndsAfterThem) {

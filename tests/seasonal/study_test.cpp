@@ -248,6 +248,23 @@ TEST(SeasonalStudy, LeavesOutAWindowAndSaysSo) {
   for (const size_t year : {9, 10, 11}) EXPECT_EQ(same_bits(before.hindcasts[year], after.hindcasts[year]), year == 10);
 }
 
+TEST(SeasonalStudy, NamesTheStationsThatAreNotHindcastOrScored) {
+  Task task = planted_task({.target = Space::of_stations({"whole", "closed", "new", "newest"})});
+  for (size_t row = 0; row < 360; ++row) {
+    task.target.series.values(row, row < 240 ? 2 : 1) = missing_value;
+    if (row < 324) task.target.series.values(row, 3) = missing_value;
+  }
+  Settings settings = quick("pcr");
+  const Study study = run(task, settings).study;
+  EXPECT_TRUE(mentions(study.notes, "(new, newest), there is no hindcast"));
+  EXPECT_TRUE(mentions(study.notes, "(closed), no tested year has a complete season"));
+  EXPECT_TRUE(mentions(study.notes, "(newest), there are too few complete seasons for a forecast"));
+  EXPECT_TRUE(mentions(study.notes, "(closed, new), some years are missing"));
+  EXPECT_TRUE(mentions({study.verification.verdict}, "56.5% of the observations had no forecast"));
+  settings.hindcast.refit_every = 1;
+  EXPECT_TRUE(mentions(run(task, settings).study.notes, "(new), some years have no hindcast"));
+}
+
 TEST(SeasonalStudy, CopesWithSourcesThatNeverVary) {
   for (const bool target : {true, false}) {
     Task task = planted_task({.target = grid_space(3, 4)});
@@ -263,6 +280,9 @@ TEST(SeasonalStudy, RefusesWhatItCannotDo) {
   EXPECT_TRUE(fails_with<UsageError>("forecast.leads", [&] { run(task, {.forecast = {.leads = 3}}); }));
   EXPECT_TRUE(fails_with<DataError>("from 1910 to 1929", [&] { run(task, {.hindcast = {.train_until = "1905"}}); }));
   EXPECT_TRUE(fails_with<DataError>("too short", [&] { run(planted_task({.years = 8}), {}); }));
+  for (const HindcastSettings& both :
+       {HindcastSettings{.train_until = "1920", .leave_out = 3}, HindcastSettings{.refit_every = 1, .leave_out = 3}})
+    EXPECT_TRUE(fails_with<UsageError>("cannot go with", [&] { run(task, {.hindcast = both}); }));
   task.predictors.clear();
   EXPECT_TRUE(fails_with<UsageError>("needs a predictor", [&] { run(task, quick("pcr")); }));
   EXPECT_TRUE(run(task, {}).study.forecast);

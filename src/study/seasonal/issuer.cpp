@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "core/text.hpp"
 
 namespace eofcast::seasonal {
 namespace {
@@ -148,26 +147,32 @@ std::vector<std::string> Issuer::awaited(int year) const {
 
 std::vector<std::string> Issuer::notes(const Outlook* outlook) const {
   std::vector<std::string> notes;
-  const auto report = [&](size_t count, size_t of, const std::string& source, const std::string& fate) {
-    if (count > 0)
-      notes.push_back(fmt::format("At {} of the {} of {}, {}.", count, counted(of, "location"), source, fate));
+  const auto report = [&](const Source& source, const std::string& fate, const auto& applies) {
+    std::vector<size_t> places;
+    for (size_t place = 0; place < source.space.size(); ++place)
+      if (applies(place)) places.push_back(place);
+    note_places(notes, places, source.space, source.label == "target" ? "the target" : source.label, fate);
   };
-  const size_t places = climates_.size();
-  report(places - std::ranges::count_if(climates_, &Climate::known), places, "the target",
-         "there are too few complete seasons for a forecast");
-  report(std::count(dry_.begin(), dry_.end(), true), places, "the target",
-         "the season is dry, so terciles and relative scores are masked");
-  report(std::ranges::count_if(pipeline_.fold.coverage, [](double share) { return share < 1; }), places, "the target",
-         "some training years are missing, and were taken as normal");
+  const Source& target = record_.layout().target;
+  const Matrix<float>& observed = pipeline_.observed;
+  const auto known = [&](size_t place) { return climates_[place].known(); };
+  report(target, "there are too few complete seasons for a forecast", [&](size_t place) { return !known(place); });
+  report(target, "the season is dry, so terciles and relative scores are masked",
+         [&](size_t place) -> bool { return dry_[place]; });
+  report(target, "some years are missing, which the last fit took as normal", [&](size_t place) {
+    size_t year = 0;
+    while (year < observed.rows() && !std::isnan(observed(year, place))) ++year;
+    return known(place) && year < observed.rows();
+  });
   for (size_t p = 0; p < pipeline_.fold.predictors.size(); ++p) {
     const Source& source = record_.layout().predictors[p];
-    const Anomalies& predictor = pipeline_.fold.predictors[p];
-    report(source.space.size() - predictor.locations.size(), source.space.size(), source.label,
-           "the values are constant or missing in over a fifth of the training years, and were left out");
-    if (outlook) {
-      report(count_missing(predictor, outlook->predictors[p]), source.space.size(), source.label,
-             "the value for the forecast is missing, and was taken as normal");
-    }
+    const auto used = [&](size_t place) {
+      return std::ranges::binary_search(pipeline_.fold.predictors[p].locations, place);
+    };
+    report(source, "the values are constant or missing in over a fifth of the training years, and were left out",
+           [&](size_t place) { return !used(place); });
+    report(source, "the value for the forecast is missing, and was taken as normal",
+           [&](size_t place) { return outlook && used(place) && std::isnan(outlook->predictors[p][place]); });
   }
   return notes;
 }

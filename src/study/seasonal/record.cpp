@@ -84,6 +84,19 @@ std::string list_years(const std::vector<int>& years) {
   return text;
 }
 
+void note_places(std::vector<std::string>& notes, const std::vector<size_t>& places, const Space& space,
+                 const std::string& source, const std::string& fate) {
+  constexpr size_t most_names = 30;
+  if (places.empty()) return;
+  std::string names;
+  for (size_t i = 0; !space.is_grid() && i < std::min(places.size(), most_names); ++i)
+    names += (i == 0 ? " (" : ", ") + space.names[places[i]];
+  if (!names.empty())
+    names += places.size() > most_names ? fmt::format(" and {} more)", places.size() - most_names) : ")";
+  notes.push_back(fmt::format("At {} of the {} of {}{}, {}.", places.size(), counted(space.size(), "location"), source,
+                              names, fate));
+}
+
 Record::Record(const Task& task, const SeasonalSettings& settings)
     : season_(task.target.season.value_or(Season{})), target_(season_values(task.target)) {
   const auto keep_new_notes = [&](const Series& seasons, const Input& input) {

@@ -62,4 +62,9 @@ class Record {
 /// "1961-1981, 1990 and 2003"
 std::string list_years(const std::vector<int>& years);
 
+/// Adds "At 2 of the 3 locations of the target (B, C), " and their fate, unless there are none. Only stations are
+/// named.
+void note_places(std::vector<std::string>& notes, const std::vector<size_t>& places, const Space& space,
+                 const std::string& source, const std::string& fate);
+
 }  // namespace eofcast::seasonal

@@ -86,9 +86,8 @@ std::string describe(const std::vector<Round>& rounds, const HindcastSettings& s
   if (settings.leave_out > 0) {
     return fmt::format(
         "Cross-validation predicts {}, leaving out {} around each. It trains on later years too, so it is not what a "
-        "forecaster could have issued at the time{}.",
-        list_years(predicted), counted(settings.leave_out, "year"),
-        settings.train_until.empty() ? "" : ", and train_until plays no part");
+        "forecaster could have issued at the time.",
+        list_years(predicted), counted(settings.leave_out, "year"));
   }
   return fmt::format(
       "The hindcast trains on {} and predicts {}, {}.", list_years(years_of(rounds[0].training)), list_years(predicted),

@@ -1,6 +1,7 @@
 #include "study/seasonal/seasonal_study.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "study/seasonal/forecaster.hpp"
@@ -37,6 +38,12 @@ void check(const Settings& settings, const Task& task) {
         "[search] is for step-by-step tasks, but the target has a season; remove it, since seasonal kinds tune "
         "themselves within each fit");
   }
+  if (const HindcastSettings& hindcast = settings.hindcast;
+      hindcast.leave_out > 0 && (!hindcast.train_until.empty() || hindcast.refit_every > 0)) {
+    throw UsageError(
+        "hindcast.leave_out predicts every year from a fit of its own, so it cannot go with hindcast.train_until or "
+        "hindcast.refit_every; remove it, or else remove those (or set them to \"\" and 0)");
+  }
   if (settings.seasonal.leave < settings.seasonal.enter) {
     throw UsageError("seasonal.leave: expected at least seasonal.enter = {}, found {}", settings.seasonal.enter,
                      settings.seasonal.leave);
@@ -52,6 +59,39 @@ void append(std::vector<std::string>& notes, const std::vector<std::string>& mor
   notes.insert(notes.end(), more.begin(), more.end());
 }
 
+/// How many of the tested years each place had a hindcast in, and an observation.
+class Attendance {
+ public:
+  explicit Attendance(const Space& space) : space_(space), forecast_(space.size()), observed_(space.size()) {}
+
+  void add(std::span<const float> forecast, std::span<const float> observed) {
+    ++years_;
+    for (size_t place = 0; place < space_.size(); ++place) {
+      forecast_[place] += std::isnan(forecast[place]) ? 0 : 1;
+      observed_[place] += std::isnan(observed[place]) ? 0 : 1;
+    }
+  }
+
+  std::vector<std::string> notes() const {
+    std::vector<size_t> never, at_times, unobserved;
+    for (size_t place = 0; place < space_.size(); ++place) {
+      if (forecast_[place] < years_) (forecast_[place] == 0 ? never : at_times).push_back(place);
+      if (forecast_[place] > 0 && observed_[place] == 0) unobserved.push_back(place);
+    }
+    std::vector<std::string> notes;
+    note_places(notes, never, space_, "the target", "there is no hindcast, for too few complete seasons to train on");
+    note_places(notes, at_times, space_, "the target",
+                "some years have no hindcast, for too few complete seasons to train on");
+    note_places(notes, unobserved, space_, "the target", "no tested year has a complete season, so nothing is scored");
+    return notes;
+  }
+
+ private:
+  const Space& space_;
+  size_t years_ = 0;
+  std::vector<size_t> forecast_, observed_;
+};
+
 void hindcast(const Record& record, const Task& task, const Settings& settings, const StudyOptions& options,
               Study& study, Monitor& monitor) {
   const Source& target = record.layout().target;
@@ -65,6 +105,7 @@ void hindcast(const Record& record, const Task& task, const Settings& settings, 
                  .seasonal = true,
                  .settings = settings.verify,
                  .seed = settings.seed});
+  Attendance attendance(target.space);
   monitor.stage("hindcast", rounds.size());
   for (const Round& round : rounds) {
     const bool last_fit = !options.refit && &round == &rounds.back();
@@ -77,10 +118,12 @@ void hindcast(const Record& record, const Task& task, const Settings& settings, 
       const Forecast forecast = issuer.forecast(example.outlook);
       const Reference reference = issuer.reference(example.outlook);
       scorer.add({forecast, reference, {example.target.data(), 1, example.target.size()}});
+      attendance.add(forecast.field.mean.row(0), example.target);
       if (options.on_hindcast) options.on_hindcast(forecast);
     }
     monitor.advance(1);
   }
+  for (const std::string& note : attendance.notes()) monitor.say(study.notes.emplace_back(note));
   study.verification = scorer.finish();
   if (settings.hindcast.leave_out > 0)
     study.verification.verdict += " This is cross-validation, which trains on later years too.";
