@@ -3,7 +3,7 @@ find_file(EOFCAST_D3 d3.min.js PATHS /usr/share/nodejs/d3/dist /usr/lib/nodejs/d
 find_file(EOFCAST_GSHHG binned_GSHHS_l.nc PATHS /usr/share/gmt-gshhg REQUIRED DOC "Coastlines, from gmt-gshhg-low")
 pkg_check_modules(coastline_netcdf REQUIRED IMPORTED_TARGET netcdf)
 
-eofcast_layer(report verify)
+eofcast_layer(report verify transform)
 target_link_libraries(eofcast_report PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The tool runs at build time, and is no part of the library.

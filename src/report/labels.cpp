@@ -3,8 +3,13 @@
 #include <fmt/core.h>
 
 #include "report/detail.hpp"
+#include "transform/season_total.hpp"
 
 namespace eofcast::report {
+
+Variable forecast_variable(const Input& target) {
+  return season_variable(target.series.variable, target.season ? target.statistic : Statistic::mean);
+}
 
 std::string variable_label(const Variable& variable) {
   return clipped(variable.long_name.empty() ? variable.name : variable.long_name);

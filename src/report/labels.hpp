@@ -6,6 +6,9 @@
 
 namespace eofcast::report {
 
+/// What the forecasts are of, which for the sum of a rate is not what the record holds.
+Variable forecast_variable(const Input& target);
+
 /// The long name if there is one.
 std::string variable_label(const Variable& variable);
 /// A time stamp at the precision of the record's step: "Mar 2020" or "4 Jun 2005".

@@ -52,7 +52,11 @@ Layer score_layer(const Metric& metric, const ScoreMap& map, const std::string& 
 class Builder {
  public:
   Builder(const ReportInput& input, Detail detail)
-      : input_(input), scores_(input.verification), target_(input.task.target.series), detail_(detail) {
+      : input_(input),
+        scores_(input.verification),
+        target_(input.task.target.series),
+        variable_(forecast_variable(input.task.target)),
+        detail_(detail) {
     for (const size_t index : spread(scores_.leads, detail.items(60))) leads_.push_back(static_cast<int>(index + 1));
   }
 
@@ -64,6 +68,7 @@ class Builder {
   Json forecast_atlas(const Forecast& issued, const Reference& reference, const std::vector<std::string>& valid) const;
   Json plume(const Forecast& issued, const Reference& reference, const Region& place, size_t position) const;
   Json history(const Region& place, size_t position, size_t leads) const;
+  Json stopped(const Region& place) const;
   Json region(const std::string& name) const;
   Json score_atlas() const;
   Json tracks() const;
@@ -71,6 +76,7 @@ class Builder {
   const ReportInput& input_;
   const Verification& scores_;
   const Series& target_;
+  Variable variable_;
   Detail detail_;
   /// Those whose scores are shown, after 0 for all together.
   std::vector<int> leads_{0};
@@ -78,8 +84,8 @@ class Builder {
 
 Json Builder::forecast_atlas(const Forecast& issued, const Reference& reference,
                              const std::vector<std::string>& valid) const {
-  const std::string& units = target_.variable.units;
-  const bool rain = is_rainfall(target_.variable);
+  const std::string& units = variable_.units;
+  const bool rain = is_rainfall(variable_);
   const Matrix<float> anomaly = difference(issued.field.mean, reference.climatology);
   Atlas atlas{.space = target_.space, .outlines = input_.task.indices, .most_values = 250'000};
   for (size_t lead = 0; lead < valid.size(); ++lead)
@@ -115,6 +121,14 @@ Json Builder::history(const Region& place, size_t position, size_t leads) const 
   return {{"time", times}, {"value", numbers(values)}};
 }
 
+/// The date of a place's last observation, if the record goes on without it.
+Json Builder::stopped(const Region& place) const {
+  size_t rows = target_.time.size();
+  while (rows > 0 && std::isnan(region_mean(target_.values.row(rows - 1), target_.space, place))) --rows;
+  if (rows == 0 || rows == target_.time.size()) return nullptr;
+  return stamp_label(target_.time.stamps[rows - 1], target_.time);
+}
+
 /// `position` counts the index boxes and then the stations, as `Verification::tracks` does.
 Json Builder::plume(const Forecast& issued, const Reference& reference, const Region& place, size_t position) const {
   const bool is_box = position < input_.task.indices.size(), is_station = !is_box && !target_.space.is_grid();
@@ -133,10 +147,11 @@ Json Builder::plume(const Forecast& issued, const Reference& reference, const Re
   };
   Json columns = Json::array();
   if (is_station)
-    for (const Layer& layer : chance_layers(issued, target_.variable.units))
+    for (const Layer& layer : chance_layers(issued, variable_.units))
       columns.push_back({{"key", layer.key}, {"title", clipped(layer.title)}, {"values", mean(layer.frames)}});
   return {{"name", clipped(place.name)},
           {"history", history(place, position, issued.leads())},
+          {"stopped", stopped(place)},
           {"mean", mean(issued.field.mean)},
           {"lower", bound(&Estimate::lower)},
           {"upper", bound(&Estimate::upper)},
@@ -206,7 +221,7 @@ Json Builder::score_atlas() const {
     atlas.frames.push_back(scores_.leads > 1 ? fmt::format("Lead {}", lead) : "");
   for (const ScoreMap& map : scores_.maps)
     for (const Metric& metric : metrics())
-      if (metric.name == map.metric) atlas.layers.push_back(score_layer(metric, map, target_.variable.units));
+      if (metric.name == map.metric) atlas.layers.push_back(score_layer(metric, map, variable_.units));
   Json result = encode(atlas, detail_);
   if (scores_.map_space.size() < target_.space.size()) result["thinned"] = true;
   return result;
@@ -257,12 +272,15 @@ Json Builder::page() const {
     exhibits.push_back(encode(input_.exhibits[index], detail_));
   const bool issued = input_.forecast != nullptr && input_.reference != nullptr;
   return {{"model", clipped(scores_.model)},
-          {"variable", variable_label(target_.variable)},
-          {"units", clipped(target_.variable.units)},
-          {"rain", is_rainfall(target_.variable)},
-          {"ocean", is_sea_surface_temperature(target_.variable)},
+          {"variable", variable_label(variable_)},
+          {"units", clipped(variable_.units)},
+          {"rain", is_rainfall(variable_)},
+          {"ocean", is_sea_surface_temperature(variable_)},
           {"simulated", input_.simulated},
           {"seasonal", input_.task.seasonal()},
+          {"timeUnit", input_.task.seasonal() || target_.time.step.months > 0 ? "month"
+                       : target_.time.step.seconds % seconds_per_day == 0     ? "day"
+                                                                              : "hour"},
           {"leadLabel", lead_axis_label(target_.time.step)},
           {"leads", leads_},
           {"issues", scores_.issues},

@@ -38,7 +38,7 @@ Slots facts(const ReportInput& input) {
     add(name, valid_label(first, target) + (first == last ? "" : " to " + valid_label(last, target)));
   };
   const Series& series = input.task.target.series;
-  const Variable& variable = series.variable;
+  const Variable variable = forecast_variable(input.task.target);
   const size_t places = series.space.size();
   add("Variable", variable_label(variable) + (variable.units.empty() ? "" : " (" + variable.units + ")"));
   if (places > 1) add("Places", fmt::format("{} {}", places, series.space.is_grid() ? "grid cells" : "series"));

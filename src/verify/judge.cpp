@@ -73,9 +73,8 @@ void Judge::operator()(size_t first, std::span<Judgement> judged) {
 void Judge::judge_errors(size_t location, Judgement& judged) const {
   auto& terms = judged.terms;
   const float observed = observed_[location], usual = climatology_[location], departure = observed - usual;
-  if (!std::isfinite(departure)) return;
-  if (!std::isfinite(mean_[location])) {
-    terms[unforecast_cases] = 1;
+  if (!std::isfinite(departure) || !std::isfinite(mean_[location])) {
+    if (std::isfinite(observed)) terms[std::isfinite(mean_[location]) ? unreferenced_cases : unforecast_cases] = 1;
     return;
   }
   const float wet = rules_.may_be_dry && lower_tercile_.given() && std::isnan(lower_tercile_[location]) ? 0 : 1;

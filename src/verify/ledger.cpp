@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "verify/bootstrap.hpp"
 #include "verify/diagrams.hpp"
+#include "verify/jackknife.hpp"
 
 namespace eofcast::verify {
 namespace {
@@ -94,7 +94,7 @@ void Ledger::report_intervals(const Reckoning& reckoning, const std::vector<Tall
     }
     // Issues with no observation are no evidence.
     std::erase_if(losses, [](Losses issue) { return issue.forecast == 0 && issue.reference == 0; });
-    const auto interval = bootstrap_skill(losses, overlap, reckoning.random);
+    const auto interval = skill_interval(losses, overlap);
     if (!interval || !std::isfinite(interval->lower)) continue;
     const std::string metric = "skill_" + name_of(reference, verification.model);
     for (const auto& [side, value] : {std::pair("_lower", interval->lower), std::pair("_upper", interval->upper)})

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "core/random.hpp"
 #include "verify/metrics.hpp"
 #include "verify/tally.hpp"
 #include "verify/verification.hpp"
@@ -16,7 +15,6 @@ struct Reckoning {
   std::vector<const Metric*> metrics;
   /// Time steps between issues.
   size_t every = 1;
-  Random random;
 };
 
 /// All that is kept of one region: a tally for each start month and lead, and the squared errors of each issue.

@@ -204,17 +204,17 @@ Verification Scorer::finish() const {
   const ScorerSetup& setup = state.setup;
   Verification result{.model = setup.model, .issues = state.issues, .leads = setup.leads};
   if (state.issues > 0) {
-    const Reckoning reckoning{.metrics = state.applicable_metrics(),
-                              .every = std::max<size_t>(setup.every, 1),
-                              .random = Random(setup.seed).fork("bootstrap")};
+    const Reckoning reckoning{.metrics = state.applicable_metrics(), .every = std::max<size_t>(setup.every, 1)};
     for (const Ledger& ledger : state.ledgers) ledger.report(reckoning, result);
     result.map_space = state.mapped.space;
     result.maps = state.draw_maps(reckoning.metrics);
     for (const TrackRecorder& track : state.tracks) result.tracks.push_back(track.finish(setup.leads));
     result.valid_time = Matrix<Instant>(state.issues, setup.leads, state.valid_time);
   }
-  const double unforecast = state.ledgers[0].total(unforecast_cases);
-  pass_verdict(result, unforecast / (unforecast + state.ledgers[0].total(cases)));
+  const Ledger& domain = state.ledgers[0];
+  const double unforecast = domain.total(unforecast_cases), unreferenced = domain.total(unreferenced_cases);
+  const double observed = domain.total(cases) + unforecast + unreferenced;
+  pass_verdict(result, {.no_forecast = unforecast / observed, .no_climatology = unreferenced / observed});
   return result;
 }
 

@@ -26,6 +26,7 @@ enum Term : size_t {
   relative_cases,
   negative_cases,
   unforecast_cases,
+  unreferenced_cases,
 
   spread_cases,
   crps,

@@ -10,6 +10,8 @@ namespace {
 
 /// Skill this close to zero is rounding, however steady its sign.
 constexpr double negligible = 1e-4;
+/// A gain in RMSE that is unproven and below this share is no gain worth the name.
+constexpr double least_gain = 0.02;
 
 /// How the forecast stands against one reference.
 struct Standing {
@@ -27,6 +29,7 @@ struct Standing {
 
   bool better() const { return lower > negligible; }
   bool worse() const { return upper < -negligible; }
+  bool ahead() const { return std::sqrt(1 - skill) <= 1 - least_gain; }
   bool tested() const { return !std::isnan(lower); }
 
   std::string margin() const {
@@ -38,6 +41,8 @@ struct Standing {
 
   std::string describe() const {
     if (std::isnan(skill)) return fmt::format("no better than {} (which has no error)", reference);
+    if (tested() && ahead() && !better())
+      return fmt::format("ahead of {} by a margin that could be luck ({})", reference, margin());
     const char* relation = better() ? "better than" : worse() ? "worse than" : "not distinguishable from";
     return fmt::format("{} {} ({})", tested() ? relation : "untested against", reference, margin());
   }
@@ -91,13 +96,14 @@ std::string compose(const Verification& scores) {
       fmt::format("{} hindcast{}, {} is {}", scores.issues, scores.issues == 1 ? "" : "s", scores.model, standings);
   if (scores.model == "climatology") return "This forecast is a reference, with no skill by definition: over " + body;
   if (!tested && !scores.skilful) return "The hindcasts are too few to tell skill from luck: over " + body;
+  if (!scores.skilful && Standing(scores, "climatology", 0).ahead()) return "Skill is unproven: over " + body;
   if (!scores.skilful) return "The hindcasts show no skill: over " + body;
   return "Over " + body + (scores.leads > 1 ? describe_reach(scores, references) : "");
 }
 
 }  // namespace
 
-void pass_verdict(Verification& verification, double unforecast) {
+void pass_verdict(Verification& verification, Unscored unscored) {
   if (std::isnan(verification.score(verification.model, "all", 0, "rmse"))) {
     verification.verdict = "No hindcast could be set against an observation, so the skill is unknown.";
     return;
@@ -105,9 +111,11 @@ void pass_verdict(Verification& verification, double unforecast) {
   verification.skilful = verification.model != "climatology" && (Standing(verification, "climatology", 0).better() ||
                                                                  Standing(verification, "climatology", 1).better());
   verification.verdict = compose(verification);
-  if (unforecast >= 0.001)
-    verification.verdict +=
-        fmt::format("; {:.1f}% of the observations had no forecast and are left out", 100 * unforecast);
+  for (const auto& [share, lack] :
+       {std::pair(unscored.no_forecast, "forecast"), std::pair(unscored.no_climatology, "climatology")})
+    if (share >= 0.001)
+      verification.verdict +=
+          fmt::format("; {:.1f}% of the observations had no {} and are left out", 100 * share, lack);
   verification.verdict += ".";
 }
 

@@ -4,8 +4,12 @@
 
 namespace eofcast::verify {
 
-/// Sets `verdict` and `skilful` from the scores of the whole domain. `unforecast` is the share of the observations
-/// for which the forecast had no value.
-void pass_verdict(Verification& verification, double unforecast);
+/// The shares of the observations that could not be scored.
+struct Unscored {
+  double no_forecast = 0, no_climatology = 0;
+};
+
+/// Sets `verdict` and `skilful` from the scores of the whole domain.
+void pass_verdict(Verification& verification, Unscored unscored);
 
 }  // namespace eofcast::verify

@@ -1,6 +1,7 @@
 """Runs the program on small generated records, and opens its reports in Chromium with the network off."""
 
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -66,6 +67,13 @@ def curvilinear(folder):
 
 def stations(folder):
     return write_table(folder / "gauges.csv", [MARKUP, "__proto__", "Ōita " * 20]) + STEPS
+
+
+def closed_station(folder):
+    table = pd.DataFrame(waves(np.arange(2)), MONTHS.rename("date"), ["closed", "open"])
+    table.loc["2004-07":, "closed"] = np.nan
+    table.to_csv(folder / "gauges.csv")
+    return 'files = "gauges.csv"\n' + STEPS
 
 
 def single(folder):
@@ -220,6 +228,27 @@ def test_names_stay_text(open_report):
     page = open_report(stations)
     expect(page.locator("#forecast svg").first).to_contain_text(MARKUP)
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_closed_station_shows_its_last_observation_and_monthly_ticks(open_report):
+    plume = open_report(closed_station).locator("#forecast figure").first
+    expect(plume.locator("svg")).to_contain_text("last observed Jun 2004")
+    ticks = plume.locator(".tick").all_text_contents()
+    assert [tick for tick in ticks if re.search("[A-Z]", tick)] == ["Jan 2011", "Feb 2011", "Mar 2011"]
+    plume.locator("select[name=series]").select_option(label="open")
+    expect(plume.locator("svg")).to_contain_text("from data to Dec 2010")
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([0.06, 0.13, 0.1], ["0.06", "0.13", "0.10"]),
+        ([100, 2], ["100", "2"]),
+        ([0.06, 0.123456, 100, 12000, 1.5e-7, 0], ["0.06", "0.1235", "100", "12000", "1.5e-7", "0"]),
+    ],
+)
+def test_table_cells_have_no_idle_zeros(open_report, values, texts):
+    assert open_report(single).evaluate("values => values.map(columnFormat(values))", values) == texts
 
 
 def test_the_tercile_map_is_beside_the_skill_map(open_report):

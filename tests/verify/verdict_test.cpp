@@ -5,8 +5,9 @@
 #include "hindcasts.hpp"
 #include "report/labels.hpp"
 #include "report/report.hpp"
-#include "verify/bootstrap.hpp"
+#include "verify/jackknife.hpp"
 #include "verify/thin.hpp"
+#include "verify/verdict.hpp"
 
 namespace eofcast {
 namespace {
@@ -27,15 +28,59 @@ double coverage_of_no_skill(size_t count, size_t overlap) {
       for (double& shock : shocks) shock = random.normal();
       for (size_t i = 0; i < count; ++i) losses[i].*part = std::pow(std::reduce(&shocks[i], &shocks[i + overlap]), 2);
     }
-    const auto interval = verify::bootstrap_skill(losses, overlap, random);
+    const auto interval = verify::skill_interval(losses, overlap);
     held += interval && interval->lower <= 0 && interval->upper >= 0 ? 1 : 0;
   }
   return static_cast<double>(held) / trials;
 }
 
-TEST(Bootstrap, IntervalsHoldTheTruthAboutAsOftenAsTheySay) {
+TEST(Jackknife, IntervalsHoldTheTruthAboutAsOftenAsTheySay) {
   for (const auto& [count, overlap] : {std::pair(28, 1), std::pair(22, 5), std::pair(228, 12)})
     EXPECT_NEAR(coverage_of_no_skill(count, overlap), 0.95, 0.04) << count << " issues";
+}
+
+/// How often a forecast is found better than climatology, when `draw` gives the two errors of each issue in turn.
+template <class Draw>
+double share_found_better(size_t count, Draw draw) {
+  constexpr int trials = 4000;
+  Random random(11);
+  int found = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::vector<verify::Losses> losses(count);
+    for (verify::Losses& issue : losses) {
+      const auto [forecast, reference] = draw(random);
+      issue = {forecast * forecast, reference * reference};
+    }
+    found += verify::skill_interval(losses, 1).value_or(verify::SkillInterval{}).lower > 0 ? 1 : 0;
+  }
+  return static_cast<double>(found) / trials;
+}
+
+TEST(Jackknife, FindsSkillInAShortRecordAndSeldomInNoise) {
+  const auto forecast = [](double signal, double noise) {
+    return [=](Random& random) {
+      const double rest = random.normal(), known = signal * random.normal();
+      return std::pair(rest + noise * random.normal(), rest + known);
+    };
+  };
+  // A signal of 1.29 makes a correlation of 0.79.
+  EXPECT_GT(share_found_better(23, forecast(1.29, 0)), 0.7);
+  EXPECT_LT(share_found_better(23, forecast(0.4, 0.4)), 0.04);
+  EXPECT_LT(share_found_better(23, forecast(0, 0.15)), 0.025);
+  std::pair errors(0.0, 0.0);
+  const auto lasting = [&](Random& random) {
+    return errors = {0.9 * errors.first + random.normal(), 0.9 * errors.second + random.normal()};
+  };
+  EXPECT_LT(share_found_better(200, lasting), 0.04);
+}
+
+TEST(Jackknife, OneGreatYearWellForecastDoesNotHideSkill) {
+  // Squared errors of the tutorial's 23 springs, one of which has 40% of climatology's.
+  const std::vector<verify::Losses> losses = {
+      {1.29, 0.13}, {0.75, 0},    {0.01, 0.2},  {0.4, 2.87},  {0, 0.39},    {0.05, 0.14},  {0.06, 0.33}, {0.31, 2.84},
+      {0.31, 0.05}, {0.04, 0.17}, {0.09, 0.02}, {0.77, 2.15}, {0.14, 0.69}, {1.12, 11.48}, {0.38, 1.66}, {0.67, 1.5},
+      {0.13, 0.3},  {0.07, 0.24}, {0.15, 1.09}, {0.31, 0},    {0.04, 0},    {0.09, 0.61},  {0.23, 0.03}};
+  EXPECT_NEAR(verify::skill_interval(losses, 1).value_or(verify::SkillInterval{}).lower, 0.29, 0.01);
 }
 
 TEST(Verdict, SaysHowFarAheadThereIsSkill) {
@@ -52,7 +97,7 @@ TEST(Verdict, TellsATieFromALoss) {
   int ties = 0;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const Verification result = Hindcasts{.persistence_correlation = 0.8f, .seed = seed}.score();
-    ties += contains(result.verdict, "not distinguishable from persistence") ? 1 : 0;
+    ties += contains(result.verdict, "than persistence") ? 0 : 1;
   }
   EXPECT_GE(ties, 35);
   EXPECT_TRUE(contains(Hindcasts{.persistence_correlation = 0.98f}.score().verdict, "worse than persistence"));
@@ -63,6 +108,33 @@ TEST(Verdict, SaysPlainlyThatThereIsNoSkill) {
   EXPECT_FALSE(result.skilful);
   EXPECT_TRUE(contains(result.verdict, "no skill"));
   EXPECT_TRUE(contains(Hindcasts{.model = "climatology", .correlation = {0}}.score().verdict, "no skill"));
+}
+
+TEST(Verdict, CallsAnUnprovenGainUnproven) {
+  const auto verdict = [](double skill) {
+    Verification result{.model = "m", .issues = 20, .leads = 1};
+    for (const std::string metric : {"skill_climatology", "skill_persistence"})
+      for (const auto& [part, value] : {std::pair("", skill), {"_lower", -0.1}, {"_upper", 0.8}})
+        result.scores.push_back({"m", "all", 0, metric + part, value});
+    result.scores.push_back({"m", "all", 0, "rmse", 1});
+    verify::pass_verdict(result, {});
+    EXPECT_FALSE(result.skilful);
+    return result.verdict;
+  };
+  EXPECT_TRUE(contains(verdict(0.36), "Skill is unproven"));
+  EXPECT_TRUE(contains(verdict(0.36), "ahead of persistence by a margin that could be luck (RMSE 20% lower)"));
+  for (const double skill : {0.02, 0.0, -0.05}) EXPECT_TRUE(contains(verdict(skill), "show no skill"));
+}
+
+TEST(Verdict, CountsObservationsAtPlacesWithNoPast) {
+  Scorer scorer({.model = "m", .space = Space::of_stations({"a", "b", "c", "d", "e"})});
+  const auto row = [](std::vector<float> values) { return Matrix<float>(1, 5, std::move(values)); };
+  constexpr float none = missing_value;
+  Forecast forecast;
+  forecast.field.mean = row({1, none, none, 1, none});
+  scorer.add({forecast, {.climatology = row({0, none, 0, none, 0})}, row({2, 2, 2, 2, none})});
+  EXPECT_TRUE(contains(scorer.finish().verdict, "50.0% of the observations had no forecast"));
+  EXPECT_TRUE(contains(scorer.finish().verdict, "25.0% of the observations had no climatology"));
 }
 
 TEST(Verdict, ClaimsNothingFromFewCases) {
@@ -135,6 +207,17 @@ TEST(Report, NamesStayText) {
   EXPECT_FALSE(contains(page, "<marquee"));
   EXPECT_TRUE(contains(page, "<h1>&lt;/script&gt;&lt;marquee&gt;{{title}}"));
   EXPECT_TRUE(contains(page, "hindcasts only"));
+}
+
+TEST(Report, ShowsTheSumOfARateAsAnAmount) {
+  Hindcasts hindcasts{.issues = 9};
+  Task task = task_on(hindcasts.space);
+  task.target.series.variable = {"precip", "mm/day"};
+  task.target.season = Season{};
+  task.target.statistic = Statistic::sum;
+  const std::string page = render_report({.task = task, .verification = hindcasts.score()});
+  EXPECT_TRUE(contains(page, "\"units\":\"mm\""));
+  EXPECT_FALSE(contains(page, "mm/day"));
 }
 
 TEST(Report, NamesASeasonAcrossTheNewYearByBothYears) {

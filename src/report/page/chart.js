@@ -35,14 +35,22 @@ function spanOf(values, logarithmic = false) {
   return low < high ? [low, high] : [low - pad, high + pad];
 }
 
-function horizontalAxis(scale, { time, integer, ticks, format }) {
+/** Round dates, or the data's own `stamps` where round dates would come closer than its steps; and their pattern. */
+function timeTicks(scale, count, stamps) {
+  const dates = scale.ticks(count), whole = (interval) => dates.every((date) => +interval(date) === +date);
+  const patterns = { year: "%Y", month: "%b %Y", day: "%-d %b", hour: "%-d %b %Hh" }, units = Object.keys(patterns);
+  const unit = whole(d3.utcYear) ? "year" : whole(d3.utcMonth) ? "month" : whole(d3.utcDay) ? "day" : "hour";
+  if (units.indexOf(unit) <= units.indexOf(report.timeUnit)) return [dates, patterns[unit]];
+  return [d3.sort(new Set(stamps)).map((seconds) => new Date(1000 * seconds)), patterns[report.timeUnit]];
+}
+
+function horizontalAxis(scale, { time, stamps, integer, ticks, format }) {
   const count = Math.max(3, Math.abs(scale.range()[1] - scale.range()[0]) / 80);
   const axis = d3.axisBottom(scale);
   if (ticks) return axis.tickValues(ticks).tickFormat(format);
   if (integer) return axis.tickValues(scale.ticks(count).filter(Number.isInteger)).tickFormat(d3.format("d"));
   if (!time) return axis.ticks(count).tickFormat(formatTick);
-  const dates = scale.ticks(count), whole = (interval) => dates.every((date) => +interval(date) === +date);
-  const pattern = whole(d3.utcYear) ? "%Y" : whole(d3.utcMonth) ? "%b %Y" : whole(d3.utcDay) ? "%-d %b" : "%-d %b %Hh";
+  const [dates, pattern] = timeTicks(scale, count, stamps);
   const label = d3.utcFormat(pattern), spaced = [];
   for (const date of dates)
     if (spaced.length === 0 || scale(date) - scale(spaced.at(-1)) > textWidth(label(date), 11) + 14) spaced.push(date);
@@ -100,10 +108,10 @@ function drawRule({ plot, y, inner }, value) {
 /** Series are {name, x, y, lower, upper, band, colour, style}, where `band` names the interval in the legend. */
 function lineChart(parent, width, { across, up, series, rule, height }) {
   const values = series.flatMap(({ y, lower = [], upper = [] }) => [...y, ...lower, ...upper]);
-  const [first, last] = spanOf(series.flatMap((one) => one.x)), pad = (last - first) * 0.02;
+  const stamps = series.flatMap((one) => one.x), [first, last] = spanOf(stamps), pad = (last - first) * 0.02;
   const bands = series.filter((one) => one.band && one.lower.some(known));
   const frame = drawFrame(parent, width, {
-    across: { domain: [first - pad, last + pad], ...across },
+    across: { domain: [first - pad, last + pad], stamps, ...across },
     up: { domain: spanOf([...values, rule], up.logarithmic), ...up },
     legend: [...series, ...bands.map(({ band, colour }) => ({ name: band, colour, style: "band" }))].slice(0, 24),
     height,

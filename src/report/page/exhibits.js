@@ -6,6 +6,12 @@ function exhibitChart({ xLabel, yLabel, logarithmic, curves }) {
   return (group, width) => lineChart(group, width, { across: { label: xLabel, integer }, up: { label: yLabel, logarithmic }, series });
 }
 
+/** A column that was rounded keeps its decimals. Any other has four digits, less the zeros at the end. */
+function columnFormat(values) {
+  const places = [0, 1, 2].find((count) => values.every((value) => Number(value.toFixed(count)) === value));
+  return (value) => (known(places) ? formatFixed(value, places) : formatNumber(value, 4).replace(/\.0*(?=e|$)|(?<=\.\d*[1-9])0+(?=e|$)/, ""));
+}
+
 const exhibitKinds = {
   paragraph(parent, { title, caption }) {
     const card = add(parent, "div", { class: "card paragraph wide" });
@@ -40,8 +46,8 @@ const exhibitKinds = {
   },
 
   table(parent, { title, caption, header, rows, omitted }) {
-    const whole = header.map((_, column) => rows.every((row) => !known(row[column]) || Number.isInteger(row[column])));
-    const text = (cell, column) => (typeof cell === "string" ? cell : whole[column] ? formatFixed(cell, 0) : formatNumber(cell, 4));
+    const formats = header.map((_, column) => columnFormat(rows.map((row) => row[column]).filter(known)));
+    const text = (cell, column) => (typeof cell === "string" ? cell : formats[column](cell));
     addTable(parent, {
       wide: header.length > 4,
       isNumber: (column) => rows.some((row) => known(row[column])),

@@ -70,6 +70,10 @@ function plumeControl({ plumes }) {
   return { label: "Series", options: plumes.map((plume) => plume.name) };
 }
 
+function lastObserved({ stopped }) {
+  return stopped ? `last observed ${stopped}` : "";
+}
+
 function addPlume(parent, forecast, wide) {
   const { plumes, time, init, omitted } = forecast;
   const anomalyKnown = !report.seasonal && pastClimatology(plumes[0], time).every(known);
@@ -81,7 +85,7 @@ function addPlume(parent, forecast, wide) {
     },
     view: ({ series, anomaly }) => ({
       title: `${plumes[series].name}: forecast${anomaly ? " anomaly" : ""}`,
-      subtitle: joinParts(report.variable, `${report.model}, from data to ${init}`),
+      subtitle: joinParts(report.variable, `${report.model}, ${lastObserved(plumes[series]) || `from data to ${init}`}`),
       caption: (plumes[series].lower.some(known) ? "Four outcomes in five should fall within the interval." : "No interval is issued for this series.") +
         (omitted ? ` ${omitted} more series are in the forecast file.` : ""),
       paint: (group, width) => lineChart(group, width, {
@@ -110,7 +114,7 @@ function addPlumeTable(parent, forecast, wide) {
         ...chances.map((chance) => ({ ...chance, format: formatPercent })),
       ].filter(({ values }) => values.some(known));
       return {
-        title: withUnits(`${name} in figures`, report.units),
+        title: joinParts(withUnits(`${name} in figures`, report.units), lastObserved(forecast.plumes[series])),
         header: ["Valid", ...columns.map(({ title }) => title)],
         rows: forecast.valid.map((label, i) => [label.replaceAll(" ", "\u00a0"), ...columns.map(({ values, format }) => format(values[i]))]),
       };
@@ -129,7 +133,7 @@ function addTercileBars(parent, forecast) {
       });
       return {
         title: `${name}: tercile chances, ${forecast.valid[0]}`,
-        subtitle: joinParts(report.variable, report.model),
+        subtitle: joinParts(report.variable, report.model, lastObserved(forecast.plumes[series])),
         caption: "In the climate of the training years, each category has a chance of one in three. A dry season has no terciles.",
         paint: (group, width) => barList(group, width, { rows, label: "Chance (%)" }),
       };
