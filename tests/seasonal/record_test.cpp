@@ -66,8 +66,8 @@ TEST(Seasons, SumARateOverTheirLength) {
   EXPECT_FLOAT_EQ(total(months, "mm/day"), 0 * 31 + 1 * 31 + 2 * 29);
   EXPECT_FLOAT_EQ(total(months, "mm s-1"), 89 * 86400);
   EXPECT_FLOAT_EQ(total(months, "mm/month"), 3);
-  EXPECT_FLOAT_EQ(total(counting({1999, 12}, {.seconds = seconds_per_day}, 91), "mm/day"), 90 * 91 / 2);
-  EXPECT_FLOAT_EQ(total(counting({1999, 12}, {.seconds = seconds_per_day / 2}, 182), "mm/hr"), 12 * (181 * 182 / 2));
+  EXPECT_FLOAT_EQ(total(counting({1999, 12}, {.seconds = seconds_per_day}, 91), "mm/day"), 45 * 91);
+  EXPECT_FLOAT_EQ(total(counting({1999, 12}, {.seconds = seconds_per_day / 2}, 182), "mm/hr"), 12 * 181 * 91);
   Series running = running_seasons({.months = 1}, 3);
   running.values(0, 0) = 2;
   EXPECT_FLOAT_EQ(total(running, "mm/day"), 2 * 91);

@@ -1,7 +1,8 @@
 // What the method shows of itself: one function for each kind of exhibit.
 
 function exhibitChart({ xLabel, yLabel, logarithmic, curves }) {
-  const integer = curves.every(({ x }) => x.every(Number.isInteger));
+  const [first, last] = d3.extent(curves.flatMap(({ x }) => x));
+  const integer = (xLabel === "Year" && last - first >= 3) || curves.every(({ x }) => x.every(Number.isInteger));
   const series = curves.map((curve, i) => ({ ...curve, colour: hues[i % hues.length] }));
   return (group, width) => lineChart(group, width, { across: { label: xLabel, integer }, up: { label: yLabel, logarithmic }, series });
 }

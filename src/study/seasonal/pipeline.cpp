@@ -99,6 +99,9 @@ Evidence evidence_without(const std::vector<HeldOut>& folds, const HeldOut* skip
   return sum;
 }
 
+/// To the nearest of so many parts of 1, and never a negative zero.
+double rounded(double value, double parts) { return std::round(value * parts) / parts + 0.0; }
+
 Exhibit blend_exhibit(const std::vector<Part>& parts, const std::vector<double>& weights, const Evidence& evidence,
                       double freedom) {
   const std::vector<double> none(parts.size());
@@ -118,13 +121,14 @@ Exhibit blend_exhibit(const std::vector<Part>& parts, const std::vector<double>&
     std::vector<double> without = blend_weights(rest, others, freedom);
     without[part] = 0;
     const double gain = percent(without) - percent(weights);
-    table.rows.push_back({parts[part].kind, weights[part], percent(alone), std::round(gain * 100) / 100 + 0.0});
+    table.rows.push_back(
+        {parts[part].kind, rounded(weights[part], 100), rounded(percent(alone), 10), rounded(gain, 100)});
     if (parts[part].kind == "ga-mlp")
       networks =
           gain >= 0.25 ? " The evolved network earned its place." : " The evolved network added next to nothing.";
   }
   const double remainder = std::max(0.0, 1 - std::accumulate(weights.begin(), weights.end(), 0.0));
-  table.rows.push_back({"climatology", std::round(remainder * 1e6) / 1e6, 100.0, ""});
+  table.rows.push_back({"climatology", rounded(remainder, 100), 100.0, ""});
   return {
       "What was blended",
       fmt::format(
