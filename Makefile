@@ -61,7 +61,8 @@ wheel: .venv/wheel.installed
 	tools/install-packages build
 	rm -rf build-wheel
 	$(PYTHON) -m pip wheel . --no-deps --wheel-dir build-wheel --config-settings=cmake.define.EOFCAST_BUNDLE=ON
-	PATH="$(CURDIR)/.venv/bin:$$PATH" auditwheel repair --wheel-dir dist build-wheel/*.whl
+	PATH="$(CURDIR)/.venv/bin:$$PATH" auditwheel repair --wheel-dir build-wheel/repaired build-wheel/*.whl
+	$(PYTHON) tools/wheel_licences.py build-wheel/repaired/*.whl dist
 
 deb: program
 	tools/install-packages deb

@@ -26,4 +26,8 @@ if(EOFCAST_BUNDLE)
   install(DIRECTORY ${EOFCAST_UNITS_DATABASE}/ DESTINATION eofcast/share/udunits COMPONENT python EXCLUDE_FROM_ALL)
   install(DIRECTORY ${EOFCAST_GRIB_DEFINITIONS}/ DESTINATION eofcast/share/eccodes COMPONENT python EXCLUDE_FROM_ALL
           PATTERN bufr EXCLUDE)
+  # tools/wheel_licences.py adds the licences of all that comes from Debian.
+  file(GLOB_RECURSE nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/LICENSE)
+  install(FILES ${nanobind_licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled RENAME nanobind.txt
+          COMPONENT python EXCLUDE_FROM_ALL)
 endif()

@@ -68,9 +68,10 @@ void update(const std::string& model, const Words& data, const Words& overrides,
 }
 
 void verify(const std::string& file, const Words& data, const Words& overrides, const std::string& out,
-            const std::string& variable, int threads, bool progress) {
+            const std::string& variable, const std::string& climatology, bool trust_values, int threads,
+            bool progress) {
   interruptible(threads, progress, [&](Monitor& monitor) {
-    app::verify({file, data, out, variable, overrides}, monitor);
+    app::verify({file, data, out, variable, overrides, climatology, trust_values}, monitor);
   });
 }
 

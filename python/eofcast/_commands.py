@@ -164,6 +164,8 @@ def verify(
     observations: Data,
     *,
     variable: str = "",
+    climatology: str = "",
+    trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
     **tables: object,
@@ -171,7 +173,8 @@ def verify(
     """Scores forecasts with the dimensions `init` and `lead` beside climatology and persistence."""
     with request((), tables) as call:
         (file,), out = call.paths(forecasts, "forecast"), call.folder / "scores"
-        _core.verify(file, call.paths(observations, "observed"), call.overrides, str(out), variable, threads, progress)
+        observed = call.paths(observations, "observed")
+        _core.verify(file, observed, call.overrides, str(out), variable, climatology, trust_values, threads, progress)
         return Verification(**read_verification(out))
 
 

@@ -27,7 +27,16 @@ def update(
     model: str, data: list[str], overrides: list[str], out: str, trust_values: bool, threads: int, progress: bool, /
 ) -> None: ...
 def verify(
-    file: str, data: list[str], overrides: list[str], out: str, variable: str, threads: int, progress: bool, /
+    file: str,
+    data: list[str],
+    overrides: list[str],
+    out: str,
+    variable: str,
+    climatology: str,
+    trust_values: bool,
+    threads: int,
+    progress: bool,
+    /,
 ) -> None: ...
 def stored_recipe(model: str, /) -> str: ...
 def pod(

@@ -145,6 +145,31 @@ void conform_units(Series& series, const std::string& wanted, const Parties& par
                     parties.wanted, wanted, found);
 }
 
+void Agreement::add(std::span<const float> forecast, std::span<const float> observed) {
+  for (size_t i = 0; i < forecast.size(); ++i) {
+    if (std::isnan(forecast[i] + observed[i])) continue;
+    ++count_;
+    forecast_sum_ += forecast[i];
+    observed_sum_ += observed[i];
+    any_negative_ |= forecast[i] < 0 || observed[i] < 0;
+  }
+}
+
+void Agreement::check(const Series& observed, const Parties& parties) const {
+  if (count_ == 0) return;
+  const ValueRange range = ValueRange::of(observed.values.flat());
+  const double ours = observed_sum_ / count_, theirs = forecast_sum_ / count_, span = range.most - range.least;
+  const bool other_origin = span > 0 && std::abs(ours - theirs) > span;
+  // Amounts in other units still start at zero. One dry month can be eight times too dry, but not thirty values.
+  const bool other_scale =
+      count_ >= 30 && !any_negative_ && theirs > 0 && ours > 0 && std::max(ours / theirs, theirs / ours) > 8;
+  if (other_origin || other_scale)
+    throw DataError(
+        "{}: the observations average {:.4g} and the forecasts of {} average {:.4g}, which is not plausible for one "
+        "quantity; check the units, and that both or neither are anomalies, or add --trust-values",
+        parties.found, ours, parties.wanted, theirs);
+}
+
 Series conform(Series series, const Fingerprint& model, const std::string& label, bool check_range) {
   const Parties parties{label, "the model"};
   const std::vector<size_t> matches = match_locations(model.space, series.space, parties);
@@ -158,7 +183,10 @@ Series conform(Series series, const Fingerprint& model, const std::string& label
   series.space = model.space;
   conform_units(series, model.variable.units, parties);
   series.variable = model.variable;
-  if (check_range) check_plausible(series, model.range, parties);
+  model.habits.check_newest_map(series, label, check_range);
+  if (!check_range) return series;
+  model.habits.check_steps(series, 0, series.time.size(), label);
+  check_plausible(series, model.range, parties);
   return series;
 }
 

@@ -28,6 +28,18 @@ Matrix<float> pick_columns(const Matrix<float>& values, const std::vector<size_t
 void conform_calendar(const TimeAxis& time, Calendar wanted, const Parties& parties);
 void conform_units(Series& series, const std::string& wanted, const Parties& parties);
 
+/// Tells whether forecasts and their observations can be the same quantity in the same units.
+class Agreement {
+ public:
+  void add(std::span<const float> forecast, std::span<const float> observed);
+  /// Throws `DataError` if they cannot. `observed` is the whole record.
+  void check(const Series& observed, const Parties& parties) const;
+
+ private:
+  double count_ = 0, forecast_sum_ = 0, observed_sum_ = 0;
+  bool any_negative_ = false;
+};
+
 /// The record on the model's locations and in its units. Throws `DataError` if its grid, calendar, time step or
 /// units differ or, with `check_range`, if its values are implausible.
 Series conform(Series series, const Fingerprint& model, const std::string& label, bool check_range);

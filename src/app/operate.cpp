@@ -224,18 +224,20 @@ class Operation {
     return range;
   }
 
-  /// A seasonal forecast rests on its predictors, and any other on the target.
+  /// A seasonal forecast rests on its predictors. Any other rests on the target, and can wait a little for a predictor.
   static void refuse_stale(const Task& task, double days) {
     const std::chrono::duration<double> since_epoch = std::chrono::system_clock::now().time_since_epoch();
     const Date today = to_date(static_cast<Instant>(since_epoch.count()), Calendar::standard);
     for (const Input* input : inputs_of(task)) {
-      if (input == &task.target ? task.seasonal() && !task.predictors.empty() : !task.seasonal()) continue;
+      const bool is_target = input == &task.target;
+      if (is_target && task.seasonal() && !task.predictors.empty()) continue;
       const TimeAxis& time = input->series.time;
+      const double grace = is_target || task.seasonal() ? 0 : 2 * days_in_year(time.calendar) / time.steps_per_year();
       Date now = today;
       now.day = std::min(now.day, days_in_month(now.year, now.month, time.calendar));
       const double age =
           static_cast<double>(to_instant(now, time.calendar) - time.periods.back().end) / seconds_per_day;
-      if (age > days)
+      if (age > days + grace)
         throw DataError("{}: the data are stale: their newest step, {}, ended {:.1f} days ago, and --max-age is {:g}",
                         input->label, time.label(time.size() - 1), age, days);
     }

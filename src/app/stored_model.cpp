@@ -23,6 +23,7 @@ Archive save_input(const Fingerprint& input) {
   archive.put("deviation", input.range.deviation);
   archive.put_child("space", input.space.save());
   archive.put_child("time", input.time.save());
+  archive.put_child("habits", input.habits.save());
   return archive;
 }
 
@@ -32,7 +33,8 @@ Fingerprint load_input(const Archive& archive) {
   return {{text("name"), text("units"), text("long_name"), text("standard_name")},
           Space::load(archive.child("space")),
           TimeAxis::load(archive.child("time")),
-          {number("count"), number("least"), number("most"), number("deviation")}};
+          {number("count"), number("least"), number("most"), number("deviation")},
+          Habits::load(archive.child("habits"))};
 }
 
 Archive save_region(const Region& region) {
@@ -82,7 +84,7 @@ StoredModel StoredModel::of(const Recipe& recipe, const Task& task, Archive pipe
   for (const Input* input : inputs_of(task)) {
     const Series& series = input->series;
     model.inputs.push_back({series.variable, series.space, series.time.slice(series.time.size() - 1, 1),
-                            ValueRange::of(series.values.flat())});
+                            ValueRange::of(series.values.flat()), Habits::of(Past(series))});
   }
   return model;
 }

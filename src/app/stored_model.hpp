@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "app/habits.hpp"
 #include "app/provenance.hpp"
 #include "core/archive.hpp"
 
@@ -22,6 +23,7 @@ struct Fingerprint {
   /// Only the last row that the model saw.
   TimeAxis time;
   ValueRange range;
+  Habits habits;
 };
 
 /// The contents of model.nc.

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <numeric>
 
 #include "app/conform.hpp"
 #include "app/inputs.hpp"
+#include "app/lead_steps.hpp"
+#include "app/reference_period.hpp"
 #include "app/score_tables.hpp"
 #include "app/summary.hpp"
 #include "core/error.hpp"
@@ -19,8 +20,6 @@
 
 namespace eofcast::app {
 namespace {
-
-constexpr size_t most_leads = 100'000;
 
 /// How to read the observations: as the forecast's own run did, if it says, and else over the forecast's area.
 Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& file) {
@@ -59,7 +58,8 @@ class Pairing {
   Pairing(const VerifyRequest& request, Monitor& monitor)
       : parties_{request.data.front(), request.forecast},
         file_(request.forecast, request.variable),
-        recipe_(observing_recipe(request, file_)) {
+        recipe_(observing_recipe(request, file_)),
+        trust_values_(request.trust_values) {
     parties_.found = without_secrets(parties_.found);
     const Recipe local = with_local_files(recipe_, monitor);
     files_ = input_files(local);
@@ -71,12 +71,17 @@ class Pairing {
     if (task_.seasonal()) seasons_ = seasonal::season_values(task_.target);
     conform_units(seasons_ ? *seasons_ : series, file_.layout().variable.units, parties_);
     task_.indices = index_regions(recipe_.indices, series);
-    find_leads();
+    leads_ = LeadSteps::of(file_, observed().time, task_.seasonal(), parties_.wanted);
     find_issues();
+    const size_t first = issues_.front().first_row;
+    const size_t end = std::min(issues_.back().first_row + leads_.furthest_step, observed().time.size());
+    period_ = ReferencePeriod::of(observed().time, first, end, request.climatology);
+    if (!trust_values_)
+      check_observations({observed().time.periods[first].start, observed().time.periods[end - 1].end});
   }
 
   Verification score(Monitor& monitor) const {
-    const auto references = fit_references(observed(), observed().time.stamps[issues_.front().first_row]);
+    const auto references = fit_references(observed(), period_.first, period_.end);
     const size_t every =
         issues_.size() > 1 ? (issues_.back().first_row - issues_.front().first_row) / (issues_.size() - 1) : 1;
     Scorer scorer({.model = "forecast",
@@ -84,18 +89,22 @@ class Pairing {
                    .space = observed().space,
                    .indices = task_.indices,
                    .calendar = observed().time.calendar,
-                   .leads = steps_.back(),
+                   .leads = leads_.furthest_step,
                    .every = std::max<size_t>(every, 1),
                    .seasonal = task_.seasonal(),
                    .settings = recipe_.settings.verify,
                    .seed = recipe_.settings.seed});
     monitor.stage("Scoring", static_cast<double>(issues_.size()));
+    Agreement agreement;
     for (const Issue& issue : issues_) {
       monitor.check();
       const Forecast forecast = aligned(issue);
-      scorer.add({forecast, references(forecast), outcome(issue)});
+      const Matrix<float> truth = outcome(issue);
+      agreement.add(forecast.field.mean.flat(), truth.flat());
+      scorer.add({forecast, references(forecast), truth});
       monitor.advance(1);
     }
+    if (!trust_values_) agreement.check(observed(), parties_);
     Verification verification = scorer.finish();
     if (std::isnan(verification.score(verification.model, "all", 0, "rmse")))
       throw DataError("{}: no forecast value has an observation to meet it", parties_.wanted);
@@ -106,8 +115,10 @@ class Pairing {
     std::vector<std::string> all = observed().notes;
     if (const size_t skipped = file_.inits().size() - issues_.size())
       all.push_back(fmt::format("Left out {} outside the observations.", counted(skipped, "forecast")));
-    all.push_back(fmt::format("Climatology and persistence are fitted to the observations before {}.",
-                              observed().time.label(issues_.front().first_row)));
+    if (leads_.from_zero)
+      all.push_back(fmt::format("The file's lead {} is scored as lead 1, with persistence from the step before it.",
+                                file_.leads()[leads_.nearest]));
+    all.push_back(period_.note);
     return all;
   }
 
@@ -147,7 +158,7 @@ class Pairing {
  private:
   struct Issue {
     size_t position;
-    /// The row of the observations that the first lead is for.
+    /// The row of the observations that lead 1 is for.
     size_t first_row;
   };
 
@@ -183,31 +194,12 @@ class Pairing {
     series.space = series.space.subset(locations);
   }
 
-  /// How many steps of the observations each lead of the file lies after its issue.
-  void find_leads() {
-    const TimeAxis& time = observed().time;
-    const double step_seconds = days_in_year(time.calendar) * seconds_per_day / time.steps_per_year();
-    const Step unit = file_.layout().step;
-    const double unit_seconds =
-        unit.months * days_in_year(time.calendar) * seconds_per_day / 12 + static_cast<double>(unit.seconds);
-    const std::vector<Instant> valid = file_.valid_times(0);
-    for (size_t lead = 0; lead < file_.leads().size(); ++lead) {
-      double steps = file_.leads()[lead] * (unit == Step{} ? 1 : unit_seconds / step_seconds);
-      if (!valid.empty()) steps = static_cast<double>(valid[lead] - file_.inits().front()) / step_seconds;
-      if (task_.seasonal()) steps = static_cast<double>(lead + 1);
-      const double whole = std::round(steps);
-      if (file_.leads()[lead] == 1 && whole > 1)
-        throw DataError(
-            "{}: the forecast's time step is {} steps ({}) of the observations; average them to match, as with --set "
-            "target.average=month",
-            parties_.wanted, whole, describe(time.step));
-      if (!(whole >= 1 && whole <= most_leads) || (lead > 0 && whole <= static_cast<double>(steps_.back())))
-        throw DataError(
-            "{}: leads must ascend from one step after init, which is the last observation used; lead {} lies "
-            "{:.2g} steps ({}) of the observations after it",
-            parties_.wanted, file_.leads()[lead], steps, describe(time.step));
-      steps_.push_back(static_cast<size_t>(whole));
-    }
+  /// The later observations are judged by the earlier ones, as a model judges new data.
+  void check_observations(Period verified) const {
+    const Series& series = task_.target.series;
+    const size_t first = std::max(series.time.rows_known_at(verified.start), series.time.size() / 2);
+    const size_t end = series.time.rows_known_at(verified.end);
+    if (first > 0 && first < end) Habits::of(Past(series, first)).check_steps(series, first, end, parties_.found);
   }
 
   void find_issues() {
@@ -215,10 +207,12 @@ class Pairing {
     if (task_.seasonal() && file_.valid_times(0).empty())
       throw DataError("{}: a seasonal forecast needs valid_time(init, lead)", parties_.wanted);
     for (size_t position = 0; position < file_.inits().size(); ++position) {
-      const auto row = row_at(time, task_.seasonal() ? file_.valid_times(position).front() : file_.inits()[position]);
-      if (!row) continue;
-      const size_t first_row = *row + (task_.seasonal() ? 0 : 1);
-      if (first_row + steps_.front() <= time.size()) issues_.push_back({position, first_row});
+      const std::vector<Instant> valid = file_.valid_times(position);
+      const auto row = row_at(time, valid.empty() ? file_.inits()[position] : valid[leads_.nearest]);
+      // The step that this row is, where 1 follows the last observation.
+      const size_t nearest = leads_.steps[leads_.nearest], step = valid.empty() && !leads_.from_zero ? 0 : nearest;
+      if (row && *row + 1 >= step && *row + nearest - step < time.size())
+        issues_.push_back({position, *row + 1 - step});
     }
     if (issues_.empty())
       throw DataError(
@@ -227,16 +221,14 @@ class Pairing {
           parties_.found, time.label(0), time.label(time.size() - 1), parties_.wanted,
           format_instant(std::ranges::min(file_.inits()), time.calendar));
     std::ranges::stable_sort(issues_, {}, &Issue::first_row);
-    if (issues_.front().first_row == 0)
-      throw DataError("{}: the observations must begin before the forecasts, to give a climatology", parties_.found);
   }
 
   /// With a row for every step up to the last lead.
   Matrix<float> by_step(const Matrix<float>& by_lead) const {
     if (by_lead.empty()) return {};
-    Matrix<float> result(steps_.back(), by_lead.columns(), missing_value);
-    for (size_t lead = 0; lead < steps_.size(); ++lead)
-      std::ranges::copy(by_lead.row(lead), result.row(steps_[lead] - 1).begin());
+    Matrix<float> result(leads_.furthest_step, by_lead.columns(), missing_value);
+    for (size_t lead = 0; lead < leads_.steps.size(); ++lead)
+      std::ranges::copy(by_lead.row(lead), result.row(leads_.steps[lead] - 1).begin());
     return result;
   }
 
@@ -251,31 +243,36 @@ class Pairing {
       *index = same_boxes ? by_step(*index) : Matrix<float>();
 
     const TimeAxis& time = observed().time;
-    if (!task_.seasonal()) forecast.init = time.stamps[issue.first_row - 1];
+    if (!task_.seasonal())
+      forecast.init = issue.first_row > 0 ? time.stamps[issue.first_row - 1] : time.periods.front().start - 1;
     forecast.valid_time.clear();
-    for (size_t row = issue.first_row; row < issue.first_row + steps_.back(); ++row)
+    for (size_t row = issue.first_row; row < issue.first_row + leads_.furthest_step; ++row)
       forecast.valid_time.push_back(row < time.size() ? time.stamps[row]
                                                       : time.stamp_after(time.size() - 1, row + 1 - time.size()));
     return forecast;
   }
 
+  /// Blank at the steps for which the file has no lead.
   Matrix<float> outcome(const Issue& issue) const {
     const Matrix<float>& values = observed().values;
-    Matrix<float> result(steps_.back(), values.columns(), missing_value);
-    for (size_t lead = 0; lead < result.rows() && issue.first_row + lead < values.rows(); ++lead)
-      std::ranges::copy(values.row(issue.first_row + lead), result.row(lead).begin());
+    Matrix<float> result(leads_.furthest_step, values.columns(), missing_value);
+    for (const size_t step : leads_.steps)
+      if (const size_t row = issue.first_row + step - 1; row < values.rows())
+        std::ranges::copy(values.row(row), result.row(step - 1).begin());
     return result;
   }
 
   Parties parties_;
   io::ForecastReader file_;
   Recipe recipe_;
+  bool trust_values_;
   std::vector<std::string> files_;
   Task task_;
   std::optional<Series> seasons_;
   /// The file's column for each location of the observations.
   std::vector<size_t> columns_;
-  std::vector<size_t> steps_;
+  LeadSteps leads_;
+  ReferencePeriod period_;
   std::vector<Issue> issues_;
 };
 

@@ -18,10 +18,13 @@ struct VerifyRequest {
   std::string variable = {};
   /// As `--set`.
   std::vector<std::string> overrides = {};
+  /// The period that climatology is fitted to, as "1991/2020"; empty to have it chosen.
+  std::string climatology = {};
+  /// Skip the checks that the observations are plausible, and agree with the forecasts in level and scale.
+  bool trust_values = false;
 };
 
-/// Scores the forecasts beside climatology and persistence, which are fitted to the observations before the first
-/// of them. Returns the scores as text for a terminal.
+/// Scores the forecasts beside climatology and persistence. Returns the scores as text for a terminal.
 std::string verify(const VerifyRequest& request, Monitor& monitor);
 
 }  // namespace eofcast::app

@@ -44,7 +44,7 @@ struct Arguments {
   std::vector<std::string> paths, overrides;
   /// The model or forecast file that comes before the data.
   std::string subject;
-  std::string out, seed, variable;
+  std::string out, seed, variable, climatology;
   int threads = 0;
   bool quiet = false, json = false, trust_values = false;
   app::IssueOptions issues;
@@ -93,6 +93,8 @@ void define(CLI::App& program, Arguments& given) {
   verify->add_option("forecast", given.subject, "A file with the dimensions init and lead")->required();
   verify->add_option("data", given.paths, "The observations")->required();
   verify->add_option("--variable", given.variable, "The forecast's variable, if the file does not name it");
+  verify->add_option("--climatology", given.climatology, "The period to fit climatology to, such as 1991/2020");
+  verify->add_flag("--trust-values", given.trust_values, "Accept observations far from the forecasts or from normal");
   verify->add_option("-o,--out", given.out, "A folder for scores.csv, summary.json and report.html");
 
   CLI::App* inspect = add_command(program, given, "inspect", "Say what files hold and what is wrong with them");
@@ -138,7 +140,9 @@ std::string carry_out(const std::string& command, const Arguments& given, app::T
   if (command == "run" || command == "demo") return run(command, given, team, monitor);
   if (command == "check") return check(given);
   if (command == "verify")
-    return app::verify({given.subject, given.paths, given.out, given.variable, given.overrides}, monitor);
+    return app::verify(
+        {given.subject, given.paths, given.out, given.variable, given.overrides, given.climatology, given.trust_values},
+        monitor);
   if (command == "inspect") {
     const auto variables = io::inspect(app::recipe_from_paths(given.paths, given.overrides).target.source, {}, monitor);
     return given.json ? io::inspection_json(variables) : io::inspection_text(variables);

@@ -16,7 +16,8 @@ namespace {
 
 /// Running totals over every level.
 struct Tally {
-  std::vector<char> has_data;
+  /// For each location, one past the last row with a value; 0 if it has none.
+  std::vector<size_t> ends;
   double sum = 0, count = 0;
   float least = std::numeric_limits<float>::infinity(), most = -std::numeric_limits<float>::infinity();
   Coverage coverage;
@@ -25,7 +26,7 @@ struct Tally {
     double line_sum = 0, line_count = 0;
     float low = least, high = most;
     line.for_each([&](size_t i, size_t location) {
-      has_data[location] = 1;
+      ends[location] = std::max(ends[location], line.row + 1);
       line_sum += line.values[i];
       ++line_count;
       low = std::min(low, line.values[i]);
@@ -48,7 +49,7 @@ Tally tally_values(Plan& plan, Monitor& monitor) {
   std::vector<std::optional<double>> levels;
   if (!plan.level) std::ranges::copy(levels_of(plan.parts), std::back_inserter(levels));
   if (levels.empty()) levels = {plan.level};
-  Tally tally{std::vector<char>(plan.places.space.size())};
+  Tally tally{std::vector<size_t>(plan.places.space.size())};
   for (const auto& level : levels) {
     plan.level = level;
     tally.add(scan(
@@ -92,6 +93,16 @@ void describe_time(const Timeline& timeline, const Coverage& coverage, VariableS
     summary.notes.push_back(fmt::format("Not counted: {} with no data at the start or end.", counted(padding, "step")));
 }
 
+void describe_stopped_stations(const Plan& plan, const Tally& tally, VariableSummary& summary) {
+  if (plan.places.space.is_grid()) return;
+  const size_t end = std::ranges::max(tally.ends);
+  std::vector<std::string> stopped;
+  for (size_t station = 0; station < tally.ends.size(); ++station)
+    if (const size_t own = tally.ends[station]; own > 0 && own < end)
+      stopped.push_back(fmt::format("{} ({})", plan.places.space.names[station], plan.timeline.axis.label(own - 1)));
+  if (!stopped.empty()) summary.notes.push_back(fmt::format("These stations end early: {}.", listed(stopped)));
+}
+
 VariableSummary summarise(std::vector<Part> parts, Source source, const ReadOptions& options, Monitor& monitor) {
   if (source.level) keep_level(parts, source.level);
   source.coarsen.reset();
@@ -109,9 +120,10 @@ VariableSummary summarise(std::vector<Part> parts, Source source, const ReadOpti
     summary.problems.emplace_back("All its values are missing.");
     return summary;
   }
-  summary.locations = static_cast<size_t>(std::ranges::count(tally.has_data, 1));
+  summary.locations = tally.ends.size() - static_cast<size_t>(std::ranges::count(tally.ends, 0));
   std::tie(summary.mean, summary.least, summary.most) = std::tuple(tally.sum / tally.count, tally.least, tally.most);
   if (timed) describe_time(plan.timeline, tally.coverage, summary);
+  if (timed) describe_stopped_stations(plan, tally, summary);
   if (tally.least == tally.most) summary.notes.emplace_back("All its values are equal.");
   return summary;
 }

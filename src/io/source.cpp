@@ -18,7 +18,12 @@ Series gather_last(const Plan& plan, const Bins& bins, size_t count, Monitor& mo
     const size_t first = end - std::min(end, count);
     Series series = gather(plan, bins, {first, end}, monitor);
     const size_t filled_end = series.values.empty() ? first : bins.axis.rows_before(series.time.stamps.back()) + 1;
-    if (filled_end == end || first == 0) return series;
+    if (filled_end == end || first == 0) {
+      if (!series.values.empty() && filled_end < bins.axis.size())
+        series.notes.push_back(fmt::format("The data have no value after {}, though their steps go on to {}.",
+                                           bins.axis.label(filled_end - 1), bins.axis.label(bins.axis.size() - 1)));
+      return series;
+    }
     end = filled_end;
   }
   return {};

@@ -74,8 +74,8 @@ class Forecaster {
 
 std::unique_ptr<Forecaster> load_forecaster(const Archive& model, const Settings& settings);
 
-/// The references for forecasts made elsewhere, from the rows before `first_valid` alone. The function returned
+/// The references for forecasts made elsewhere, from the rows `first` up to `end`. The function returned
 /// gives them for one forecast, by its `init` and `valid_time`. It refers to `observed`.
-std::function<Reference(const Forecast&)> fit_references(const Series& observed, Instant first_valid);
+std::function<Reference(const Forecast&)> fit_references(const Series& observed, size_t first, size_t end);
 
 }  // namespace eofcast

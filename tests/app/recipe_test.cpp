@@ -47,7 +47,8 @@ TEST(Recipe, MistakesAreNamedWithTheirRemedy) {
       {"[model]\nseeds = 3", "It belongs at the top"},
       {"[modle]\nkind = 'lim'", "Did you mean [model]?"},
       {"[model]\nkind = 'LSTM'", "Did you mean \"lstm\"?"},
-      {"[model]\nkind = ['lim', 'lsmt']", "found \"lsmt\""},
+      {"[model]\nkind = ['lim', 'lsmt']", "found \"lsmt\". Did you mean \"lstm\"?"},
+      {"statistic = 'sum'", "line 3: target.statistic = \"sum\" needs a season"},
       {"[forecast]\nleads = 0", "forecast.leads must be a whole number from 1"},
       {"[forecast]\nleads = 2.5", "must be a whole number"},
       {"[forecast]\nleads = 99999999999", "must be a whole number from 1"},
@@ -78,6 +79,14 @@ TEST(Recipe, OverridesAreTomlOrElseText) {
   EXPECT_EQ(recipe.title, "a=b");
   EXPECT_TRUE(fails_with<UsageError>("table.key=value", [] { parsed(bare_target, {"model.kind"}); }));
   EXPECT_TRUE(fails_with<UsageError>("no predictor 3", [] { parsed(bare_target, {"predictor.3.season=Aug"}); }));
+}
+
+TEST(Recipe, AMistakeInAnOverrideIsNotBlamedOnTheFile) {
+  const std::string text = bare_target + "[hindcast]\nevery = 2\n[[index]]\nname = 'box'\nlatitude = [0, 1]";
+  for (const char* mistake :
+       {"hindcast.train_until=2000-13", "index.1.name=all", "index.latitude=[1]", "target.from=x", "target.until=x",
+        "target.season=x", "target.longitude=[1]", "target.files=", "target.statistic=sum"})
+    EXPECT_TRUE(fails_with<UsageError>("--set: ", [&] { parsed(text, {mistake}); })) << mistake;
 }
 
 TEST(Recipe, ListsCombineAndAlternativesChangeTheFirst) {

@@ -201,6 +201,21 @@ TEST_F(Files, ReadsBothEditionsOfGrib) {
   }
 }
 
+TEST_F(Files, RefusesAGribMessageOfSeveralFields) {
+  std::string bytes = grib_message("regular_ll_pl_grib2", 20000101, 500, {1, 2, 3, 4, 5, 6});
+  size_t product = 16;
+  while (bytes[product + 4] != 4) product += static_cast<unsigned char>(bytes[product + 3]);
+  bytes.insert(bytes.size() - 4, bytes.substr(product, bytes.size() - 4 - product));
+  bytes[14] = static_cast<char>(bytes.size() / 256);
+  bytes[15] = static_cast<char>(bytes.size() % 256);
+  EXPECT_REFUSED(DataError, "holds 2 fields", read(scratch.write("two.grib", bytes)));
+}
+
+TEST_F(Files, InspectNamesAStationThatStopped) {
+  const auto summaries = inspect(scratch.write("g.csv", "date,a,b\n2000-01-01,1,2\n2000-01-02,2,\n2000-01-03,3,\n"));
+  EXPECT_TRUE(noted(summaries.at(0).notes, "end early: b (2000-01-01)."));
+}
+
 TEST_F(Files, InspectDescribesWhatCannotBeForecast) {
   File file = daily_grid(6);
   file["time"].values = {0, 10, 20, 21.5, 37, 47};

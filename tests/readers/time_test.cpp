@@ -108,7 +108,7 @@ TEST_F(Times, RefusesUnevenTimes) {
   EXPECT_REFUSED(DataError, "uneven",
                  read_file(time_only({0, 1, 2, 2.4, 3, 4, 5, 6, 7, 8, 9, 10}, "days since 2000-01-01")));
   EXPECT_REFUSED(DataError, "uneven", read_file(time_only({0, 10, 20, 21.5, 37, 47}, "days since 2000-01-01")));
-  EXPECT_REFUSED(DataError, "bounds disagree",
+  EXPECT_REFUSED(DataError, "disagree with their dates",
                  read_file(with_bounds(time_only({14, 384}, "days since 1989-12-14"), {-31, 60, 0, 0})));
   EXPECT_EQ(read_file(file, {.until = "2000-04"}).time.step, Step{.months = 1});
 }

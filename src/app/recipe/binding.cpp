@@ -1,12 +1,13 @@
 #include "app/recipe/binding.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <climits>
 #include <cmath>
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/matrix.hpp"
+#include "core/text.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -102,18 +103,21 @@ Entry entry_of(const Key& key) {
   return entry;
 }
 
-size_t edit_distance(const std::string& a, const std::string& b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 0; j < b.size(); ++j) {
-      const size_t replaced = diagonal + (std::tolower(letter) == b[j] ? 0 : 1);
-      diagonal = row[j + 1];
-      row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
+/// Two neighbours typed in the wrong order count as one edit.
+size_t edit_distance(const std::string& typed, const std::string& b) {
+  const std::string a = lower_case(typed);
+  Matrix<size_t> edits(a.size() + 1, b.size() + 1);
+  std::iota(edits.row(0).begin(), edits.row(0).end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    edits(i, 0) = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      edits(i, j) =
+          std::min({edits(i - 1, j - 1) + (a[i - 1] == b[j - 1] ? 0 : 1), edits(i - 1, j) + 1, edits(i, j - 1) + 1});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        edits(i, j) = std::min(edits(i, j), edits(i - 2, j - 2) + 1);
     }
   }
-  return row.back();
+  return edits(a.size(), b.size());
 }
 
 }  // namespace

@@ -63,6 +63,12 @@ Keys table_keys(const Choice& choice, Settings& settings) {
   unknown_table(choice.table, choice.entry.origin, {});
 }
 
+/// Where a key was given, which may be `--set`; or else where its table was.
+const std::string& origin_of(const Section& section, const std::string& key) {
+  const auto found = std::ranges::find(section.entries, key, &Entry::name);
+  return found == section.entries.end() ? section.origin : found->origin;
+}
+
 /// Dates are read in the data's calendar, which is not known yet. Between them, these two hold every date.
 void check_date(const std::string& text, const std::string& key, const std::string& origin) {
   if (text.empty() || parse_period(text, Calendar::all_leap) || parse_period(text, Calendar::day360)) return;
@@ -80,10 +86,11 @@ void read_box(const Section& section, const std::string& table, std::vector<BoxR
   for (const Section& child : section.children) refuse_nesting(child, table);
   if (box.name.empty() || (box.latitude.empty() && box.longitude.empty()))
     throw UsageError("{}: [[{}]] needs a name, and a latitude, a longitude or both", section.origin, table);
-  check_bounds(box.latitude, table + ".latitude", section.origin);
-  check_bounds(box.longitude, table + ".longitude", section.origin);
+  check_bounds(box.latitude, table + ".latitude", origin_of(section, "latitude"));
+  check_bounds(box.longitude, table + ".longitude", origin_of(section, "longitude"));
   if (box.name == "all" || std::ranges::count(boxes, box.name, &BoxRecipe::name) > 0)
-    throw UsageError("{}: the name \"{}\" is taken; give this [[{}]] another", section.origin, box.name, table);
+    throw UsageError("{}: the name \"{}\" is taken; give this [[{}]] another", origin_of(section, "name"), box.name,
+                     table);
   boxes.push_back(std::move(box));
 }
 
@@ -96,16 +103,16 @@ InputRecipe read_input(const Section& section, const std::string& folder) {
   }
   io::Source& source = input.source;
   if (source.files.empty() || std::ranges::count(source.files, "") > 0)
-    throw UsageError("{}: {}.files must name a path, a glob or a URL", section.origin, section.name);
+    throw UsageError("{}: {}.files must name a path, a glob or a URL", origin_of(section, "files"), section.name);
   for (std::string& file : source.files) file = anchored(file, folder);
   if (!source.mask.empty()) source.mask = anchored(source.mask, folder);
-  check_bounds(source.latitude, section.name + ".latitude", section.origin);
-  check_bounds(source.longitude, section.name + ".longitude", section.origin);
-  check_date(source.from, section.name + ".from", section.origin);
-  check_date(source.until, section.name + ".until", section.origin);
+  check_bounds(source.latitude, section.name + ".latitude", origin_of(section, "latitude"));
+  check_bounds(source.longitude, section.name + ".longitude", origin_of(section, "longitude"));
+  check_date(source.from, section.name + ".from", origin_of(section, "from"));
+  check_date(source.until, section.name + ".until", origin_of(section, "until"));
   if (!input.season.empty() && !parse_season(input.season))
-    throw UsageError(R"({}: {}.season must be months such as "Apr", "Dec-Feb" or "DJF"; found "{}")", section.origin,
-                     section.name, input.season);
+    throw UsageError(R"({}: {}.season must be months such as "Apr", "Dec-Feb" or "DJF"; found "{}")",
+                     origin_of(section, "season"), section.name, input.season);
   return input;
 }
 
@@ -126,7 +133,7 @@ void read_settings(const Section& section, Recipe& recipe) {
   for (const Section& child : section.children) refuse_nesting(child, section.name);
   for (const Entry& entry : section.entries)
     if (const Choice choice{section.name, entry}; apply_first(choice, recipe.settings)) recipe.lists.push_back(choice);
-  check_date(recipe.settings.hindcast.train_until, "hindcast.train_until", section.origin);
+  check_date(recipe.settings.hindcast.train_until, "hindcast.train_until", origin_of(section, "train_until"));
 }
 
 Alternative read_alternative(const Section& section) {
@@ -146,6 +153,14 @@ Alternative read_alternative(const Section& section) {
   if (alternative.choices.empty())
     throw UsageError("{}: [[compare]] changes nothing; give it a key such as model.window = 7", section.origin);
   return alternative;
+}
+
+/// A forecast that goes step by step has no season to sum over.
+void refuse_idle_sum(const Section& section) {
+  const auto entry = std::ranges::find(section.entries, "statistic", &Entry::name);
+  if (entry == section.entries.end() || entry->values.front() != Scalar(std::string("sum"))) return;
+  throw UsageError(R"({}: {}.statistic = "sum" needs a season to sum over; set target.season, or leave it out)",
+                   entry->origin, section.name);
 }
 
 void read_top(const Section& document, Recipe& recipe) {
@@ -227,6 +242,7 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
       unknown_table(section.name, section.origin, {"target", "predictor", "index", "compare"});
   }
   if (!seen.contains("target")) throw UsageError("{}: the recipe needs a [target] table with files", document.origin);
+  if (recipe.target.season.empty()) std::ranges::for_each(document.children, refuse_idle_sum);
   return recipe;
 }
 

@@ -2,6 +2,7 @@
 
 #include <eccodes.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
@@ -26,6 +27,22 @@ void start_library() {
   });
 }
 
+/// GRIB 2 may repeat its sections, with one data section for each field. The library shows only the first.
+size_t count_fields(const codes_handle* message) {
+  constexpr size_t first_section = 16, section_head = 5, data_section = 7;
+  const void* start = nullptr;
+  size_t size = 0, fields = 0;
+  codes_get_message(message, &start, &size);
+  const auto* bytes = static_cast<const unsigned char*>(start);
+  for (size_t at = first_section; at + section_head <= size;) {
+    size_t length = 0;
+    for (size_t i = 0; i < 4; ++i) length = 256 * length + bytes[at + i];
+    if (bytes[at + 4] == data_section) ++fields;
+    at += std::max(length, section_head);
+  }
+  return fields;
+}
+
 }  // namespace
 
 GribFile::GribFile(const std::string& path)
@@ -46,6 +63,11 @@ bool GribFile::next() {
     throw DataError("{}: the file is truncated within a GRIB message; fetch it again", path_);
   if (status != 0)
     throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", path_, codes_get_error_message(status));
+  if (const size_t fields = message_ && whole("edition") == 2 ? count_fields(message_.get()) : 1; fields > 1)
+    throw DataError(
+        "{}: the GRIB 2 message of {} holds {} fields, and such multi-field messages are not read; split them with "
+        "`grib_copy IN OUT` from ecCodes",
+        path_, text("shortName"), fields);
   return message_ != nullptr;
 }
 

@@ -73,7 +73,7 @@ std::string Plan::subject() const {
 Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
   put_in_order(parts);
   Plan plan{.parts = std::move(parts), .level = source.level};
- plan.variable = plan.parts.front().variable;
+  plan.variable = plan.parts.front().variable;
   for (const Part& part : plan.parts) add_notes(plan.notes, part.notes);
   reconcile_units(plan, source.units);
   plan.places = choose_places(plan.parts, box_of(source));
@@ -101,7 +101,8 @@ std::string describe_levels(const std::vector<Part>& parts) {
   std::vector<std::string> values;
   for (const double level : levels_of(parts)) values.push_back(fmt::format("{:g}", level));
   if (values.empty()) return "";
-  return fmt::format("{}: {}{}", axis.name, listed(values, 40), axis.units.empty() ? "" : " " + axis.units);
+  return fmt::format("{}: {}{}", axis.name, listed(values, 40),
+                     axis.units.empty() || axis.units == "1" ? "" : " " + axis.units);
 }
 
 size_t level_index(const Part& part, std::optional<double> level) {

@@ -25,7 +25,11 @@ std::vector<double> at_cells(const NetcdfFile& file, const NetcdfVariable& varia
   const std::vector<double> stored = unpacked_values(file, variable.id);
   if (stored.empty()) throw DataError("{}: {} is empty", file.path(), variable.name);
   size_t row_stride = 0, column_stride = 0, stride = 1;
-  for (size_t i = variable.dimensions.size(); i-- > 0;) { const int dimension = variable.dimensions[i]; if (dimension == shape.row_dimension) row_stride = stride; if (dimension == shape.column_dimension) column_stride = stride; stride *= file.dimension_length(dimension);
+  for (size_t i = variable.dimensions.size(); i-- > 0;) {
+    const int dimension = variable.dimensions[i];
+    if (dimension == shape.row_dimension) row_stride = stride;
+    if (dimension == shape.column_dimension) column_stride = stride;
+    stride *= file.dimension_length(dimension);
   }
   std::vector<double> values;
   const size_t rows = length_of(file, shape.row_dimension), columns = length_of(file, shape.column_dimension);
@@ -114,7 +118,7 @@ std::vector<std::string> names_along(const Structure& structure, int dimension) 
 std::vector<std::string> station_names(const Structure& structure, const NetcdfVariable& variable, const Shape& shape) {
   std::vector<std::string> names = names_along(structure, shape.column_dimension);
   if (names.empty()) names = {variable.name};
-  if (shape.row_dimension >= 0) {
+  if (length_of(structure.file(), shape.row_dimension) > 1) {
     const std::vector<std::string> columns = std::exchange(names, {});
     for (const std::string& row : names_along(structure, shape.row_dimension))
       for (const std::string& column : columns) names.push_back(fmt::format("{} {}", row, column));

@@ -22,6 +22,19 @@ std::vector<std::string> dimension_names(const NetcdfFile& file, int variable) {
   return names;
 }
 
+bool is_scalar(const NetcdfFile& file, const std::string& name) {
+  const auto variable = file.find_variable(name);
+  return variable && file.dimensions(*variable).empty();
+}
+
+/// Whether a variable has both `init` and `lead`, of which one may be a scalar of the file.
+bool is_forecast(const NetcdfFile& file, int variable) {
+  const std::vector<std::string> over = dimension_names(file, variable);
+  const bool by_init = std::ranges::count(over, "init") > 0, by_lead = std::ranges::count(over, "lead") > 0;
+  return file.is_numeric(variable) && !is_one_of(file.variable_name(variable), {"init", "lead"}) &&
+         (by_init ? by_lead || is_scalar(file, "lead") : by_lead && is_scalar(file, "init"));
+}
+
 bool is_position(const NetcdfFile& file, int variable, std::string_view stem, std::string_view direction) {
   const std::string units = lower_case(file.text(variable, "units"));
   return (units.starts_with("degree") && units.ends_with(direction)) ||
@@ -120,10 +133,8 @@ int ForecastReader::choose_variable(const std::string& wanted) const {
   const std::string name = wanted.empty() ? attribute("forecast_variable") : wanted;
   std::vector<std::string> candidates;
   for (int variable = 0; variable < file_.variable_count(); ++variable) {
-    const std::vector<std::string> over = dimension_names(file_, variable);
+    if (!is_forecast(file_, variable)) continue;
     const std::string own = file_.variable_name(variable);
-    if (std::ranges::count(over, "init") == 0 || std::ranges::count(over, "lead") == 0 || !file_.is_numeric(variable))
-      continue;
     if (own == name) return variable;
     if (own != "valid_time" && own != "tercile_probability" && !own.ends_with("_lower") && !own.ends_with("_upper"))
       candidates.push_back(own);
@@ -149,19 +160,21 @@ int ForecastReader::coordinate(const std::string& name) const {
 }
 
 void ForecastReader::read_times() {
-  Times inits = read_instants(file_, coordinate("init"));
+  const auto axis = [&](const char* name) {
+    return is_scalar(file_, name) ? file_.find_variable(name).value() : coordinate(name);
+  };
+  Times inits = read_instants(file_, axis("init"));
   layout_.calendar = inits.calendar;
   inits_ = std::move(inits.stamps);
-  leads_ = file_.values(coordinate("lead"));
-  layout_.step = lead_step(file_.text(coordinate("lead"), "units"));
+  leads_ = file_.values(axis("lead"));
+  layout_.step = lead_step(file_.text(axis("lead"), "units"));
   if (inits_.empty() || leads_.empty()) throw DataError("{}: the file holds no forecast", file_.path());
 
   const auto valid = file_.find_variable("valid_time");
-  if (!valid) return;
-  const std::vector<std::string> over = dimension_names(file_, *valid);
-  const bool by_init = over == std::vector<std::string>{"init", "lead"};
-  if (!by_init && over != std::vector<std::string>{"lead", "init"}) return;
+  if (!valid || !is_forecast(file_, *valid)) return;
+  const bool by_init = dimension_names(file_, *valid).front() == "init";
   const std::vector<Instant> stamps = read_instants(file_, *valid).stamps;
+  if (stamps.size() != inits_.size() * leads_.size()) return;
   valid_times_ = Matrix<Instant>(inits_.size(), leads_.size());
   for (size_t issue = 0; issue < inits_.size(); ++issue)
     for (size_t lead = 0; lead < leads_.size(); ++lead)
@@ -174,8 +187,11 @@ std::vector<Instant> ForecastReader::valid_times(size_t issue) const {
 }
 
 void ForecastReader::read_space() {
+  for (const std::string& name : dimension_names(file_, variable_))
+    if (is_one_of(lower_case(name), {"member", "number", "realization", "ensemble", "ens"})) member_dimension_ = name;
   for (const int dimension : file_.dimensions(variable_))
-    if (!is_one_of(file_.dimension_name(dimension), {"init", "lead", "member"})) space_dimensions_.push_back(dimension);
+    if (!is_one_of(file_.dimension_name(dimension), {"init", "lead", member_dimension_}))
+      space_dimensions_.push_back(dimension);
   const auto is_idle = [&](int dimension) {
     const std::string name = lower_case(file_.dimension_name(dimension));
     return file_.dimension_length(dimension) == 1 && !name.starts_with("lat") && !name.starts_with("lon") &&
@@ -271,7 +287,8 @@ Forecast ForecastReader::read(size_t issue) const {
     return read.empty() ? Matrix<float>() : std::move(read.front());
   };
 
-  Forecast forecast{.init = inits_[issue], .valid_time = valid_times(issue), .members = layers(name, "member")};
+  Forecast forecast{
+      .init = inits_[issue], .valid_time = valid_times(issue), .members = layers(name, member_dimension_)};
   if (forecast.members.size() > 1) {
     forecast.field.mean = mean_of(forecast.members);
   } else {

@@ -9,7 +9,8 @@
 namespace eofcast::io {
 
 /// Reads a file in the layout of `ForecastWriter` an issue at a time. Other systems' files may order their
-/// dimensions in any way, pack their values, leave out `valid_time`, and give members in place of a mean.
+/// dimensions in any way, pack their values, leave out `valid_time`, have a scalar `init` or `lead`, and give members
+/// in place of a mean.
 class ForecastReader {
  public:
   /// `variable` may be empty if the file names its forecast, or has only one.
@@ -39,6 +40,7 @@ class ForecastReader {
 
   NetcdfFile file_;
   int variable_;
+  std::string member_dimension_ = "member";
   std::vector<int> space_dimensions_;
   ForecastLayout layout_;
   std::vector<Instant> inits_;

@@ -158,8 +158,10 @@ Timeline make_timeline(const std::vector<Part>& parts, const TimeChoice& choice)
     if (row >= timeline.axis.size()) {
       extend(timeline, row, entry.moment.stamp, lattice.periods[moment]);
       if (row > 0 && timeline.axis.stamps[row - 1] >= entry.moment.stamp)
-        throw DataError("{}: the time bounds disagree with the stamps near {}; correct or remove the bounds",
-                        parts[entry.part].path, timeline.axis.label(row));
+        throw DataError(
+            "{}: the periods that the steps cover disagree with their dates near {}; give files of one kind of step, "
+            "not months with running seasons, or correct any time bounds",
+            parts[entry.part].path, timeline.axis.label(row));
     } else {
       refuse_crowding(entries[i - 1], entry, parts[entry.part], timeline.axis);
     }

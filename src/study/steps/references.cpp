@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/error.hpp"
 #include "core/vector_math.hpp"
 #include "study/study.hpp"
 
@@ -54,19 +53,21 @@ Reference make_reference(const Series& series, const Climate& climate, const Per
   return reference;
 }
 
-std::function<Reference(const Forecast&)> fit_references(const Series& observed, Instant first_valid) {
+std::function<Reference(const Forecast&)> fit_references(const Series& observed, size_t first, size_t end) {
   const TimeAxis& time = observed.time;
   // Another system may stamp a step differently, so a step is also found by the period that holds its time.
   const auto row_at = [&time](Instant instant) {
     const size_t stamped = time.rows_before(instant);
     return stamped < time.size() && time.stamps[stamped] == instant ? stamped : time.rows_known_at(instant);
   };
-  const Past training(observed, row_at(first_valid));
-  if (training.rows() < 3) {
-    throw DataError(
-        "the observations have {} steps before the first forecast, of {}; climatology needs earlier ones too",
-        training.rows(), format_instant(first_valid, time.calendar));
+  // A `Past` starts with its record, so a later period needs a record of its own.
+  Series later;
+  if (first > 0) {
+    later = {observed.variable, time.slice(first, end - first), observed.space,
+             Matrix<float>(end - first, observed.space.size())};
+    std::copy_n(observed.values.row(first).begin(), later.values.flat().size(), later.values.data());
   }
+  const Past training(first > 0 ? later : observed, end - first);
   const auto climate = std::make_shared<const Climate>(Climate::fit(training, true));
   const auto percentiles =
       std::make_shared<const Percentiles>(Percentiles::fit(training, *climate, percentile_levels({})));
@@ -76,7 +77,8 @@ std::function<Reference(const Forecast&)> fit_references(const Series& observed,
     const size_t row = std::max<size_t>(known, 1) - 1;
     std::vector<size_t> steps;
     for (const Instant valid : forecast.valid_time) steps.push_back(std::max(row_at(valid), row) - row);
-    return make_reference(observed, *climate, *percentiles, row, anomalies->last_observed(row), steps);
+    const std::vector<float> last = known > 0 ? anomalies->last_observed(row) : std::vector<float>(climate->size());
+    return make_reference(observed, *climate, *percentiles, row, last, steps);
   };
 }
 

@@ -1,0 +1,55 @@
+"""Adds to a repaired wheel the licence texts of all that it carries, from the Debian packages that supplied it.
+
+Usage: wheel_licences.py WHEEL OUT_FOLDER
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+# Compiled in or copied as data, so no shared library stands for them.
+OTHER_PACKAGES = [
+    "gmt-gshhg-low",
+    "libboost-dev",
+    "libcli11-dev",
+    "libeccodes-data",
+    "libhwy-dev",
+    "libkainjow-mustache-dev",
+    "libtomlplusplus-dev",
+    "libudunits2-data",
+    "nlohmann-json3-dev",
+    "node-d3",
+]
+
+
+def package_of(library: str) -> str:
+    """The package that owns a library, whose name holds the hash that auditwheel gave it."""
+    name = re.sub(r"-[0-9a-f]{8}(?=\.)", "", library, count=1)
+    return subprocess.check_output(["dpkg-query", "--search", f"*/{name}"], text=True).split(":")[0]
+
+
+def add_licences(root: Path) -> None:
+    folder = next(root.glob("*.dist-info")) / "licenses" / "bundled"
+    # Debian's copyright files refer to these for the full text of the GPL and its like.
+    shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
+    owners = {library.name: package_of(library.name) for library in sorted(root.glob("*.libs/*"))}
+    for package in {*owners.values(), *OTHER_PACKAGES}:
+        shutil.copy(f"/usr/share/doc/{package}/copyright", folder / f"{package}.txt")
+    (folder / "libraries.txt").write_text("".join(f"{name}: {package}.txt\n" for name, package in owners.items()))
+
+
+def main() -> None:
+    wheel, out = sys.argv[1:]
+    Path(out).mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([sys.executable, "-m", "wheel", "unpack", wheel, "--dest", scratch], check=True)
+        (root,) = Path(scratch).iterdir()
+        add_licences(root)
+        subprocess.run([sys.executable, "-m", "wheel", "pack", root, "--dest-dir", out], check=True)
+
+
+if __name__ == "__main__":
+    main()
