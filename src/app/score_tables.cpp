@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "io/output/csv.hpp"
 
 namespace eofcast::app {
@@ -80,9 +81,9 @@ std::string score_text(const Verification& verification, const std::string& unit
     for (const Column& column : columns)
       row.emplace_back(verification.score(column.model, column.region, lead, column.metric));
   }
-  return fmt::format("Scores of {} over {} hindcasts. Its RMSE{} stands beside that of the references.\n\n{}\n{}\n",
-                     verification.model, verification.issues, units.empty() ? "" : " (" + units + ")",
-                     aligned_text(table), verification.verdict);
+  return fmt::format("Scores of {} over {}. Its RMSE{} stands beside that of the references.\n\n{}\n{}\n",
+                     verification.model, counted(verification.issues, "hindcast"),
+                     units.empty() ? "" : " (" + units + ")", aligned_text(table), verification.verdict);
 }
 
 std::string aligned_text(const Table& table) {
