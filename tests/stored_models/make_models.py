@@ -21,7 +21,7 @@ RECIPES = {
         target.files = "sst.nc"
         predictor = [{files = "wind.csv"}]
         forecast = {leads = 3, quantiles = [0.1, 0.9], percentiles = [90], terciles = true}
-        model.kind = "auto"
+        model = {kind = "auto", units = 4, members = 1}
     """,
     "network": """
         target.files = "sst.nc"
