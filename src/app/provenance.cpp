@@ -32,7 +32,8 @@ io::Attributes Provenance::attributes(const std::string& content) const {
 
 std::string title_of(const Recipe& recipe, const Task& task) {
   if (!recipe.title.empty()) return recipe.title;
-  const Variable& variable = task.target.series.variable;
+  const Variable variable =
+      task.seasonal() ? seasonal::season_values(task.target).variable : task.target.series.variable;
   std::string name = variable.long_name.empty() ? variable.name : variable.long_name;
   // A table of stations does not say what they measure.
   if (name == "value") name = std::filesystem::path(without_secrets(recipe.target.source.files.front())).stem();

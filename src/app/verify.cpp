@@ -92,8 +92,7 @@ class Pairing {
                    .leads = leads_.furthest_step,
                    .every = std::max<size_t>(every, 1),
                    .seasonal = task_.seasonal(),
-                   .settings = recipe_.settings.verify,
-                   .seed = recipe_.settings.seed});
+                   .settings = recipe_.settings.verify});
     monitor.stage("Scoring", static_cast<double>(issues_.size()));
     Agreement agreement;
     for (const Issue& issue : issues_) {

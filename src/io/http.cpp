@@ -73,8 +73,9 @@ void set_policy(CURL* handle, const std::string& url) {
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 100L);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, 120L);
-  if (const std::string& own = support_files().certificates; !own.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, own.c_str());
- for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
+  if (const std::string& own = support_files().certificates; !own.empty())
+    curl_easy_setopt(handle, CURLOPT_CAINFO, own.c_str());
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
     if (const char* bundle = std::getenv(variable); bundle && *bundle) curl_easy_setopt(handle, CURLOPT_CAINFO, bundle);
 }
 

@@ -34,14 +34,14 @@ bool same_numbers(const std::vector<double>& a, const std::vector<double>& b) {
 
 Layout Layout::of_stations(std::vector<std::string> names) {
   const size_t count = names.size();
- return {.kind = Kind::stations, .columns = count, .names = std::move(names)};
+  return {.kind = Kind::stations, .columns = count, .names = std::move(names)};
 }
 
 Layout Layout::of_grid(Axis latitude, Axis longitude) {
   latitude.units = "degrees_north";
   longitude.units = "degrees_east";
   const size_t rows = latitude.values.size(), columns = longitude.values.size();
- return {Kind::regular, rows, columns, std::move(latitude), std::move(longitude)};
+  return {Kind::regular, rows, columns, std::move(latitude), std::move(longitude)};
 }
 
 bool same_layout(const Layout& a, const Layout& b) {

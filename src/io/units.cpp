@@ -32,7 +32,7 @@ ut_system* unit_system() {
   static ut_system* const system = [] {
     ut_set_error_message_handler(ut_ignore);
     const std::string& path = support_files().units_database;
- return ut_read_xml(path.empty() ? nullptr : path.c_str());
+    return ut_read_xml(path.empty() ? nullptr : path.c_str());
   }();
   if (!system) throw Error("cannot load the UDUNITS-2 database; install libudunits2-data or set UDUNITS2_XML_PATH");
   return system;

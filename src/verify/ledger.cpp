@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "verify/bootstrap.hpp"
 #include "verify/diagrams.hpp"
-#include "verify/jackknife.hpp"
 
 namespace eofcast::verify {
 namespace {

@@ -31,7 +31,6 @@ struct ScorerSetup {
   size_t every = 1;
   bool seasonal = false;
   VerifySettings settings;
-  std::uint64_t seed = 0;
 };
 
 /// One issue and what came of it.

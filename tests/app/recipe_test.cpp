@@ -49,6 +49,7 @@ TEST(Recipe, MistakesAreNamedWithTheirRemedy) {
       {"[model]\nkind = 'LSTM'", "Did you mean \"lstm\"?"},
       {"[model]\nkind = ['lim', 'lsmt']", "found \"lsmt\". Did you mean \"lstm\"?"},
       {"statistic = 'sum'", "line 3: target.statistic = \"sum\" needs a season"},
+      {"season = 'JJA'\nstatistic = 'sum'\naverage = 'month'", "would add up the means"},
       {"[forecast]\nleads = 0", "forecast.leads must be a whole number from 1"},
       {"[forecast]\nleads = 2.5", "must be a whole number"},
       {"[forecast]\nleads = 99999999999", "must be a whole number from 1"},

@@ -278,11 +278,13 @@ TEST(Ranks, NoneHangsWhenTheLeaderIsInterrupted) {
 
 TEST(Ranks, OneWithOtherDataOrAFailureIsNamed) {
   const Task task = small_ocean();
+  Settings settings = small_search();
+  settings.hindcast.train_until = task.target.series.time.label(trained_rows - 1);
   const auto fails_beside = [&](const Task& theirs, const char* fragment) {
     MemoryRanks::Post post(2);
     MemoryRanks leader(post, 0), second(post, 1);
-    const std::future<void> served = follower(theirs, small_search(), second);
-    return fails_with<Error>(fragment, [&] { searched(task, small_search(), {}, &leader); });
+    const std::future<void> served = follower(theirs, settings, second);
+    return fails_with<Error>(fragment, [&] { searched(task, settings, {}, &leader); });
   };
   Task other = task;
   other.target.series.values(0, 0) += 1;

@@ -5,7 +5,7 @@
 #include "hindcasts.hpp"
 #include "report/labels.hpp"
 #include "report/report.hpp"
-#include "verify/jackknife.hpp"
+#include "verify/bootstrap.hpp"
 #include "verify/thin.hpp"
 #include "verify/verdict.hpp"
 

@@ -113,6 +113,9 @@ InputRecipe read_input(const Section& section, const std::string& folder) {
   if (!input.season.empty() && !parse_season(input.season))
     throw UsageError(R"({}: {}.season must be months such as "Apr", "Dec-Feb" or "DJF"; found "{}")",
                      origin_of(section, "season"), section.name, input.season);
+  if (input.statistic == "sum" && !source.average.empty())
+    throw UsageError(R"({}: statistic = "sum" would add up the means that {}.average makes; leave average out)",
+                     origin_of(section, "average"), section.name);
   return input;
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// A reduced grid has no columns, so its points count as stations, each weighted by its share of its row's band.
 Layout reduced_layout(std::vector<double> latitudes, std::vector<double> longitudes) {
   Layout layout{.latitude = std::move(latitudes), .longitude = std::move(longitudes)};
- layout.columns = layout.latitude.size();
+  layout.columns = layout.latitude.size();
   for (size_t i = 0; i < layout.columns; ++i) {
     layout.names.push_back(fmt::format("{:.4f} {:.4f}", layout.latitude[i], layout.longitude[i]));
     const bool row_goes_on = i + 1 < layout.columns && layout.latitude[i + 1] == layout.latitude[i];

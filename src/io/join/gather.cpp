@@ -59,8 +59,8 @@ Store average_rows(const Plan& plan, const Bins& bins, Range wanted, Columns& co
   Matrix<Sum> sums(wanted.size(), width);
   std::vector<bool> seen(rows.size() * width);
   const auto add = [&](const Line& line) {
- if (!rows.contains(line.row)) return;
- const size_t row = line.row - rows.first;
+    if (!rows.contains(line.row)) return;
+    const size_t row = line.row - rows.first;
     line.for_each([&](size_t i, size_t location) {
       const size_t column = columns.at(location);
       if (column >= width) return;
@@ -71,13 +71,14 @@ Store average_rows(const Plan& plan, const Bins& bins, Range wanted, Columns& co
     });
   };
   // The rows on either side tell whether the record goes on, or is only padded with empty steps.
-  const Range around{wanted.first == 0 ? 0 : rows.first, wanted.end < bins.sources.size() ? bins.sources[wanted.end].end : plan.timeline.axis.size()};
+  const Range around{wanted.first == 0 ? 0 : rows.first,
+                     wanted.end < bins.sources.size() ? bins.sources[wanted.end].end : plan.timeline.axis.size()};
   Store store{Matrix<float>(wanted.size(), width, missing_value), scan(plan, around, add, monitor)};
 
   const Range filled = store.coverage.span();
   for (size_t bin = 0; bin < wanted.size(); ++bin) {
     const Range sources = bins.sources[wanted.first + bin];
-    
+
     if (sources.end > filled.end || (wanted.first == 0 && sources.first < filled.first)) continue;
     for (size_t column = 0; column < width; ++column) {
       size_t present = 0;

@@ -97,7 +97,7 @@ function addSkillIntervals(parent) {
         title: "Skill, with 95% intervals",
         subtitle: scope(region),
         caption: "The share of a reference's squared error that the forecast removes. Where the interval holds zero, the " +
-          "two cannot be told apart. Intervals are from a block jackknife over the hindcasts.",
+          "two cannot be told apart. Intervals are from a block bootstrap over the hindcasts.",
         paint: manyLeads ? leadChart(label, series, 0) : (group, width) => barList(group, width, { rows, label }),
       };
     },

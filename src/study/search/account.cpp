@@ -34,7 +34,7 @@ Exhibit show_winner(const Genome& genome, const std::string& kind, size_t parame
                {"learning_rate", fmt::format("{}", genome.learning_rate)},
                {"weight_decay", fmt::format("{}", genome.weight_decay)},
                {"window", std::to_string(genome.window)}}};
-  if (genome.modes > 0) table.rows.push_back({"modes", std::to_string(genome.modes)});
+  if (genome.modes > 0) table.rows.push_back({"modes", "up to " + std::to_string(genome.modes)});
   return {"Winning network",
           fmt::format("It has {}. To fit it again without a search, put these keys in [model].",
                       counted(parameters, "parameter")),

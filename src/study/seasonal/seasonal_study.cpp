@@ -103,8 +103,7 @@ void hindcast(const Record& record, const Task& task, const Settings& settings, 
                  .indices = task.indices,
                  .calendar = record.calendar(),
                  .seasonal = true,
-                 .settings = settings.verify,
-                 .seed = settings.seed});
+                 .settings = settings.verify});
   Attendance attendance(target.space);
   monitor.stage("hindcast", rounds.size());
   for (const Round& round : rounds) {

@@ -12,7 +12,7 @@ class StepForecaster final : public Forecaster {
   StepForecaster(const Archive& archive, Settings settings)
       : settings_(std::move(settings)),
         pipeline_(Pipeline::load(archive, settings_)),
-        trained_{archive.get<Instant>("first_stamp"), archive.get<Instant>("last_stamp")} {}
+        first_stamp_(archive.get<Instant>("first_stamp")) {}
 
   size_t rows_needed() const override {
     // Persistence carries the last observation forward however old it is.
@@ -29,11 +29,6 @@ class StepForecaster final : public Forecaster {
                       time.label(time.size() - 1));
     check_history(time, first + 1);
     for (const std::string& note : late_data(task, end - 1)) monitor.say(note);
-    if (time.stamps[first] < trained_.last) {
-      monitor.say(
-          fmt::format("The model was trained on data up to {}, so forecasts issued before then are not out of sample.",
-                      format_instant(trained_.last, time.calendar)));
-    }
 
     monitor.stage("Forecasts", static_cast<double>(end - first));
     HistoryStream stream(pipeline_.parts.frame, task, pipeline_.parts.lookback());
@@ -49,12 +44,12 @@ class StepForecaster final : public Forecaster {
     const TimeAxis& time = task.target.series.time;
     const auto leads = static_cast<size_t>(*settings_.forecast.leads);
     // Linear models are fitted afresh, so the newer steps alone would replace decades of learning.
-    const bool whole = time.stamps.front() <= trained_.first;
+    const bool whole = time.stamps.front() <= first_stamp_;
     const std::string record = fmt::format("the data run from {} to {}", time.label(0), time.label(time.size() - 1));
     if (!whole && std::ranges::none_of(pipeline_.parts.models, &Model::trains_on)) {
       throw DataError(
           "a model without a network is fitted again by an update, which needs the whole record from {} on, but {}",
-          format_instant(trained_.first, time.calendar), record);
+          format_instant(first_stamp_, time.calendar), record);
     }
     if (const size_t needed = 2 * (pipeline_.parts.lookback() + leads); time.size() < needed)
       throw DataError("an update needs at least {} steps, but {}; give the earlier files too", needed, record);
@@ -69,7 +64,7 @@ class StepForecaster final : public Forecaster {
       if (whole || model->trains_on()) model = model->updated(training);
       monitor.advance(1);
     }
-    return save_forecaster(pipeline, {trained_.first, std::max(trained_.last, time.stamps.back())});
+    return save_forecaster(pipeline, first_stamp_);
   }
 
  private:
@@ -82,12 +77,12 @@ class StepForecaster final : public Forecaster {
 
   void check_history(const TimeAxis& time, size_t rows) const {
     // A model may have been trained on half the length of its baseline, and then that must do.
-    const bool whole = time.stamps.front() <= trained_.first;
+    const bool whole = time.stamps.front() <= first_stamp_;
     const size_t needed = whole ? std::max(pipeline_.parts.lookback(), rows_seen() / 2) : rows_seen();
     if (rows >= needed) return;
     const std::string remedy =
         whole ? "issue from a later date"
-              : "give that many, or all from " + format_instant(trained_.first, time.calendar) + " on";
+              : "give that many, or all from " + format_instant(first_stamp_, time.calendar) + " on";
     throw DataError(
         "the history is too short: this model looks back {} steps ({} each), but the data have {} up to {}; {}", needed,
         describe(time.step), rows, time.label(rows - 1), remedy);
@@ -95,16 +90,15 @@ class StepForecaster final : public Forecaster {
 
   Settings settings_;
   Pipeline pipeline_;
-  Stamps trained_;
+  Instant first_stamp_;
 };
 
 }  // namespace
 
-Archive save_forecaster(const Pipeline& pipeline, Stamps trained) {
+Archive save_forecaster(const Pipeline& pipeline, Instant first_stamp) {
   Archive archive = pipeline.save();
   archive.put("task", std::string("steps"));
-  archive.put("first_stamp", trained.first);
-  archive.put("last_stamp", trained.last);
+  archive.put("first_stamp", first_stamp);
   return archive;
 }
 

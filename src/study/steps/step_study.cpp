@@ -54,7 +54,7 @@ class Walk {
     for (size_t row = training_rows_ - 1; row + leads_ < series_.time.size(); row += *settings_.hindcast.every)
       rows.push_back(row);
     Scorer scorer({settings_.model.kind, series_.variable, series_.space, task_.indices, series_.time.calendar, leads_,
-                   static_cast<size_t>(*settings_.hindcast.every), false, settings_.verify, settings_.seed});
+                   static_cast<size_t>(*settings_.hindcast.every), false, settings_.verify});
     const size_t spell = settings_.hindcast.refit_every > 0 ? settings_.hindcast.refit_every : rows.size();
     for (size_t first = 0; first < rows.size(); first += spell) {
       const size_t end = std::min(first + spell, rows.size());
@@ -85,7 +85,7 @@ class Walk {
       monitor_.say(note);
       study.notes.push_back(note);
     }
-    study.model = save_forecaster(pipeline, {series_.time.stamps.front(), series_.time.stamps.back()});
+    study.model = save_forecaster(pipeline, series_.time.stamps.front());
   }
 
  private:

@@ -1,10 +1,12 @@
-#include "verify/jackknife.hpp"
+#include "verify/bootstrap.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 #include <vector>
+
+#include "core/random.hpp"
 
 namespace eofcast::verify {
 namespace {
@@ -49,7 +51,8 @@ std::vector<Losses> running_totals(std::span<const Losses> issues) {
 
 }  // namespace
 
-// A percentile bootstrap would not do: resamples that miss the one great El Niño of a short record make a long tail.
+// The resamples give a standard error. Their percentiles would not do: those that miss the one great El Niño of a
+// short record make a long tail.
 std::optional<SkillInterval> skill_interval(std::span<const Losses> issues, size_t overlap) {
   const size_t count = issues.size();
   if (count < std::max(fewest_issues, fewest_blocks * overlap)) return std::nullopt;
@@ -58,16 +61,26 @@ std::optional<SkillInterval> skill_interval(std::span<const Losses> issues, size
   const double estimate = log_ratio(running[count]);
   const size_t length = block_length(issues, std::exp(estimate), overlap);
 
-  std::vector<double> without(count);
-  for (size_t first = 0; first < count; ++first) {
-    const Losses &from = running[first + length], &to = running[first + count];
-    without[first] = log_ratio({to.forecast - from.forecast, to.reference - from.reference});
+  // The stream is fixed, so that the same hindcasts always get the same interval.
+  constexpr size_t resamples = 500;
+  Random random(0);
+  std::vector<double> ratios(resamples);
+  for (double& ratio : ratios) {
+    Losses total;
+    for (size_t drawn = 0; drawn < count; drawn += length) {
+      const size_t first = random.below(count), end = first + std::min(length, count - drawn);
+      total.forecast += running[end].forecast - running[first].forecast;
+      total.reference += running[end].reference - running[first].reference;
+    }
+    // A resample may miss every error of one side, and must not then swamp the rest.
+    ratio = std::clamp(log_ratio(total) - estimate, -10.0, 10.0);
   }
-  const double mean = std::reduce(without.begin(), without.end()) / static_cast<double>(count);
+  const double mean = std::reduce(ratios.begin(), ratios.end()) / resamples;
   double variance = 0;
-  for (const double value : without) variance += (value - mean) * (value - mean) / static_cast<double>(count);
-  const double freedom = static_cast<double>(count) / static_cast<double>(length) - 1;
-  const double margin = quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(freedom * variance);
+  for (const double ratio : ratios) variance += (ratio - mean) * (ratio - mean) / (resamples - 1);
+  const double blocks = static_cast<double>(count) / static_cast<double>(length);
+  const double margin =
+      quantile(boost::math::students_t(blocks - 1), 0.975) * std::sqrt(variance * blocks / (blocks - 1));
   return SkillInterval{1 - std::exp(estimate + margin), 1 - std::exp(estimate - margin)};
 }
 
