@@ -49,6 +49,44 @@ std::vector<Losses> running_totals(std::span<const Losses> issues) {
   return running;
 }
 
+Losses between(const std::vector<Losses>& running, size_t first, size_t end) {
+  return {running[end].forecast - running[first].forecast, running[end].reference - running[first].reference};
+}
+
+/// The log ratio in resamples of whole blocks. The stream is fixed, so the same hindcasts always get the same interval.
+std::vector<double> resampled(const std::vector<Losses>& running, size_t length) {
+  const size_t count = running.size() / 2;
+  const double estimate = log_ratio(running[count]);
+  Random random(0);
+  std::vector<double> ratios(500);
+  for (double& ratio : ratios) {
+    Losses total;
+    for (size_t drawn = 0; drawn < count; drawn += length) {
+      const size_t first = random.below(count);
+      const Losses block = between(running, first, first + std::min(length, count - drawn));
+      total = {total.forecast + block.forecast, total.reference + block.reference};
+    }
+    // A resample may miss every error of one side, and must not then swamp the rest.
+    ratio = std::clamp(log_ratio(total), estimate - 10, estimate + 10);
+  }
+  return ratios;
+}
+
+std::vector<double> without_each_block(const std::vector<Losses>& running, size_t length) {
+  std::vector<double> ratios(running.size() / 2);
+  for (size_t first = 0; first < ratios.size(); ++first)
+    ratios[first] = log_ratio(between(running, first + length, first + ratios.size()));
+  return ratios;
+}
+
+double variance_of(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / count;
+  double variance = 0;
+  for (const double value : values) variance += (value - mean) * (value - mean) / count;
+  return variance;
+}
+
 }  // namespace
 
 // The resamples give a standard error. Their percentiles would not do: those that miss the one great El Niño of a
@@ -61,26 +99,11 @@ std::optional<SkillInterval> skill_interval(std::span<const Losses> issues, size
   const double estimate = log_ratio(running[count]);
   const size_t length = block_length(issues, std::exp(estimate), overlap);
 
-  // The stream is fixed, so that the same hindcasts always get the same interval.
-  constexpr size_t resamples = 500;
-  Random random(0);
-  std::vector<double> ratios(resamples);
-  for (double& ratio : ratios) {
-    Losses total;
-    for (size_t drawn = 0; drawn < count; drawn += length) {
-      const size_t first = random.below(count), end = first + std::min(length, count - drawn);
-      total.forecast += running[end].forecast - running[first].forecast;
-      total.reference += running[end].reference - running[first].reference;
-    }
-    // A resample may miss every error of one side, and must not then swamp the rest.
-    ratio = std::clamp(log_ratio(total) - estimate, -10.0, 10.0);
-  }
-  const double mean = std::reduce(ratios.begin(), ratios.end()) / resamples;
-  double variance = 0;
-  for (const double ratio : ratios) variance += (ratio - mean) * (ratio - mean) / (resamples - 1);
   const double blocks = static_cast<double>(count) / static_cast<double>(length);
-  const double margin =
-      quantile(boost::math::students_t(blocks - 1), 0.975) * std::sqrt(variance * blocks / (blocks - 1));
+  // The bootstrap is too sure where one block holds much of the error, and the jackknife is not.
+  const double variance = std::max(variance_of(resampled(running, length)) * blocks / (blocks - 1),
+                                   variance_of(without_each_block(running, length)) * (blocks - 1));
+  const double margin = quantile(boost::math::students_t(blocks - 1), 0.975) * std::sqrt(variance);
   return SkillInterval{1 - std::exp(estimate + margin), 1 - std::exp(estimate - margin)};
 }
 

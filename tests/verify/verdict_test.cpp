@@ -34,7 +34,7 @@ double coverage_of_no_skill(size_t count, size_t overlap) {
   return static_cast<double>(held) / trials;
 }
 
-TEST(Jackknife, IntervalsHoldTheTruthAboutAsOftenAsTheySay) {
+TEST(SkillInterval, IntervalsHoldTheTruthAboutAsOftenAsTheySay) {
   for (const auto& [count, overlap] : {std::pair(28, 1), std::pair(22, 5), std::pair(228, 12)})
     EXPECT_NEAR(coverage_of_no_skill(count, overlap), 0.95, 0.04) << count << " issues";
 }
@@ -56,7 +56,7 @@ double share_found_better(size_t count, Draw draw) {
   return static_cast<double>(found) / trials;
 }
 
-TEST(Jackknife, FindsSkillInAShortRecordAndSeldomInNoise) {
+TEST(SkillInterval, FindsSkillInAShortRecordAndSeldomInNoise) {
   const auto forecast = [](double signal, double noise) {
     return [=](Random& random) {
       const double rest = random.normal(), known = signal * random.normal();
@@ -74,7 +74,7 @@ TEST(Jackknife, FindsSkillInAShortRecordAndSeldomInNoise) {
   EXPECT_LT(share_found_better(200, lasting), 0.04);
 }
 
-TEST(Jackknife, OneGreatYearWellForecastDoesNotHideSkill) {
+TEST(SkillInterval, OneGreatYearWellForecastDoesNotHideSkill) {
   // Squared errors of the tutorial's 23 springs, one of which has 40% of climatology's.
   const std::vector<verify::Losses> losses = {
       {1.29, 0.13}, {0.75, 0},    {0.01, 0.2},  {0.4, 2.87},  {0, 0.39},    {0.05, 0.14},  {0.06, 0.33}, {0.31, 2.84},
