@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/linalg.hpp"
 #include "core/parallel.hpp"
+#include "core/vector_math.hpp"
 #include "transform/pod_basis.hpp"
 
 namespace eofcast {
@@ -16,7 +17,7 @@ namespace {
 /// A singular value below this share of the first is the rounding of single-precision data.
 constexpr double least_singular_value = 2e-6;
 /// Locations whose modes fit the cache together, and rows that share them.
-constexpr size_t location_block = 1024, row_block = 16;
+constexpr size_t cached_locations = 1024, row_block = 16;
 
 std::vector<float> with_mean_of_one(std::span<const double> weight) {
   const double total = std::accumulate(weight.begin(), weight.end(), 0.0);
@@ -52,9 +53,9 @@ float safe_factor(const ColumnSource& data) {
 /// The Gram matrix of the rows, in double precision.
 Matrix<double> precise_gram(View<const float> rows) {
   Matrix<double> gram(rows.rows(), rows.rows());
-  for (size_t first = 0; first < rows.columns(); first += location_block) {
+  for (size_t first = 0; first < rows.columns(); first += cached_locations) {
     const auto part =
-        Matrix<double>::copy_of(rows.column_range(first, std::min(location_block, rows.columns() - first)));
+        Matrix<double>::copy_of(rows.column_range(first, std::min(cached_locations, rows.columns() - first)));
     linalg::multiply_into(gram, part, part, {.transpose_b = true, .keep = 1});
   }
   return gram;
@@ -63,7 +64,7 @@ Matrix<double> precise_gram(View<const float> rows) {
 /// Turns the projection in place into `rotation * projection`, divided by the roots of the weights.
 Matrix<float> rotated(Matrix<float> projection, View<const double> rotation, const std::vector<float>& roots) {
   const size_t columns = projection.columns();
-  parallel_blocks(columns, location_block, [&](size_t first, size_t size) {
+  parallel_blocks(columns, cached_locations, [&](size_t first, size_t size) {
     const auto part = linalg::multiply(rotation, Matrix<double>::copy_of(projection.view().column_range(first, size)));
     for (size_t mode = 0; mode < part.rows(); ++mode)
       for (size_t c = 0; c < size; ++c)
@@ -77,19 +78,6 @@ Matrix<float> rotated(Matrix<float> projection, View<const double> rotation, con
 void fix_sign(std::span<float> mode) {
   if (*std::ranges::max_element(mode, {}, [](float value) { return std::abs(value); }) > 0) return;
   for (float& value : mode) value = 0 - value;
-}
-
-/// Fixed lanes let the compiler vectorise the sum without reordering it.
-float dot(const float* a, const float* b, size_t size) {
-  constexpr size_t lanes = 16;
-  std::array<float, lanes> sums{};
-  size_t i = 0;
-  for (; i + lanes <= size; i += lanes)
-#pragma GCC unroll 16
-    for (size_t lane = 0; lane < lanes; ++lane) sums[lane] += a[i + lane] * b[i + lane];
-  float sum = std::accumulate(sums.begin(), sums.end(), 0.0F);
-  for (; i < size; ++i) sum += a[i] * b[i];
-  return sum;
 }
 
 }  // namespace
@@ -161,15 +149,15 @@ Matrix<float> Pod::encode(View<const float> fields) const {
     throw Error("POD: expected fields of {} locations, found {}", weight_.size(), fields.columns());
   Matrix<float> coefficients(fields.rows(), size());
   parallel_blocks(fields.rows(), row_block, [&](size_t first_row, size_t rows) {
-    std::array<float, location_block> scaled{};
-    for (size_t first = 0; first < weight_.size(); first += location_block) {
-      const size_t count = std::min(location_block, weight_.size() - first);
+    std::array<float, cached_locations> scaled{};
+    for (size_t first = 0; first < weight_.size(); first += cached_locations) {
+      const size_t count = std::min(cached_locations, weight_.size() - first);
       const float* weight = weight_.data() + first;
       for (size_t row = first_row; row < first_row + rows; ++row) {
         std::copy_n(&fields(row, first), count, scaled.begin());
         for (size_t c = 0; c < count; ++c) scaled[c] = (weight[c] != 0 ? scaled[c] : 0.0F) * weight[c];
         for (size_t mode = 0; mode < size(); ++mode)
-          coefficients(row, mode) += dot(scaled.data(), &modes_(mode, first), count);
+          coefficients(row, mode) += dot({scaled.data(), count}, {&modes_(mode, first), count});
       }
     }
   });
@@ -181,8 +169,8 @@ Matrix<float> Pod::decode(View<const float> coefficients) const {
     throw Error("POD: expected {} coefficients, found {}", size(), coefficients.columns());
   Matrix<float> fields(coefficients.rows(), weight_.size());
   parallel_blocks(fields.rows(), row_block, [&](size_t first_row, size_t rows) {
-    for (size_t first = 0; first < weight_.size(); first += location_block) {
-      const size_t count = std::min(location_block, weight_.size() - first);
+    for (size_t first = 0; first < weight_.size(); first += cached_locations) {
+      const size_t count = std::min(cached_locations, weight_.size() - first);
       for (size_t row = first_row; row < first_row + rows; ++row) {
         float* field = &fields(row, first);
         for (size_t mode = 0; mode < size(); ++mode) {

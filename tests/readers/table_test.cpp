@@ -46,8 +46,8 @@ TEST_F(Tables, ReadsMonthsInEveryLayout) {
            ("Title\nYear Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Annual\n1999 * * * * * * * * * * 7 8 "
             "7.5\n2000 "
             "9\n"),
-           " 1999 2000\n 1999 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 7 8\n"
-           " 2000 9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9\n -9.9\n 1981 to 2010 base period\n",
+           (" 1999 2000\n 1999 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 7 8\n"
+            " 2000 9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9\n -9.9\n 1981 to 2010 base period\n"),
        }) {
     SCOPED_TRACE(text);
     const Series series = read_table(text);
