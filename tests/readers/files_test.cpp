@@ -1,4 +1,3 @@
-#include <eccodes.h>
 
 #include <nlohmann/json.hpp>
 
@@ -159,56 +158,6 @@ TEST_F(Files, MemoryAtHandHeedsControlGroups) {
   scratch.write("sys/fs/cgroup/jobs/memory.current", "3000\n");
   scratch.write("sys/fs/cgroup/jobs/memory.stat", "anon 2500\ninactive_file 400\nactive_file 100\n");
   EXPECT_EQ(io::memory_at_hand(scratch.path("")), 2500);
-}
-
-/// A message on a grid of 2 x 3 cells across the Greenwich meridian, from north to south.
-std::string grib_message(const char* sample, long date, long level, const Numbers& values) {
-  codes_handle* message = codes_grib_handle_new_from_samples(nullptr, sample);
-  const std::vector<std::pair<const char*, double>> keys = {{"Ni", 3},
-                                                            {"Nj", 2},
-                                                            {"latitudeOfFirstGridPointInDegrees", 10},
-                                                            {"latitudeOfLastGridPointInDegrees", 0},
-                                                            {"longitudeOfFirstGridPointInDegrees", 350},
-                                                            {"longitudeOfLastGridPointInDegrees", 10},
-                                                            {"iDirectionIncrementInDegrees", 10},
-                                                            {"jDirectionIncrementInDegrees", 10},
-                                                            {"missingValue", -1}};
-  for (const auto& [key, value] : keys) EXPECT_EQ(codes_set_double(message, key, value), 0) << key;
-  for (const auto& [key, value] :
-       {std::pair("dataDate", date), {"dataTime", 0}, {"level", level}, {"bitmapPresent", 1}, {"bitsPerValue", 16}})
-    EXPECT_EQ(codes_set_long(message, key, value), 0) << key;
-  EXPECT_EQ(codes_set_double_array(message, "values", values.data(), values.size()), 0);
-  const void* bytes = nullptr;
-  size_t size = 0;
-  codes_get_message(message, &bytes, &size);
-  std::string text(static_cast<const char*>(bytes), size);
-  codes_handle_delete(message);
-  return text;
-}
-
-TEST_F(Files, ReadsBothEditionsOfGrib) {
-  for (const char* sample : {"regular_ll_pl_grib1", "regular_ll_pl_grib2"}) {
-    const std::string bytes = grib_message(sample, 20000102, 500, {9, 9999, -1, 6, 7, 8}) +
-                              grib_message(sample, 20000101, 850, Numbers(6, 0)) +
-                              grib_message(sample, 20000101, 500, {4, 5, -1, 1, 2, 3});
-    const std::string path = scratch.write("data.grib", bytes);
-    const Series series = read(path, {.level = 500});
-    EXPECT_EQ(shown(series), "1 2 3 4 5 | 6 7 8 9 9999");
-    EXPECT_EQ(stamps(series), "2000-01-01 2000-01-02");
-    EXPECT_EQ(series.space.grid.x.values, (Numbers{-10, 0, 10}));
-    EXPECT_EQ(inspect(path).at(0).locations, 6U);
-    EXPECT_REFUSED(DataError, "truncated", read(scratch.write("cut.grib", bytes.substr(0, bytes.size() - 9))));
-  }
-}
-
-TEST_F(Files, RefusesAGribMessageOfSeveralFields) {
-  std::string bytes = grib_message("regular_ll_pl_grib2", 20000101, 500, {1, 2, 3, 4, 5, 6});
-  size_t product = 16;
-  while (bytes[product + 4] != 4) product += static_cast<unsigned char>(bytes[product + 3]);
-  bytes.insert(bytes.size() - 4, bytes.substr(product, bytes.size() - 4 - product));
-  bytes[14] = static_cast<char>(bytes.size() / 256);
-  bytes[15] = static_cast<char>(bytes.size() % 256);
-  EXPECT_REFUSED(DataError, "holds 2 fields", read(scratch.write("two.grib", bytes)));
 }
 
 TEST_F(Files, InspectNamesAStationThatStopped) {

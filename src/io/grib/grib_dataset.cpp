@@ -12,10 +12,8 @@
 namespace eofcast::io {
 namespace {
 
-constexpr long no_message = -1;
-
 struct Message {
-  long offset;
+  GribPosition position;
   Moment moment;
   double level;
   long member;
@@ -40,7 +38,7 @@ Instant instant_of(const GribFile& file, const char* date_key, const char* time_
 
 Message describe_message(const GribFile& file) {
   const Instant valid = instant_of(file, "validityDate", "validityTime");
-  Message message{file.whole("offset"),
+  Message message{file.position(),
                   {valid},
                   file.number("level").value_or(0),
                   file.whole("number"),
@@ -67,7 +65,7 @@ struct Reading {
   Scanning scanning;
   std::vector<float> codes;
   /// Step x level.
-  Matrix<long> offsets = {};
+  Matrix<GribPosition> positions = {};
 };
 
 class GribReader : public SlabReader {
@@ -79,7 +77,7 @@ class GribReader : public SlabReader {
   void read(const Slab& slab, std::span<float> values) override {
     float* out = values.data();
     for (size_t step = slab.steps.first; step < slab.steps.end; ++step) {
-      const std::vector<double> decoded = decode(reading_->offsets(step, slab.level));
+      const std::vector<double> decoded = decode(reading_->positions(step, slab.level));
       for (size_t row = slab.rows.first; row < slab.rows.end; ++row) {
         for (size_t column = slab.columns.first; column < slab.columns.end; ++column) {
           const double value = decoded.empty() ? absent : decoded[reading_->scanning.index(row, column)];
@@ -95,9 +93,9 @@ class GribReader : public SlabReader {
   /// The library's own mark for a missing value is 9999, which a height can be.
   static constexpr double absent = 1e30;
 
-  std::vector<double> decode(long offset) {
-    if (offset == no_message) return {};
-    file_.go_to(offset);
+  std::vector<double> decode(GribPosition position) {
+    if (!position.exists()) return {};
+    file_.go_to(position);
     file_.set("missingValue", absent);
     std::vector<double> values = file_.numbers("values");
     if (values.size() != reading_->scanning.rows * reading_->scanning.columns)
@@ -156,24 +154,24 @@ class GribDataset : public Dataset {
     const Field& field = *named(name);
     if (!field.one_grid) throw DataError("{}: the grid of {} changes from message to message", path_, name);
     GribFile file(path_);
-    file.go_to(field.messages.front().offset);
+    file.go_to(field.messages.front().position);
     Part part{.path = path_, .variable = field.offer.variable, .layout = std::make_shared<Layout>(layout_of(file))};
     auto reading = std::make_shared<Reading>(Reading{path_, scanning_of(file), codes_});
 
     const std::vector<size_t> level_of = arrange_levels(field, part);
     const size_t levels = std::max<size_t>(1, part.levels.values.size());
-    std::vector<long> offsets;
+    std::vector<GribPosition> positions;
     for (size_t i = 0; i < field.messages.size(); ++i) {
       const Message& message = field.messages[i];
       if (i == 0 || message.moment.stamp != part.times.stamps.back() ||
-          offsets[offsets.size() - levels + level_of[i]] != no_message) {
+          positions[positions.size() - levels + level_of[i]].exists()) {
         part.times.stamps.push_back(message.moment.stamp);
         part.times.bounds.push_back(message.moment.bounds);
-        offsets.resize(offsets.size() + levels, no_message);
+        positions.resize(positions.size() + levels);
       }
-      offsets[offsets.size() - levels + level_of[i]] = message.offset;
+      positions[positions.size() - levels + level_of[i]] = message.position;
     }
-    reading->offsets = Matrix<long>(part.times.stamps.size(), levels, std::move(offsets));
+    reading->positions = Matrix<GribPosition>(part.times.stamps.size(), levels, std::move(positions));
     part.open = [reading] { return std::make_unique<GribReader>(reading); };
     return part;
   }

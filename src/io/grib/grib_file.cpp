@@ -1,6 +1,7 @@
 #include "io/grib/grib_file.hpp"
 
 #include <eccodes.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -27,18 +28,35 @@ void start_library() {
   });
 }
 
-/// GRIB 2 may repeat its sections, with one data section for each field. The library shows only the first.
-size_t count_fields(const codes_handle* message) {
-  constexpr size_t first_section = 16, section_head = 5, data_section = 7;
+/// GRIB 2 may repeat its sections, with a data section closing each field, and the library then shows only the first.
+/// Its own mode for such messages is process-wide and cannot seek. Returns a whole message for each field, or none if
+/// there is only one.
+std::vector<std::string> split_fields(const codes_handle* message) {
+  constexpr size_t indicator_size = 16, section_head = 5, bitmap_section = 6, data_section = 7;
+  constexpr char own_bitmap = 0, earlier_bitmap = '\xfe';
   const void* start = nullptr;
-  size_t size = 0, fields = 0;
+  size_t size = 0;
   codes_get_message(message, &start, &size);
-  const auto* bytes = static_cast<const unsigned char*>(start);
-  for (size_t at = first_section; at + section_head <= size;) {
+  const std::string_view bytes(static_cast<const char*>(start), size), end_mark = "7777";
+  std::array<std::string_view, data_section + 1> latest{bytes.substr(0, indicator_size)};
+  std::string_view bitmap;
+  std::vector<std::string> fields;
+  for (size_t at = indicator_size; at + section_head + end_mark.size() <= size;) {
     size_t length = 0;
-    for (size_t i = 0; i < 4; ++i) length = 256 * length + bytes[at + i];
-    if (bytes[at + 4] == data_section) ++fields;
-    at += std::max(length, section_head);
+    for (const char byte : bytes.substr(at, 4)) length = 256 * length + static_cast<unsigned char>(byte);
+    const size_t number = static_cast<unsigned char>(bytes[at + 4]);
+    if (length < section_head || length > size - end_mark.size() - at || number == 0 || number > data_section)
+      throw DataError("{}: a GRIB message is damaged (its sections do not add up); fetch the file again", current_path);
+    std::string_view& section = latest[number] = bytes.substr(at, length);
+    at += length;
+    if (number == bitmap_section && length > section_head) {
+      if (section[section_head] == own_bitmap) bitmap = section;
+      if (section[section_head] == earlier_bitmap && !bitmap.empty()) section = bitmap;
+    }
+    if (number != data_section || (fields.empty() && at + end_mark.size() == size)) continue;
+    require_memory(static_cast<double>(size), current_path);
+    std::string& field = fields.emplace_back(fmt::format("{}{}", fmt::join(latest, ""), end_mark));
+    for (size_t i = 0; i < 8; ++i) field[indicator_size - 1 - i] = static_cast<char>(field.size() >> (8 * i));
   }
   return fields;
 }
@@ -57,23 +75,36 @@ GribFile::GribFile(const std::string& path)
 }
 
 bool GribFile::next() {
+  if (position_.field + 1 < fields_.size()) {
+    open_field(position_.field + 1);
+    return true;
+  }
   int status = 0;
   message_.reset(codes_handle_new_from_file(nullptr, file_.get(), PRODUCT_GRIB, &status));
   if (status == CODES_PREMATURE_END_OF_FILE)
     throw DataError("{}: the file is truncated within a GRIB message; fetch it again", path_);
   if (status != 0)
     throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", path_, codes_get_error_message(status));
-  if (const size_t fields = message_ && whole("edition") == 2 ? count_fields(message_.get()) : 1; fields > 1)
-    throw DataError(
-        "{}: the GRIB 2 message of {} holds {} fields, and such multi-field messages are not read; split them with "
-        "`grib_copy IN OUT` from ecCodes",
-        path_, text("shortName"), fields);
-  return message_ != nullptr;
+  fields_.clear();
+  if (!message_) return false;
+  position_ = {whole("offset"), 0};
+  if (whole("edition") == 2) fields_ = split_fields(message_.get());
+  if (!fields_.empty()) open_field(0);
+  return true;
 }
 
-void GribFile::go_to(long offset) {
-  if (std::fseek(file_.get(), offset, SEEK_SET) != 0 || !next())
+void GribFile::open_field(size_t field) {
+  position_.field = field;
+  message_.reset(codes_handle_new_from_message_copy(nullptr, fields_[field].data(), fields_[field].size()));
+  if (!message_) throw DataError("{}: a field of a GRIB message is damaged; fetch the file again", path_);
+}
+
+void GribFile::go_to(GribPosition position) {
+  fields_.clear();
+  if (std::fseek(file_.get(), position.offset, SEEK_SET) != 0 || !next() ||
+      position.field >= std::max<size_t>(1, fields_.size()))
     throw DataError("{}: the file changed while it was read; run again", path_);
+  if (position.field > 0) open_field(position.field);
 }
 
 std::string GribFile::text(const char* key) const {
