@@ -134,15 +134,19 @@ void conform_calendar(const TimeAxis& time, Calendar wanted, const Parties& part
 }
 
 void conform_units(Series& series, const std::string& wanted, const Parties& parties) {
-  const std::string found = std::exchange(series.variable.units, wanted);
-  if (found == wanted || wanted.empty()) return;
+  const std::string found = series.variable.units;
+  if (found == wanted || wanted.empty()) {
+    series.variable.units = wanted;
+    return;
+  }
   if (found.empty())
     series.notes.push_back(fmt::format("The data state no units, and are taken to be in {}.", wanted));
-  else if (io::convert_units(series.values.flat(), found, wanted))
+  else if (io::convert_units(series, wanted))
     series.notes.push_back(fmt::format("Converted from {} to {}.", found, wanted));
   else
     throw DataError("{}: {} has the units \"{}\", to which the data's \"{}\" cannot be converted", parties.found,
                     parties.wanted, wanted, found);
+  series.variable.units = wanted;
 }
 
 void Agreement::add(std::span<const float> forecast, std::span<const float> observed) {

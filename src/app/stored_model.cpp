@@ -17,6 +17,7 @@ Archive save_input(const Fingerprint& input) {
   archive.put("units", variable.units);
   archive.put("long_name", variable.long_name);
   archive.put("standard_name", variable.standard_name);
+  archive.put_count("is_daily_amount", variable.is_daily_amount ? 1 : 0);
   archive.put("count", input.range.count);
   archive.put("least", input.range.least);
   archive.put("most", input.range.most);
@@ -30,11 +31,12 @@ Archive save_input(const Fingerprint& input) {
 Fingerprint load_input(const Archive& archive) {
   const auto text = [&](const char* name) { return archive.get<std::string>(name); };
   const auto number = [&](const char* name) { return archive.get<double>(name); };
-  return {{text("name"), text("units"), text("long_name"), text("standard_name")},
-          Space::load(archive.child("space")),
-          TimeAxis::load(archive.child("time")),
-          {number("count"), number("least"), number("most"), number("deviation")},
-          Habits::load(archive.child("habits"))};
+  return {
+      {text("name"), text("units"), text("long_name"), text("standard_name"), archive.count("is_daily_amount") != 0},
+      Space::load(archive.child("space")),
+      TimeAxis::load(archive.child("time")),
+      {number("count"), number("least"), number("most"), number("deviation")},
+      Habits::load(archive.child("habits"))};
 }
 
 Archive save_region(const Region& region) {

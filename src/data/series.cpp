@@ -1,6 +1,7 @@
 #include "data/series.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string_view>
 
@@ -33,6 +34,10 @@ bool is_rainfall(const Variable& variable) {
   return is_named(variable, {"pr", "pre", "tp", "ppt", "rr", "rfe", "rf"}) ||
          mentions(variable, {"prec", "prcp", "prate", "rain"}) || variable.units == "mm/day" ||
          variable.units == "mm/month";
+}
+
+bool has_value(const Series& series, size_t row) {
+  return std::ranges::any_of(series.values.row(row), [](float value) { return !std::isnan(value); });
 }
 
 }  // namespace eofcast

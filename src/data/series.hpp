@@ -15,6 +15,8 @@ struct Variable {
   std::string units;
   std::string long_name;
   std::string standard_name;
+  /// An amount per day whose units do not say so, as in ECMWF's monthly means of rain.
+  bool is_daily_amount = false;
 };
 
 /// Judged by name and units.
@@ -30,5 +32,8 @@ struct Series {
   /// Sentences for the user on what was dropped, filled or assumed while reading.
   std::vector<std::string> notes;
 };
+
+/// Whether any location was observed at a row.
+bool has_value(const Series& series, size_t row);
 
 }  // namespace eofcast

@@ -9,7 +9,14 @@
 namespace eofcast {
 namespace {
 
+std::int64_t parts_per_month(Step step) { return 30 * seconds_per_day / step.seconds; }
+
 Instant advanced(Instant instant, Step step, size_t steps, Calendar calendar) {
+  if (step.within_months) {
+    const std::int64_t number = month_part_at(instant, step, calendar);
+    const Period later = month_part(number + static_cast<std::int64_t>(steps), step, calendar);
+    return std::min(later.start + instant - month_part(number, step, calendar).start, later.end - 1);
+  }
   if (step.months == 0) return instant + step.seconds * static_cast<Instant>(steps);
   return add_months(instant, step.months * static_cast<int>(steps), calendar);
 }
@@ -23,7 +30,23 @@ double month_position(Instant instant, Calendar calendar) {
 
 }  // namespace
 
+std::int64_t month_part_at(Instant instant, Step step, Calendar calendar) {
+  const Date date = to_date(instant, calendar);
+  const std::int64_t parts = parts_per_month(step);
+  return (date.year * 12 + date.month - 1) * parts +
+         std::min(parts - 1, (date.day - 1) * seconds_per_day / step.seconds);
+}
+
+Period month_part(std::int64_t number, Step step, Calendar calendar) {
+  const auto start_of = [&, parts = parts_per_month(step)](std::int64_t part) {
+    const auto months = static_cast<int>(part / parts);
+    return to_instant({months / 12, months % 12 + 1}, calendar) + part % parts * step.seconds;
+  };
+  return {start_of(number), start_of(number + 1)};
+}
+
 std::string describe(Step step) {
+  if (step.within_months) return step == dekad ? "dekad" : "pentad";
   const auto amount = [](Instant count, const std::string& unit) { return count == 1 ? unit : counted(count, unit); };
   if (step.months > 0) return step.months % 12 == 0 ? amount(step.months / 12, "year") : amount(step.months, "month");
   if (step.seconds == 0) return "single time";
@@ -44,6 +67,7 @@ TimeAxis TimeAxis::regular(Date first, Step step, size_t count, Calendar calenda
 
 double TimeAxis::steps_per_year() const {
   if (step.months > 0) return 12.0 / step.months;
+  if (step.within_months) return 12 * static_cast<double>(parts_per_month(step));
   return step.seconds > 0 ? days_in_year(calendar) * seconds_per_day / static_cast<double>(step.seconds) : 1;
 }
 
@@ -52,9 +76,10 @@ Period TimeAxis::period_after(size_t row, size_t lead) const {
 }
 
 Instant TimeAxis::stamp_after(size_t row, size_t lead) const {
-  if (step.months > 0 && lead > 0) {
+  if ((step.months > 0 || step.within_months) && lead > 0) {
     const Period period = period_after(row, lead);
-    if (stamps[row] == periods[row].middle()) return period.middle();
+    // The middle of ten days is also the start of their sixth, which is the commoner stamp.
+    if (stamps[row] == periods[row].middle() && step != dekad) return period.middle();
     // A stamp on the last day of a month stays on the last day.
     const Instant before_end = periods[row].end - stamps[row];
     if (before_end >= 0 && before_end <= seconds_per_day) return period.end - before_end;
@@ -99,6 +124,7 @@ Archive TimeAxis::save() const {
   archive.put("calendar", calendar_name(calendar));
   archive.put_count("step_months", step.months);
   archive.put("step_seconds", step.seconds);
+  archive.put_count("step_within_months", step.within_months ? 1 : 0);
   archive.put("stamps", stamps);
   archive.put("starts", starts);
   archive.put("ends", ends);
@@ -113,6 +139,9 @@ TimeAxis TimeAxis::load(const Archive& archive) {
     throw DataError("the stored model is damaged: its time axis is inconsistent; run its recipe again");
   TimeAxis axis{
       *calendar, {static_cast<int>(archive.count("step_months")), archive.get<Instant>("step_seconds")}, stamps};
+  axis.step.within_months = archive.count("step_within_months") != 0;
+  if (axis.step.within_months && axis.step != dekad && axis.step != pentad)
+    throw DataError("the stored model is damaged: its time step is unknown; run its recipe again");
   for (size_t row = 0; row < stamps.size(); ++row) axis.periods.push_back({starts[row], ends[row]});
   return axis;
 }

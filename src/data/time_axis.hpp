@@ -12,10 +12,19 @@ namespace eofcast {
 struct Step {
   int months = 0;
   Instant seconds = 0;
+  /// Dekads and pentads start afresh each month, whose last one takes the days that are left over.
+  bool within_months = false;
   bool operator==(const Step&) const = default;
 };
 
-/// "month", "7 days", "6 hours", "year".
+inline constexpr Step dekad{.seconds = 10 * seconds_per_day, .within_months = true};
+inline constexpr Step pentad{.seconds = 5 * seconds_per_day, .within_months = true};
+
+/// For a step within months: the number of the one that holds an instant, counted from year 0, and the reverse.
+std::int64_t month_part_at(Instant instant, Step step, Calendar calendar);
+Period month_part(std::int64_t number, Step step, Calendar calendar);
+
+/// "month", "dekad", "7 days", "6 hours", "year".
 std::string describe(Step step);
 
 /// The rows of a record. They are one step apart: a gap in the source is a row of missing values.

@@ -28,6 +28,10 @@ std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& sou
 const Offer* find_offer(const std::vector<Offer>& offers, const std::string& name) {
   for (const Offer& offer : offers)
     if (offer.variable.name == name) return &offer;
+  if (const size_t bar = name.find('|'); bar != std::string::npos) {
+    const Offer* first = find_offer(offers, name.substr(0, bar));
+    return first ? first : find_offer(offers, name.substr(bar + 1));
+  }
   for (const Offer& offer : offers)
     if (lower_case(offer.variable.name) == lower_case(name) || (!name.empty() && offer.alias == name)) return &offer;
   return nullptr;

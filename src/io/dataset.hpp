@@ -30,7 +30,7 @@ class Dataset {
 /// Throws `DataError` for a table, which has one variable and no name for it.
 std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& source);
 
-/// The offer that goes by a name, in any case if none matches exactly; or null.
+/// The offer that goes by a name, in any case if none matches exactly; or null. "old|new" gives alternatives.
 const Offer* find_offer(const std::vector<Offer>& offers, const std::string& name);
 
 /// The name of the one obvious variable. If there is none, a `UsageError` asks for `key`.

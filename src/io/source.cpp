@@ -65,6 +65,7 @@ std::optional<Series> read_newest(std::span<const std::string>& paths, size_t ye
     catalogue.add(paths.last(batch), monitor);
     paths = paths.first(paths.size() - batch);
     if (!named_by_date(catalogue.found(), year_at)) break;
+    catalogue.refuse_renamed();
     Series series = read_parts(catalogue.parts(), source, options, true, monitor);
     if (series.time.size() >= options.last_rows.value_or(none) && series.time.step != Step{}) return series;
   }
@@ -86,6 +87,7 @@ Series read_series(const Source& source, const ReadOptions& options, Monitor& mo
   if (const size_t year_at = year_position(files); options.last_rows && year_at != none)
     if (auto series = read_newest(unopened, year_at, catalogue, source, options, monitor)) return std::move(*series);
   catalogue.add(unopened, monitor);
+  catalogue.refuse_renamed();
   return read_parts(catalogue.parts(), source, options, false, monitor);
 }
 

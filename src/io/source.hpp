@@ -62,7 +62,7 @@ Series read_series(const Source& source, const ReadOptions& options, Monitor& mo
 /// The local files behind `source.files`, with globs expanded and URLs fetched into the cache, sorted.
 std::vector<std::string> resolve_files(const Source& source, const ReadOptions& options, Monitor& monitor);
 
-/// Converts values in place. Returns false, and changes nothing, unless UDUNITS-2 can convert between the two.
-bool convert_units(std::span<float> values, const std::string& from, const std::string& to);
+/// Converts a record in place. Returns false, and changes nothing, unless its units can be converted.
+bool convert_units(Series& series, const std::string& to);
 
 }  // namespace eofcast::io

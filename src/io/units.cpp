@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/error.hpp"
+#include "data/rate.hpp"
 #include "io/source.hpp"
 #include "io/support_files.hpp"
 #include "io/text.hpp"
@@ -38,11 +39,34 @@ ut_system* unit_system() {
   return system;
 }
 
+/// A difference of temperatures is the same in kelvin and in degrees Celsius.
+bool is_difference(const Variable& variable) {
+  const std::string names = lower_case(variable.name + " " + variable.long_name + " " + variable.standard_name);
+  return names.find("anom") != names.npos || lower_case(variable.name) == "ssta";
+}
+
+int per_month(const std::string& units) {
+  const std::optional<Rate> rate = rate_of(units);
+  return rate && rate->per.months == 1 ? 1 : 0;
+}
+
+/// Of the months that a row lies in.
+double mean_month_days(const TimeAxis& time, size_t row) {
+  const Period period = time.periods[row];
+  const double days = static_cast<double>(period.end - period.start) / seconds_per_day;
+  if (time.step.months > 0) return days / std::max(1.0, std::round(days / 30.4));
+  const Date date = to_date(period.middle(), time.calendar);
+  return days_in_month(date.year, date.month, time.calendar);
+}
+
 }  // namespace
 
-void Conversion::apply(std::span<float> values) const {
-  if (scale == 1 && offset == 0) return;
-  for (float& value : values) value = static_cast<float>(value * scale + offset);
+void Conversion::apply(std::span<float> values, const TimeAxis& time, size_t row) const {
+  constexpr double library_month_days = 365.242198781 / 12;
+  if (!changes_values()) return;
+  const double factor =
+      month_power == 0 ? scale : scale * std::pow(library_month_days / mean_month_days(time, row), month_power);
+  for (float& value : values) value = static_cast<float>(value * factor + offset);
 }
 
 std::optional<Conversion> find_conversion(const std::string& from, const std::string& to) {
@@ -66,10 +90,24 @@ std::optional<Conversion> find_conversion(const std::string& from, const std::st
   return linear && std::isfinite(line.scale) ? std::optional(line) : std::nullopt;
 }
 
-bool convert_units(std::span<float> values, const std::string& from, const std::string& to) {
-  const auto conversion = find_conversion(from, to);
-  if (conversion) conversion->apply(values);
-  return conversion.has_value();
+std::optional<Conversion> find_conversion(const Variable& from, const std::string& to) {
+  const std::string units = from.is_daily_amount && rate_of(to) ? from.units + " day-1" : from.units;
+  std::optional<Conversion> conversion = find_conversion(units, to);
+  for (const char* density : {"mm m2 kg-1", "kg m-2 mm-1"}) {
+    if (!conversion && is_rainfall(from)) conversion = find_conversion(fmt::format("{} ({})", density, units), to);
+  }
+  if (conversion) conversion->month_power = per_month(units) - per_month(to);
+  if (conversion && is_difference(from)) conversion->offset = 0;
+  return conversion;
+}
+
+bool convert_units(Series& series, const std::string& to) {
+  const auto conversion = find_conversion(series.variable, to);
+  if (!conversion) return false;
+  for (size_t row = 0; row < series.values.rows(); ++row) conversion->apply(series.values.row(row), series.time, row);
+  series.variable.units = to;
+  series.variable.is_daily_amount &= !rate_of(to);
+  return true;
 }
 
 }  // namespace eofcast::io

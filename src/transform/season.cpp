@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "data/rate.hpp"
 #include "transform/season_total.hpp"
 
 namespace eofcast {
@@ -61,6 +62,7 @@ Makeup short_steps(const TimeAxis& time, Period season) {
 }
 
 Makeup makeup_of(const TimeAxis& time, Period season) {
+  if (time.step.within_months) return whole_months(time, season);
   if (time.step.seconds > 0 && time.steps_per_year() > 1.5) return short_steps(time, season);
   Makeup makeup = single_row(time, season);
   return makeup.shares.empty() ? whole_months(time, season) : makeup;
@@ -70,7 +72,7 @@ Makeup makeup_of(const TimeAxis& time, Period season) {
 double weigh_for_sum(Makeup& makeup, const TimeAxis& time, Season season, const std::optional<Rate>& rate,
                      const std::string& label) {
   const size_t rows = makeup.shares.size();
-  const bool months = rows > 1 && time.step.seconds == 0;
+  const bool months = rows > 1 && (time.step.seconds == 0 || time.step.within_months);
   if (months && time.periods[makeup.first + 1].start < time.periods[makeup.first].end) {
     throw UsageError(
         "{}: its rows are overlapping seasons, whose sum would count months twice; use statistic = \"mean\"", label);
@@ -121,6 +123,10 @@ void add_notes(Series& seasons, const Series& series, Season season, size_t patc
         fmt::format("Since {} is a rate in {}, its sum is the rate times the length of the season, in {}.", label,
                     series.variable.units, seasons.variable.units));
   }
+  if (series.variable.is_daily_amount && !seasons.variable.is_daily_amount) {
+    seasons.notes.push_back(fmt::format(
+        "Since {} holds ECMWF's mean amounts per day, its sum is that times the days of the season.", label));
+  }
   if (patched > 0) {
     seasons.notes.push_back(
         fmt::format("For {} of {}, counted over years and places, up to {:.0f}% of the steps are missing, and were "
@@ -156,7 +162,7 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
                 series.notes};
   std::vector<float> values;
   size_t rows = 0, patched = 0;
-  const std::optional<Rate> rate = rate_of(series.variable.units);
+  const std::optional<Rate> rate = rate_of(series.variable);
   const int last_year = to_date(time.periods.back().end, time.calendar).year;
   for (int year = to_date(time.periods.front().start, time.calendar).year; year <= last_year; ++year) {
     const Period period = season_period(season, year, time.calendar);

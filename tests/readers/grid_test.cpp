@@ -211,12 +211,15 @@ TEST_F(Grids, CoarsensByArea) {
 }
 
 TEST_F(Grids, ConvertsUnits) {
-  std::vector<float> values = {273.15F};
-  EXPECT_FALSE(io::convert_units(values, "K", "m"));
-  EXPECT_FALSE(io::convert_units(values, "s", "Hz"));
-  EXPECT_FALSE(io::convert_units(values, "psu?", "K"));
-  EXPECT_TRUE(io::convert_units(values, "degK", "degrees C"));
-  EXPECT_NEAR(values[0], 0, 1e-4);
+  const auto converted = [](const char* from, const char* to) {
+    Series series{{"v", from}, TimeAxis::regular({}, {.months = 1}, 1), {}, {1, 1, 273.15F}};
+    return io::convert_units(series, to) ? series.values(0, 0) : missing_value;
+  };
+  EXPECT_TRUE(std::isnan(converted("K", "m")));
+  EXPECT_TRUE(std::isnan(converted("s", "Hz")));
+  EXPECT_TRUE(std::isnan(converted("psu?", "K")));
+  EXPECT_TRUE(std::isnan(converted("kg m-2", "mm")));
+  EXPECT_NEAR(converted("degK", "degrees C"), 0, 1e-4);
   File file = daily_grid(1, {0}, {20, 30});
   EXPECT_EQ(shown(read_file(file, {.units = "K"})), "273.15 274.15");
   file["sst"].texts["long_name"] = "SST anomaly";

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
+#include "data/rate.hpp"
 #include "seasonal/world.hpp"
 #include "support/expect.hpp"
 #include "transform/season.hpp"

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "data/rate.hpp"
 #include "io/grib/grib_grid.hpp"
 #include "io/time/written_date.hpp"
 
@@ -56,7 +57,8 @@ Offer describe_parameter(const GribFile& file) {
   if (name.empty())
     name = fmt::format("parameter_{}_{}_{}", file.whole("discipline"), file.whole("parameterCategory"),
                        file.whole("parameterNumber", file.whole("indicatorOfParameter")));
-  const Variable variable{name, file.text("units"), file.text("name"), file.text("cfName")};
+  Variable variable{name, file.text("units"), file.text("name"), file.text("cfName")};
+  variable.is_daily_amount = file.text("stepType") == "avgad" && !rate_of(variable.units);
   return {variable, alias, is_sea_surface_temperature(variable)};
 }
 

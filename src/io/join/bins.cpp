@@ -39,7 +39,7 @@ Bins make_bins(const TimeAxis& axis, const std::string& average) {
                                                 : bins.axis.period_after(bins.axis.size() - 1, 1);
     while (end < axis.size() && axis.periods[end].end <= period.end) ++end;
     const bool starts_late = first == 0 && axis.periods[0].end - axis.step.seconds > period.start;
-    const bool ends_early = end == axis.size() && axis.periods.back().end + axis.step.seconds <= period.end;
+    const bool ends_early = end == axis.size() && axis.period_after(end - 1, 1).end <= period.end;
     if (starts_late || ends_early) continue;
     bins.axis.stamps.push_back(period.start);
     bins.axis.periods.push_back(period);

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "io/text.hpp"
+#include "io/units.hpp"
 
 namespace eofcast::io {
 
@@ -42,11 +43,42 @@ void Catalogue::add_file(const Dataset& dataset, const std::vector<Offer>& offer
     if (lacking_.empty())
       complaint_ = fmt::format("{} has no variable '{}'; it has {}", path, name_, listed(names_of(offers), 30));
     lacking_.push_back(path);
+    remember_others(dataset, offers);
     return;
   }
   Part part = dataset.part(offer->variable.name);
   if (!parts_.empty() && same_layout(*part.layout, *parts_.back().layout)) part.layout = parts_.back().layout;
   parts_.push_back(std::move(part));
+}
+
+void Catalogue::remember_others(const Dataset& dataset, const std::vector<Offer>& offers) {
+  for (const Offer& offer : offers) {
+    if (offer.merit < std::ranges::max_element(offers, {}, &Offer::merit)->merit) continue;
+    try {
+      const Part part = dataset.part(offer.variable.name);
+      if (part.times.stamps.empty()) continue;
+      const Other other{part.times.stamps.front(), part.path, part.variable};
+      Other& known = others_.try_emplace(offer.variable.name, other).first->second;
+      if (other.first < known.first) known = other;
+    } catch (const DataError&) {
+      // What nobody asked for need not be readable.
+    }
+  }
+}
+
+// Skipping such files would end the record early, and so give a stale forecast.
+void Catalogue::refuse_renamed() const {
+  if (parts_.empty() || !source_.until.empty()) return;
+  Instant last = Times::unknown;
+  for (const Part& part : parts_)
+    for (const Instant stamp : part.times.stamps) last = std::max(last, stamp);
+  for (const auto& [name, other] : others_) {
+    if (other.first <= last || !find_conversion(other.variable, parts_.front().variable.units)) continue;
+    throw DataError(
+        "{}: {} ends before this file, which goes on with {}; if it was renamed, set `variable` to \"{}|{}\", and "
+        "otherwise leave such files out",
+        other.path, name_, name, name_, name);
+  }
 }
 
 std::vector<Part> Catalogue::parts() const {

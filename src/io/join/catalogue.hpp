@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,14 +26,25 @@ class Catalogue {
   const std::vector<Part>& found() const { return parts_; }
   /// With notes on what was chosen and skipped. Throws a `DataError` if no file has the variable.
   std::vector<Part> parts() const;
+  /// Throws a `DataError` if the record seems to go on under another name.
+  void refuse_renamed() const;
 
  private:
   void add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path);
+  void remember_others(const Dataset& dataset, const std::vector<Offer>& offers);
+
+  /// The earliest step of a variable in the files that lack ours.
+  struct Other {
+    Instant first;
+    std::string path;
+    Variable variable;
+  };
 
   const Source& source_;
   std::string name_, complaint_, failure_;
   std::vector<Part> parts_;
   std::vector<std::string> lacking_, notes_;
+  std::map<std::string, Other> others_;
 };
 
 /// Where in sorted paths the year starts, if it is the first thing in which they differ; else `none`.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "data/rate.hpp"
 #include "io/join/mask.hpp"
 #include "io/text.hpp"
 
@@ -41,27 +42,20 @@ std::optional<Box> box_of(const Source& source) {
   return box;
 }
 
-/// A difference of temperatures is the same in kelvin and in degrees Celsius.
-bool is_difference(const Variable& variable) {
-  const std::string names = lower_case(variable.name + " " + variable.long_name + " " + variable.standard_name);
-  return names.find("anom") != names.npos || lower_case(variable.name) == "ssta";
-}
-
 void reconcile_units(Plan& plan, const std::string& asked) {
   std::string& units = plan.variable.units;
   if (!asked.empty()) units = asked;
   for (const Part& part : plan.parts) {
     const std::string& own = part.variable.units;
     if (units.empty()) units = own;
-    auto conversion = own.empty() ? Conversion{} : find_conversion(own, units);
+    const auto conversion = own.empty() ? Conversion{} : find_conversion(part.variable, units);
     if (!conversion)
       throw DataError("{}: {} is in '{}', which cannot be converted to '{}', the units of {}", part.path,
                       part.variable.name, own, units, asked.empty() ? plan.parts.front().path : "the key `units`");
-    if (is_difference(part.variable)) conversion->offset = 0;
-    if (conversion->scale != 1 || conversion->offset != 0)
-      add_notes(plan.notes, {fmt::format("Converted values in {} to {}.", own, units)});
+    if (conversion->changes_values()) add_notes(plan.notes, {fmt::format("Converted values in {} to {}.", own, units)});
     plan.conversions.push_back(*conversion);
   }
+  plan.variable.is_daily_amount &= !rate_of(units);
 }
 
 }  // namespace

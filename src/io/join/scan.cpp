@@ -86,13 +86,22 @@ class Scanner {
           const Slab slab{steps, rows, columns, whole.level};
           values_.resize(slab.size());
           reader->read(slab, values_);
-          plan_.conversions[part].apply(values_);
+          convert(part, slab);
           pass_on(part, slab);
           if (reports_) monitor_.advance(size_of(slab));
         }
       }
     }
     add_notes(coverage_.notes, reader->notes());
+  }
+
+  void convert(size_t part, const Slab& slab) {
+    const size_t width = slab.rows.size() * slab.columns.size();
+    for (size_t step = slab.steps.first; step < slab.steps.end; ++step) {
+      const std::span<float> values = std::span(values_).subspan((step - slab.steps.first) * width, width);
+      if (const size_t row = plan_.timeline.rows[part][step]; rows_.contains(row))
+        plan_.conversions[part].apply(values, plan_.timeline.axis, row);
+    }
   }
 
   void pass_on(size_t part, const Slab& slab) {

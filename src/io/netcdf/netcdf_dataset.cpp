@@ -1,4 +1,5 @@
 #include "io/netcdf/netcdf_dataset.hpp"
+#include "data/rate.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -58,6 +59,7 @@ class NetcdfDataset : public Dataset {
     const Shape shape = structure_.shape_of(variable);
     Part part{.path = file_.path(), .variable = describe(variable)};
     part.times = shape.time ? read_times(file_, shape.time->id, calendar_) : time_from_attributes(file_);
+    part.variable.is_daily_amount = is_daily_amount(variable, part);
     part.timeless = shape.time_dimension < 0;
     read_levels(shape, part);
     const NetcdfReading reading = reading_of(variable, shape, part.variable);
@@ -83,6 +85,21 @@ class NetcdfDataset : public Dataset {
     const std::string standard = file_.text(variable.id, "standard_name");
     return {variable.name, units_of(file_, variable.id), std::string(trim(file_.text(variable.id, "long_name"))),
             standard == "unknown" ? "" : standard};
+  }
+
+  /// ECMWF's monthly means of accumulations are per day, as long as nobody has changed their units. Its older files do
+  /// not state the kind of step, so only their rain is recognised.
+  bool is_daily_amount(const NetcdfVariable& variable, const Part& part) const {
+    const std::string& units = part.variable.units;
+    if (const std::string step = file_.text(variable.id, "GRIB_stepType"); !step.empty()) {
+      const std::string original = file_.text(variable.id, "GRIB_units");
+      return step == "avgad" && (original.empty() ? "m" : original) == units && !rate_of(units);
+    }
+    const std::string history = file_.text(NetcdfFile::global, "history");
+    const std::vector<Instant>& stamps = part.times.stamps;
+    const bool untouched = history.find("grib_to_netcdf") != history.npos && history.find('\n') == history.npos;
+    return untouched && variable.name == "tp" && units == "m" && stamps.size() > 1 && stamps[0] != Times::unknown &&
+           stamps[1] >= stamps[0] + 28 * seconds_per_day;
   }
 
   /// Bounds, areas, auxiliary coordinates and the indices of ragged layouts.

@@ -43,9 +43,9 @@ bool is_position(const NetcdfFile& file, int variable, std::string_view stem, st
 
 Step lead_step(const std::string& units) {
   const std::string word = lower_case(units.ends_with('s') ? units.substr(0, units.size() - 1) : units);
-  const std::pair<const char*, Step> steps[] = {{"year", {12}},        {"season", {3}},         {"month", {1}},
-                                                {"week", {0, 604800}}, {"pentad", {0, 432000}}, {"day", {0, 86400}},
-                                                {"hour", {0, 3600}},   {"minute", {0, 60}},     {"second", {0, 1}}};
+  const std::pair<const char*, Step> steps[] = {
+      {"year", {12}},          {"season", {3}},     {"month", {1}},      {"dekad", {0, 864000}}, {"week", {0, 604800}},
+      {"pentad", {0, 432000}}, {"day", {0, 86400}}, {"hour", {0, 3600}}, {"minute", {0, 60}},    {"second", {0, 1}}};
   for (const auto& [name, step] : steps)
     if (word == name) return step;
   return {};

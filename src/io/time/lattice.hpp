@@ -22,6 +22,8 @@ struct Lattice {
 /// Steps of whole months, or nothing. `season` is what the variable's or file's name suggests, if anything.
 std::optional<Lattice> monthly_lattice(const std::vector<Moment>& moments, Calendar calendar,
                                        std::optional<Season> season);
+/// Dekads or pentads, or nothing.
+std::optional<Lattice> month_part_lattice(const std::vector<Moment>& moments, Calendar calendar);
 /// Steps of a fixed length. Throws a `DataError` that names `subject` if the moments are too uneven.
 Lattice fixed_lattice(const std::vector<Moment>& moments, Calendar calendar, const std::string& subject);
 

@@ -80,6 +80,7 @@ Lattice find_lattice(const std::vector<Moment>& moments, const std::vector<Part>
     if (part.times.calendar != calendar && !(is_real(part.times.calendar) && is_real(calendar)))
       throw DataError("{} has the {} calendar and other files the {} one; only monthly records can be joined so",
                       part.path, calendar_name(part.times.calendar), calendar_name(calendar));
+  if (auto parts_of_months = month_part_lattice(moments, calendar)) return std::move(*parts_of_months);
   return fixed_lattice(moments, calendar, parts.front().path);
 }
 
