@@ -5,6 +5,7 @@
 
 #include "app/comparison.hpp"
 #include "app/cpt_files.hpp"
+#include "app/foreign_files.hpp"
 #include "app/inputs.hpp"
 #include "app/journal_file.hpp"
 #include "app/plan.hpp"
@@ -21,7 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* journal_name = "search.jsonl";
 constexpr const char* recipe_heading =
     "# Written by eofcast, with its defaults filled in. `eofcast run` on this file repeats the run.\n";
 
@@ -205,8 +205,9 @@ class Run {
   }
 
   void commit() {
-    std::vector<std::string> outdated = result_names();
-    if (std::ranges::any_of(plan_.studies, searches)) std::erase(outdated, journal_name);
+    std::vector<std::string> results = result_names();
+    if (std::ranges::any_of(plan_.studies, searches)) std::erase(results, journal_name);
+    std::vector<std::string> outdated = results;
     write_recipe(outdated);
     const std::string summary =
         summary_json({.status = study_.forecast ? "ok" : "hindcast-only",
@@ -224,7 +225,7 @@ class Run {
     // Last, so that a new summary.json vouches for the files before it.
     io::write_text(folder_.draft("summary.json"), summary);
     monitor_.check();
-    folder_.commit(outdated);
+    commit_results(folder_, results, outdated, monitor_);
   }
 
   const RunOptions& options_;

@@ -35,4 +35,13 @@ std::string summary_json(const Summary& summary) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::vector<std::string> files_in_summary(const std::string& text) {
+  const auto json = nlohmann::json::parse(text, nullptr, false);
+  std::vector<std::string> names;
+  if (!json.contains("skilful") || !json.contains("files")) return names;
+  for (const auto& name : json["files"])
+    if (name.is_string()) names.push_back(name);
+  return names;
+}
+
 }  // namespace eofcast::app

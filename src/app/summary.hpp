@@ -25,5 +25,7 @@ struct Summary {
 
 /// summary.json.
 std::string summary_json(const Summary& summary);
+/// The results that the text of a summary.json lists; none if it is not one of ours.
+std::vector<std::string> files_in_summary(const std::string& text);
 
 }  // namespace eofcast::app

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "app/conform.hpp"
+#include "app/foreign_files.hpp"
 #include "app/inputs.hpp"
 #include "app/lead_steps.hpp"
 #include "app/reference_period.hpp"
@@ -125,8 +126,8 @@ class Pairing {
     io::RunFolder folder(out);
     if (std::filesystem::exists(folder.path("model.nc")))
       throw UsageError("{} holds a run, whose scores and report would be overwritten; choose another --out", out);
-    for (const char* name : {"scores.csv", "scores_by_month.csv", "report.html", "summary.json"})
-      io::refuse_to_overwrite(folder.path(name), files_);
+    const std::vector<std::string> results{"scores.csv", "scores_by_month.csv", "report.html", "summary.json"};
+    for (const std::string& name : results) io::refuse_to_overwrite(folder.path(name), files_);
     const Provenance provenance{
         "verify", title_of(recipe_, task_), recipe_.simulated, {}, checksums_of(files_, monitor)};
     io::write_text(folder.draft("scores.csv"), scores_csv(verification.scores));
@@ -149,7 +150,7 @@ class Pairing {
                                               .notes = notes(),
                                               .files = folder.drafted()});
     io::write_text(folder.draft("summary.json"), summary);
-    folder.commit({"scores_by_month.csv"});
+    commit_results(folder, results, results, monitor);
   }
 
   const Series& observed() const { return seasons_ ? *seasons_ : task_.target.series; }

@@ -76,6 +76,18 @@ def test_data_alone_get_choices_that_are_printed_and_saved(cli, data, tmp_path):
     assert list(cli.open(tmp_path / "out/rain/forecast.nc").station) == ["Nanning", "=Guilin, 桂林"]
 
 
+def test_a_users_own_files_outlive_the_results(cli, data, sst_run, tmp_path):
+    names = ["comparison.csv", "scores.csv", "summary.json"]
+    for name in [*names, "kept-scores.csv"]:
+        (tmp_path / name).write_text(f"my {name}")
+    cli("verify", sst_run / "hindcast.nc", data / "sst.nc", "--out", tmp_path, says="kept as kept-2-scores.csv")
+    for _ in range(2):
+        cli("run", data / "sst.toml", "--out", tmp_path)
+    kept = sorted(path.read_text() for path in tmp_path.glob("kept-*"))
+    assert kept == sorted(f"my {name}" for name in [*names, "kept-scores.csv"])
+    assert summary(tmp_path)["status"] == "ok"
+
+
 def test_a_seasonal_run_without_its_predictors_leaves_no_stale_forecast(cli, data, rain_run, tmp_path):
     assert cli.open(rain_run / "hindcast.nc").tercile_probability.shape == (12, 1, 3, 2)
     assert "2020-03/05" in (rain_run / "forecast-cpt.tsv").read_text()

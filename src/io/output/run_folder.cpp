@@ -61,9 +61,18 @@ Destination RunFolder::draft(const std::string& name) {
   return {drafts_ / name, path(name)};
 }
 
+std::string RunFolder::keep(const std::string& name) {
+  std::string other = "kept-" + name;
+  for (int copy = 2; fs::exists(fs::symlink_status(path(other))); ++copy) other = fmt::format("kept-{}-{}", copy, name);
+  kept_.emplace_back(name, other);
+  return other;
+}
+
 void RunFolder::commit(const std::vector<std::string>& outdated) {
   // All that can fail for want of space comes before the first change.
   for (const std::string& name : drafted_) flush_to_disk({drafts_ / name, path(name)});
+  for (const auto& [name, other] : kept_)
+    if (rename(path(name).c_str(), path(other).c_str()) != 0) fail_on(path(name), "move the file aside");
   for (const std::string& name : outdated)
     if (std::ranges::count(drafted_, name) == 0 && unlink(path(name).c_str()) != 0 && errno != ENOENT)
       fail_on(path(name), "remove the earlier run's file");

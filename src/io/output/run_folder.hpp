@@ -23,6 +23,8 @@ class RunFolder {
   /// The files drafted so far, in order.
   const std::vector<std::string>& drafted() const { return drafted_; }
 
+  /// Has `commit` keep a file under another name, which it returns, in place of replacing or removing it.
+  std::string keep(const std::string& name);
   /// Moves the drafts into place in order, and removes whichever of `outdated` has no draft.
   void commit(const std::vector<std::string>& outdated);
 
@@ -33,6 +35,8 @@ class RunFolder {
   bool created_ = false;
   Descriptor lock_;
   std::vector<std::string> drafted_;
+  /// Old and new names.
+  std::vector<std::pair<std::string, std::string>> kept_;
 };
 
 }  // namespace eofcast::io
