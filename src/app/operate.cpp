@@ -1,5 +1,7 @@
 #include "app/operate.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -22,6 +24,10 @@ namespace fs = std::filesystem;
 constexpr double most_bytes_to_checksum = 1 << 30;
 
 std::string label_of(size_t position) { return position == 0 ? "target" : fmt::format("predictor {}", position); }
+
+std::string files_key(size_t position) {
+  return position == 0 ? "target.files=" : fmt::format("predictor.{}.files=", position);
+}
 
 /// A gauge that is down has a column with no value, which the reader leaves out. It still gets its forecast.
 void add_silent_stations(Series& series, const Space& wanted, io::Source source, Monitor& monitor) {
@@ -69,7 +75,7 @@ class Operation {
     if (recipe_.inputs().size() != model_.inputs.size())
       throw UsageError("--set cannot add a predictor to a stored model; run its recipe again");
     for (size_t position = 0; position < model_.inputs.size(); ++position) {
-      const std::string own = position == 0 ? "target.files=" : fmt::format("predictor.{}.files=", position);
+      const std::string own = files_key(position);
       const auto names_files = [&](const std::string& text) {
         return text.starts_with(own) || (position == 1 && text.starts_with("predictor.files="));
       };
@@ -164,9 +170,13 @@ class Operation {
     if (!takers.empty() && one_source()) return takers;
     takers.clear();
     std::ranges::copy_if(open_, std::back_inserter(takers), [&](size_t at) { return fits(path, at); });
-    if (!one_source())
-      throw UsageError("{} fits both the {} and {}; say which it is for, as in --set predictor.{}.files=FILE", path,
-                       label_of(takers.front()), label_of(takers.back()), takers.back());
+    if (!one_source()) {
+      std::vector<std::string> choices;
+      for (const size_t at : takers)
+        choices.push_back(fmt::format("--set {}FILE in place of {}", files_key(at),
+                                      fs::path(source(at).files.front()).filename().string()));
+      throw UsageError("{} fits several inputs; say which it is for, with {}", path, fmt::join(choices, ", or "));
+    }
     // Reading it as the first input will say what is wrong with it.
     return takers.empty() ? std::vector{open_.front()} : takers;
   }
@@ -237,6 +247,10 @@ class Operation {
       now.day = std::min(now.day, days_in_month(now.year, now.month, time.calendar));
       const double age =
           static_cast<double>(to_instant(now, time.calendar) - time.periods.back().end) / seconds_per_day;
+      // A predictor may be another system's forecast, but the target is observed. A day allows for time zones.
+      if (is_target && time.periods.back().start > to_instant(now, time.calendar) + seconds_per_day)
+        throw DataError("{}: the newest step, {}, lies in the future; check the files' dates and this machine's clock",
+                        input->label, time.label(time.size() - 1));
       if (age > days + grace)
         throw DataError("{}: the data are stale: their newest step, {}, ended {:.1f} days ago, and --max-age is {:g}",
                         input->label, time.label(time.size() - 1), age, days);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "core/vector_math.hpp"
 
 namespace eofcast {
 namespace {
@@ -33,6 +34,7 @@ HistoryStream::HistoryStream(const Frame& frame, const Task& task, size_t lookba
       anomalies_(Past(task.target.series), frame.climate),
       drivers_(frame, task),
       sums_(frame.spans.size(), frame.places()),
+      wave_sums_(std::tuple_size_v<YearWaves>, frame.places()),
       history_{.recent = {lookback, frame.places()},
                .trailing = {frame.spans.size(), frame.places()},
                .baseline = std::vector<float>(frame.places()),
@@ -42,11 +44,13 @@ HistoryStream::HistoryStream(const Frame& frame, const Task& task, size_t lookba
 const History& HistoryStream::at(size_t row, size_t leads) {
   advance_sums(row + 1);
   advance_window(row + 1);
-  end_ = row + 1;
   if (frame_->has_baseline) std::ranges::copy(history_.trailing.row(sums_.rows() - 1), history_.baseline.begin());
   history_.last_observed = anomalies_.last_observed(row);
   history_.phases.clear();
   for (size_t lead = 0; lead <= leads; ++lead) history_.phases.push_back(time_->phase(row, lead));
+  if (history_.cycle_drift.rows() != leads + 1) history_.cycle_drift = Matrix<float>(leads + 1, frame_->places());
+  if (frame_->has_baseline && frame_->climate.climatology.has_seasons()) advance_cycle(row + 1);
+  end_ = row + 1;
   return history_;
 }
 
@@ -67,6 +71,41 @@ void HistoryStream::advance_sums(size_t end) {
       add_rows(std::max(start, end_), end, 1);
       const double share = 1 / static_cast<double>(end - start);
       for (size_t i = 0; i < count; ++i) history_.trailing(k, first + i) = static_cast<float>(sums[i] * share);
+    }
+  });
+}
+
+void HistoryStream::advance_cycle(size_t end) {
+  const size_t span = frame_->baseline_span(), start = end - std::min(end, span);
+  const auto count = static_cast<double>(end - start);
+  while (waves_.size() < end) waves_.push_back(year_waves(time_->phase(waves_.size()), time_->steps_per_year()));
+  // Short of whole years a wave has a mean, which must not turn the baseline into a cycle.
+  std::array<double, std::tuple_size_v<YearWaves>> wave_totals{};
+  for (size_t row = start; row < end; ++row)
+    for (size_t k = 0; k < wave_totals.size(); ++k) wave_totals[k] += waves_[row][k];
+  std::vector<YearWaves> ahead;
+  for (const double phase : history_.phases) ahead.push_back(year_waves(phase, time_->steps_per_year()));
+
+  std::ranges::fill(history_.cycle_drift.flat(), 0);
+  parallel_blocks(frame_->places(), 8 * location_block, [&](size_t first, size_t places) {
+    Matrix<float> values(1, places);
+    const auto add_rows = [&](size_t from, size_t to, float sign) {
+      for (size_t row = from; row < to; ++row) {
+        anomalies_.read(row, first, values);
+        for (size_t k = 0; k < wave_sums_.rows(); ++k) {
+          const float wave = sign * waves_[row][k];
+          for (size_t i = 0; i < places; ++i) wave_sums_(k, first + i) += wave * values(0, i);
+        }
+      }
+    };
+    add_rows(end_ - std::min(end_, span), std::min(start, end_), -1);
+    add_rows(std::max(start, end_), end, 1);
+    for (size_t k = 0; k < wave_sums_.rows(); ++k) {
+      for (size_t i = 0; i < places; ++i)
+        values(0, i) =
+            static_cast<float>(2 * (wave_sums_(k, first + i) - wave_totals[k] * history_.baseline[first + i]) / count);
+      for (size_t lead = 0; lead < ahead.size(); ++lead)
+        add_scaled(history_.cycle_drift.row(lead).subspan(first, places), ahead[lead][k], values.row(0));
     }
   });
 }

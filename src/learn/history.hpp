@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "transform/frame.hpp"
+#include "transform/year_waves.hpp"
 
 namespace eofcast {
 
@@ -15,6 +16,9 @@ struct History {
   Matrix<float> trailing;
   /// The slow level of each place; zero without a baseline.
   std::vector<float> baseline;
+  /// How the seasonal cycle over the baseline's years departs from the normal one, at the issue time and at each
+  /// lead; zero without a baseline or a cycle.
+  Matrix<float> cycle_drift;
   /// The last anomaly actually observed, where `recent` fills gaps.
   std::vector<float> last_observed;
   /// Step x index, and for each local driver step x place.
@@ -52,6 +56,7 @@ class HistoryStream {
  private:
   void advance_sums(size_t end);
   void advance_window(size_t end);
+  void advance_cycle(size_t end);
 
   const Frame* frame_;
   const TimeAxis* time_;
@@ -60,6 +65,9 @@ class HistoryStream {
   /// The rows before this one are in the sums and the window.
   size_t end_ = 0;
   Matrix<double> sums_;
+  /// Wave x place: the sums of anomaly times wave over the baseline.
+  Matrix<double> wave_sums_;
+  std::vector<YearWaves> waves_;
   History history_;
 };
 

@@ -1,6 +1,7 @@
 #include "learn/modal_basis.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/linalg.hpp"
 #include "core/parallel.hpp"
@@ -18,13 +19,19 @@ void read_departures(const Training& training, size_t span, size_t first, View<f
 }
 
 /// Cells that are mostly filled in, under sea ice say, and places outside the focus have no say in the modes.
-std::vector<double> mode_weights(const Frame& frame, const std::optional<Box>& focus) {
+std::vector<double> mode_weights(const Frame& frame, const Learner& learner) {
+  const std::optional<Box>& focus = learner.focus;
+  const std::vector<float>& variance = frame.climate.variance;
+  // Without a floor, the noise of places that hardly vary would fill the modes.
+  const double floor =
+      0.05 * std::accumulate(variance.begin(), variance.end(), 0.0) / static_cast<double>(variance.size());
   std::vector<double> weight = frame.weight;
   const std::vector<float>& coverage = frame.climate.climatology.coverage();
   const double needed = frame.space.is_grid() ? frame.settings.coverage * std::ranges::max(coverage) : 0;
   for (size_t place = 0; place < weight.size(); ++place) {
     const bool outside = focus && !focus->contains(frame.space.latitude[place], frame.space.longitude[place]);
     if (outside || coverage[place] < needed) weight[place] = 0;
+    if (learner.standardised && floor > 0) weight[place] /= variance[place] + floor;
   }
   return std::ranges::max(weight) > 0 ? weight : frame.weight;
 }
@@ -39,7 +46,7 @@ Matrix<float> departures_from_trailing_mean(View<const float> values, size_t spa
 
 ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
   const Frame& frame = training.frame;
-  const std::vector<double> weight = mode_weights(frame, learner.focus);
+  const std::vector<double> weight = mode_weights(frame, learner);
   ModalBasis basis;
   basis.baseline_span_ = learner.follows_baseline ? frame.baseline_span() : 0;
   const auto fill = [&](size_t first, View<float> block) {

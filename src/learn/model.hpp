@@ -36,6 +36,9 @@ class Model {
 
 using ModelPointer = std::shared_ptr<const Model>;
 
+/// Model files store these by number.
+enum class Drift { cycle_ahead, cycle_now, local_level, shared_level };
+
 /// How to fit one model: completed settings, and the variations that only `auto` uses.
 struct Learner {
   std::string name;
@@ -47,6 +50,10 @@ struct Learner {
   std::optional<Box> focus = {};
   /// Let a network learn only what a linear regression on the same inputs leaves.
   bool after_regression = false;
+  /// Take the modes from anomalies of one variance, so that calm places have as much say as lively ones.
+  bool standardised = false;
+  /// Makes this a correction to be added to a blend, and no forecast.
+  std::optional<Drift> drift = {};
 
   /// Told of each share of the fit that is done, from any thread. The shares may add up to less than 1.
   std::function<void(double)> on_progress = {};

@@ -106,7 +106,7 @@ std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& t
   // In mode space a step is one case, so a short record has too few.
   const bool modes = settings.space == "modes" || (settings.space.empty() && !is_short);
   if (modes) {
-    add("linear inverse model", "lim", "modes");
+    add("linear inverse model", "lim", "modes").standardised = true;
     if (task.index_band) {
       add("regional inverse model", "lim", "modes").focus = task.index_band;
       // An oscillation of several years leaks into a ten-year baseline, so it is also modelled without one.
@@ -123,6 +123,13 @@ std::vector<Learner> portfolio(const ModelSettings& settings, const TaskShape& t
     // least errs in other ways.
     add("local network", is_short ? "lstm" : "mlp", "cells").after_regression = !is_short;
   }
+  const auto correct = [&](const char* name, Drift drift) { learners.push_back({.name = name, .drift = drift}); };
+  if (task.cycle_drifts) {
+    correct("drift of the cycle", Drift::cycle_ahead);
+    correct("drift of the cycle at issue", Drift::cycle_now);
+  }
+  if (task.level_drifts) correct("local drift", Drift::local_level);
+  if (task.level_drifts && task.grid) correct("shared drift", Drift::shared_level);
   return learners;
 }
 

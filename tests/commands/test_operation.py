@@ -78,6 +78,35 @@ def test_stale_data_can_be_refused(sst, forecast_from):
     assert forecast_from(sst.assign_coords(time=months), "--max-age", 45).init[0] == months[-1]
 
 
+def test_data_from_the_future_are_not_fresh(sst, forecast_from):
+    months = pd.date_range(end=pd.Timestamp.now() + pd.DateOffset(months=3), periods=480, freq="MS", normalize=True)
+    assert forecast_from(sst.assign_coords(time=months), "--max-age", 45, status=3, says="in the future") is None
+
+
+def test_a_gap_is_no_history(sst, forecast_from):
+    assert forecast_from(sst[[*range(360), 478, 479]], status=3, says="only 1.7% have data") is None
+
+
+def test_a_record_goes_on_under_another_name(cli, sst, sst_run, tmp_path):
+    sst[:-2].to_netcdf(tmp_path / "a.nc")
+    sst[-2:].rename("analysed_sst").to_netcdf(tmp_path / "b.nc")
+    sst[-3:].rename("air").to_netcdf(tmp_path / "c.nc")
+    words = ["forecast", sst_run / "model.nc", tmp_path / "?.nc", "--quiet", "--out", tmp_path / "new.nc"]
+    cli(*words, status=3, says='"sst|analysed_sst"')
+    cli(*words, "--set=target.variable=sst|analysed_sst")
+    xr.testing.assert_equal(cli.open(tmp_path / "new.nc"), cli.open(sst_run / "forecast.nc"))
+
+
+def test_a_file_that_fits_several_inputs_is_offered_to_each(cli, data, tmp_path):
+    rain = pd.read_csv(data / "rain.csv", index_col=0).Nanning.rename("value")
+    for shift, name in enumerate(["rain", "dmi", "nino", "new"]):
+        rain.shift(shift).to_csv(tmp_path / f"{name}.csv")
+    inputs = [f"--set=predictor.{at}.files={tmp_path / name}.csv" for at, name in [(1, "dmi"), (2, "nino")]]
+    cli("run", tmp_path / "rain.csv", *inputs, "--set=model.kind=lim", "--out", tmp_path / "run")
+    says = "predictor.1.files=FILE in place of dmi.csv, or --set predictor.2.files=FILE in place of nino.csv"
+    cli("forecast", tmp_path / "run/model.nc", tmp_path / "new.csv", "--out", tmp_path / "f.nc", status=2, says=says)
+
+
 def test_a_backfill_is_the_forecast_of_each_date(sst, forecast_from):
     backfill = forecast_from(sst, "--from", "2018", "--until", "2018-04", says="has seen the outcome")
     assert backfill.indexes["init"].equals(pd.date_range("2018-01", "2018-04", freq="MS"))

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "steps/runs.hpp"
-#include "study/steps/blend.hpp"
+#include "study/steps/weights.hpp"
 #include "support/expect.hpp"
 
 namespace eofcast::testing {
@@ -50,7 +50,7 @@ TEST(Driver, ASeasonalMeanIsNotKnownUntilItEnds) {
 }
 
 TEST(Blend, WeighsIndependentErrorsByTheirPrecision) {
-  const std::vector<double> weights = best_weights({3, 3, {1, 0, 2, 0, 3, 0, 2, 0, 9}}, 0);
+  const std::vector<double> weights = best_weights({3, 3, {1, 0, 2, 0, 3, 0, 2, 0, 9}}, {.forecasts = 3});
   EXPECT_NEAR(weights[0], 0.75, 1e-6);
   EXPECT_NEAR(weights[1], 0.25, 1e-6);
   EXPECT_EQ(weights[2], 0);

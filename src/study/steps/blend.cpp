@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "study/steps/weights.hpp"
 #include "transform/lattice.hpp"
 
 namespace eofcast {
@@ -11,31 +12,6 @@ namespace {
 
 /// For each lead, a weight for each part.
 using LeadWeights = std::vector<std::vector<double>>;
-
-double least_error(const ErrorProducts& products) {
-  double least = products(0, 0);
-  for (size_t part = 1; part < products.rows(); ++part) least = std::min(least, products(part, part));
-  return least;
-}
-
-/// Adds products in units of their best part's error, so that calm and lively places or leads have the same say.
-void add_relative(ErrorProducts& sum, const ErrorProducts& products, double share) {
-  // A part may be perfect, as persistence is for a value that never changes.
-  const double unit = std::max(least_error(products), 1e-12 * std::ranges::max(products.flat()));
-  for (size_t i = 0; unit > 0 && i < sum.flat().size(); ++i) sum.flat()[i] += share * products.flat()[i] / unit;
-}
-
-/// Nearby leads want much the same weights, and the more so the longer they are.
-ErrorProducts pooled_around(const std::vector<ErrorProducts>& by_lead, size_t lead) {
-  ErrorProducts sum(by_lead[0].rows(), by_lead[0].rows()), result = sum;
-  const double reach = 1 + static_cast<double>(lead) / 3;
-  for (size_t other = 0; other < by_lead.size(); ++other) {
-    const double share = 1 - std::abs(static_cast<double>(other) - static_cast<double>(lead)) / reach;
-    if (share > 0) add_relative(sum, by_lead[other], share);
-  }
-  add_relative(result, sum, 1);
-  return result;
-}
 
 /// By how many standard errors, over blocks of time, `bold` weights do better than `simple` ones at the first leads.
 double significance(const Evidence& evidence, size_t leads, const LeadWeights& simple, const LeadWeights& bold) {
@@ -96,17 +72,25 @@ class Weigher {
   Weigher(const Evidence& evidence, const Frame& frame) : evidence_(evidence), frame_(frame) {
     std::vector<ErrorProducts> by_lead;
     for (size_t lead = 0; lead < evidence.leads(); ++lead) by_lead.push_back(evidence.domain_products(lead));
-    LeadWeights references, all;
+    LeadWeights references, uncorrected;
+    // Places err together, and even a global field has few independent ones.
+    const double places = std::min(20.0, std::sqrt(static_cast<double>(frame.places())));
     double climatology = 0, persistence = 0;
     std::vector<bool> is_reference(evidence.parts());
     std::fill_n(is_reference.begin(), 3, true);
     for (size_t lead = 0; lead < evidence.leads(); ++lead) {
       domain_.push_back(pooled_around(by_lead, lead));
-      references.push_back(best_weights(domain_[lead], 0, is_reference));
-      all.push_back(best_weights(domain_[lead], penalty(lead)));
+      references.push_back(best_weights(domain_[lead], {.forecasts = evidence.forecasts(), .allowed = is_reference}));
+      uncorrected.push_back(best_weights(domain_[lead], plain_rules(lead)));
+      all_.push_back(
+          best_weights(domain_[lead], {evidence.forecasts(), penalty(lead), correction_penalty(lead, places)}));
       climatology += by_lead[lead](0, 0);
       persistence += by_lead[lead](1, 1);
     }
+    // The corrections must prove themselves apart from the rest, as a slow drift is easily fitted to luck.
+    correcting_ = trust_in_fitted(significance(evidence, evidence.leads(), uncorrected, all_));
+    LeadWeights trusted = uncorrected;
+    for (size_t lead = 0; lead < evidence.leads(); ++lead) move_toward(trusted[lead], all_[lead], correcting_);
     std::vector<double> plainest(evidence.parts());
     plainest[persistence < climatology ? 1 : 0] = 1;
     simple_.assign(evidence.leads(), plainest);
@@ -122,10 +106,10 @@ class Weigher {
     const double share = trust_in_fitted(gain(references));
     for (size_t lead = 0; lead < evidence.leads(); ++lead) move_toward(simple_[lead], references[lead], share);
     LeadWeights even = simple_;
-    std::vector<double> learnt(evidence.parts(), 1 / static_cast<double>(evidence.parts() - 3));
-    std::fill_n(learnt.begin(), 3, 0);
+    std::vector<double> learnt(evidence.parts());
+    std::fill_n(learnt.begin() + 3, evidence.forecasts() - 3, 1 / static_cast<double>(evidence.forecasts() - 3));
     for (std::vector<double>& weights : even) move_toward(weights, learnt, 0.7);
-    boldness_ = std::max(trust_in_fitted(gain(all)), trust_in_fixed(gain(even)));
+    boldness_ = std::max(trust_in_fitted(gain(trusted)), trust_in_fixed(gain(even)));
   }
 
   /// Adds a place's errors to sums for each lead, weighted by its area and a share.
@@ -145,50 +129,61 @@ class Weigher {
       const double cases = evidence_.independent_cases(lead), own = cases / (cases + even_cases);
       for (double& value : products.flat()) value *= 1 - own;
       add_relative(products, pooled_around(by_lead, lead), own);
-      move_toward(result[lead], best_weights(products, penalty(lead)), boldness_);
+      const WeightRules rules{evidence_.forecasts(), penalty(lead), correction_penalty(lead, 1), all_[lead]};
+      std::vector<double> bold = best_weights(products, plain_rules(lead));
+      move_toward(bold, best_weights(products, rules), correcting_);
+      move_toward(result[lead], bold, boldness_);
     }
     return result;
   }
 
+  /// Adds products in units of their best forecast's error, so that calm and lively places or leads have the same say.
+  void add_relative(ErrorProducts& sum, const ErrorProducts& products, double share) const {
+    double least = products(0, 0);
+    for (size_t part = 1; part < evidence_.forecasts(); ++part) least = std::min(least, products(part, part));
+    // A part may be perfect, as persistence is for a value that never changes.
+    const double unit = std::max(least, 1e-12 * std::ranges::max(products.flat()));
+    for (size_t i = 0; unit > 0 && i < sum.flat().size(); ++i) sum.flat()[i] += share * products.flat()[i] / unit;
+  }
+
  private:
+  /// Nearby leads want much the same weights, and the more so the longer they are.
+  ErrorProducts pooled_around(const std::vector<ErrorProducts>& by_lead, size_t lead) const {
+    ErrorProducts sum(by_lead[0].rows(), by_lead[0].rows()), result = sum;
+    const double reach = 1 + static_cast<double>(lead) / 3;
+    for (size_t other = 0; other < by_lead.size(); ++other) {
+      const double share = 1 - std::abs(static_cast<double>(other) - static_cast<double>(lead)) / reach;
+      if (share > 0) add_relative(sum, by_lead[other], share);
+    }
+    add_relative(result, sum, 1);
+    return result;
+  }
+
+  /// The penalty of a normal prior on a correction's weight, given this many independent places.
+  double correction_penalty(size_t lead, double places) const {
+    constexpr double deviation = 0.3;
+    return 1 / (deviation * deviation * places * evidence_.independent_cases(lead));
+  }
+
+  /// With no corrections.
+  WeightRules plain_rules(size_t lead) const {
+    WeightRules rules{
+        .forecasts = evidence_.forecasts(), .penalty = penalty(lead), .allowed = std::vector<bool>(evidence_.parts())};
+    std::fill_n(rules.allowed.begin(), rules.forecasts, true);
+    return rules;
+  }
+
   /// Spreads the weight among parts that the evidence cannot tell apart.
   double penalty(size_t lead) const { return std::min(0.02, 0.5 / evidence_.independent_cases(lead)); }
 
   const Evidence& evidence_;
   const Frame& frame_;
   std::vector<ErrorProducts> domain_;
-  LeadWeights simple_;
-  double boldness_ = 0;
+  LeadWeights simple_, all_;
+  double boldness_ = 0, correcting_ = 0;
 };
 
 }  // namespace
-
-// Moves weight from the part with the steepest gradient to the one with the least, until the two agree.
-std::vector<double> best_weights(const ErrorProducts& products, double penalty, const std::vector<bool>& allowed) {
-  const size_t parts = products.rows();
-  const auto entry = [&](size_t a, size_t b) { return products(a, b) + (a == b ? penalty : 0); };
-  const auto is_allowed = [&](size_t part) { return allowed.empty() || allowed[part]; };
-  size_t start = 0;
-  while (!is_allowed(start)) ++start;
-  std::vector<double> weights(parts), gradient(parts);
-  weights[start] = 1;
-  for (size_t part = 0; part < parts; ++part) gradient[part] = entry(part, start);
-  for (int round = 0; round < 2000; ++round) {
-    size_t from = std::ranges::max_element(weights) - weights.begin(), to = from;
-    for (size_t part = 0; part < parts; ++part) {
-      if (weights[part] > 0 && gradient[part] > gradient[from]) from = part;
-      if (is_allowed(part) && gradient[part] < gradient[to]) to = part;
-    }
-    const double slope = gradient[from] - gradient[to],
-                 curvature = entry(from, from) + entry(to, to) - 2 * entry(from, to);
-    if (slope <= 1e-7 * std::abs(gradient[from])) break;
-    const double moved = curvature > 0 ? std::min(weights[from], slope / curvature) : weights[from];
-    weights[from] -= moved;
-    weights[to] += moved;
-    for (size_t part = 0; part < parts; ++part) gradient[part] += moved * (entry(part, to) - entry(part, from));
-  }
-  return weights;
-}
 
 Blend Blend::fit(const Evidence& evidence, const Frame& frame, const std::vector<Region>& indices) {
   Blend blend;
@@ -222,8 +217,8 @@ Blend Blend::fit(const Evidence& evidence, const Frame& frame, const std::vector
     std::vector<ErrorProducts> cells, errors(evidence.leads(), ErrorProducts(parts, parts));
     for (const size_t place : box.locations) weigher.add_place(cells, place, 1);
     for (size_t lead = 0; lead < evidence.leads(); ++lead) {
-      add_relative(errors[lead], cells[lead], 0.25);
-      add_relative(errors[lead], evidence.index_products(lead, index), 0.75);
+      weigher.add_relative(errors[lead], cells[lead], 0.25);
+      weigher.add_relative(errors[lead], evidence.index_products(lead, index), 0.75);
     }
     const LeadWeights weights = weigher.weigh(errors, 5);
     const std::vector<float> taper = taper_around(frame, box);

@@ -6,10 +6,6 @@
 
 namespace eofcast {
 
-/// The weights, none negative and adding up to 1, with the least w' E w + penalty w' w. Parts that are not `allowed`
-/// get none; an empty list allows all.
-std::vector<double> best_weights(const ErrorProducts& products, double penalty, const std::vector<bool>& allowed = {});
-
 /// How the parts of a pipeline are weighed at each lead and place. The first three parts of a blend of several are
 /// the references, toward which it shrinks as far as its gain over them could be luck.
 class Blend {

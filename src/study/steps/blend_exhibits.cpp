@@ -5,31 +5,39 @@
 #include <algorithm>
 #include <numeric>
 
+#include "study/steps/weights.hpp"
+
 namespace eofcast::steps {
 namespace {
 
+struct Errors {
+  size_t forecasts = 0;
+  std::vector<ErrorProducts> by_lead = {};
+};
+
 /// The RMSE over all leads of the best blend of some parts, with one set of weights for the whole domain.
-double best_rmse(const std::vector<ErrorProducts>& by_lead, const std::vector<bool>& allowed) {
+double best_rmse(const Errors& errors, const std::vector<bool>& allowed) {
   double sum = 0;
-  for (const ErrorProducts& products : by_lead) sum += blended_error(products, best_weights(products, 0, allowed));
-  return std::sqrt(sum / static_cast<double>(by_lead.size()));
+  for (const ErrorProducts& products : errors.by_lead)
+    sum += blended_error(products, best_weights(products, {.forecasts = errors.forecasts, .allowed = allowed}));
+  return std::sqrt(sum / static_cast<double>(errors.by_lead.size()));
 }
 
 /// By how many percent the error rises without some parts.
-double loss_without(const std::vector<ErrorProducts>& by_lead, std::vector<bool> dropped) {
+double loss_without(const Errors& errors, std::vector<bool> dropped) {
   dropped.flip();
-  const double with_all = best_rmse(by_lead, {});
-  return with_all > 0 ? std::max(0.0, 100 * (best_rmse(by_lead, dropped) / with_all - 1)) : 0;
+  const double with_all = best_rmse(errors, {});
+  return with_all > 0 ? std::max(0.0, 100 * (best_rmse(errors, dropped) / with_all - 1)) : 0;
 }
 
-std::string judge_networks(const std::vector<Learner>& learners, const std::vector<ErrorProducts>& by_lead) {
+std::string judge_networks(const std::vector<Learner>& learners, const Errors& errors) {
   constexpr double worthwhile_percent = 0.5;
   std::vector<bool> networks;
   networks.reserve(learners.size());
   for (const Learner& learner : learners) networks.push_back(is_network_kind(learner.settings.kind));
   if (std::count(networks.begin(), networks.end(), true) == 0)
     return "The record is too small for a network, so none was tried.";
-  const double loss = loss_without(by_lead, networks);
+  const double loss = loss_without(errors, networks);
   return fmt::format("The networks {} their place: without them the error is {:.1f}% higher.",
                      loss >= worthwhile_percent ? "earned" : "did not earn", loss);
 }
@@ -43,15 +51,15 @@ std::vector<Exhibit> blend_exhibits(const Pipeline& pipeline, const std::vector<
   const size_t leads = evidence.leads();
   Region domain{"all", std::vector<size_t>(frame.places())};
   std::iota(domain.locations.begin(), domain.locations.end(), 0);
-  std::vector<ErrorProducts> by_lead;
+  Errors errors{evidence.forecasts()};
   std::vector<std::vector<double>> weights;
-  Maps maps{.space = frame.space, .units = "weight", .frames = {learners.size(), frame.places()}};
+  Maps maps{.space = frame.space, .units = "weight", .frames = {errors.forecasts, frame.places()}};
   for (size_t lead = 0; lead < leads; ++lead) {
-    by_lead.push_back(evidence.domain_products(lead));
+    errors.by_lead.push_back(evidence.domain_products(lead));
     weights.push_back(pipeline.blend.weights_in(lead, frame, domain));
     for (size_t place = 0; place < frame.places(); ++place) {
       const std::vector<double> here = pipeline.blend.weights_at(lead, place);
-      for (size_t part = 0; part < here.size(); ++part)
+      for (size_t part = 0; part < errors.forecasts; ++part)
         maps.frames(part, place) += static_cast<float>(here[part]) / static_cast<float>(leads);
     }
   }
@@ -67,16 +75,21 @@ std::vector<Exhibit> blend_exhibits(const Pipeline& pipeline, const std::vector<
     std::vector<bool> only(learners.size());
     only[part] = true;
     const double weight = 100 * std::accumulate(curve.y.begin(), curve.y.end(), 0.0) / static_cast<double>(leads);
-    table.rows.push_back({learners[part].name, pipeline.parts.models[part]->description(), std::round(weight),
-                          best_rmse(by_lead, only), std::round(100 * loss_without(by_lead, only)) / 100});
+    table.rows.push_back({learners[part].name, pipeline.parts.models[part]->description(), std::round(weight), "",
+                          std::round(100 * loss_without(errors, only)) / 100});
+    if (part >= errors.forecasts) continue;
+    table.rows.back()[3] = best_rmse(errors, only);
     chart.curves.push_back(std::move(curve));
     maps.names.push_back(learners[part].name);
   }
-  std::vector<Exhibit> exhibits{
-      {"What was blended",
-       judge_networks(learners, by_lead) + " All figures are from out-of-sample forecasts within the training period.",
-       std::move(table)},
-      {"Weights by lead", "The area mean of each part's weight.", std::move(chart)}};
+  std::vector<Exhibit> exhibits{{"What was blended",
+                                 judge_networks(learners, errors) +
+                                     (errors.forecasts < learners.size()
+                                          ? " The drifts are added on top of the other parts, whose weights make 100%."
+                                          : "") +
+                                     " All figures are from out-of-sample forecasts within the training period.",
+                                 std::move(table)},
+                                {"Weights by lead", "The area mean of each part's weight.", std::move(chart)}};
   if (frame.space.is_grid())
     exhibits.push_back({"Weights by place", "Each part's weight, averaged over the leads.", std::move(maps)});
   return exhibits;

@@ -22,7 +22,7 @@ Distribution::Distribution(const Pipeline& pipeline, const Series& series, size_
       row_(row),
       normal_(climate_.climatology.ahead(series.time, row, anomalies.rows())),
       mean_(normal_),
-      size_(pipeline.spread.size) {
+      size_(pipeline.spread.size_at(pipeline.parts.frame, series.time, row)) {
   add_scaled(mean_.flat(), 1, anomalies.flat());
   widen_in_gaps();
   if (climate_.is_amount) scale_amounts();

@@ -22,15 +22,21 @@ double blended_error(const ErrorProducts& products, std::span<const double> weig
   return std::max(0.0, sum);
 }
 
-Evidence::Evidence(const Task& task, size_t parts, size_t leads, bool keep_fields)
+Evidence::Evidence(const Task& task, const std::vector<Learner>& parts, size_t leads, bool keep_fields)
     : task_(&task),
-      parts_(parts),
+      parts_(parts.size()),
+      forecasts_(std::ranges::count_if(parts, [](const Learner& part) { return !part.drift; })),
       leads_(leads),
       keep_fields_(keep_fields),
       counts_(leads, task.target.series.space.size()),
-      sums_(leads, Matrix<float>(parts * (parts + 1) / 2, counts_.columns())) {}
+      sums_(leads, Matrix<float>(parts_ * (parts_ + 1) / 2, counts_.columns())) {}
 
-void Evidence::add(const Frame& frame, size_t row, const std::vector<Matrix<float>>& errors) {
+void Evidence::add(const Frame& frame, size_t row, std::vector<Matrix<float>> forecasts,
+                   const Matrix<float>& observed) {
+  std::vector<Matrix<float>>& errors = forecasts;
+  // Nothing is taken from a correction, but it gets the same gaps.
+  for (size_t part = 0; part < parts_; ++part)
+    add_scaled(errors[part].flat(), part < forecasts_ ? -1 : 0, observed.flat());
   const std::vector<size_t>& locations = frame.climate.climatology.locations();
   if (sampled_.empty()) {
     for (const size_t place : spread_over(0, frame.places(), std::max<size_t>(16, 1200 / leads_)))

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "transform/frame.hpp"
+#include "learn/model.hpp"
 
 namespace eofcast {
 
@@ -25,13 +25,15 @@ class Evidence {
   };
 
   /// With `keep_fields`, a few whole fields of errors are kept, from which to make ensemble members.
-  Evidence(const Task& task, size_t parts, size_t leads, bool keep_fields);
+  Evidence(const Task& task, const std::vector<Learner>& parts, size_t leads, bool keep_fields);
 
-  /// Takes each part's forecast minus the observation, as lead x place of the frame, with `missing_value` where
-  /// it is not verified. Rows must ascend.
-  void add(const Frame& frame, size_t row, const std::vector<Matrix<float>>& errors);
+  /// Takes each part's forecast and the observations, as lead x place of the frame, with `missing_value` where a
+  /// forecast is not verified. Rows must ascend.
+  void add(const Frame& frame, size_t row, std::vector<Matrix<float>> forecasts, const Matrix<float>& observed);
 
   size_t parts() const { return parts_; }
+  /// The parts before the corrections. A correction stands for its own "error", which is what it adds to a blend's.
+  size_t forecasts() const { return forecasts_; }
   size_t leads() const { return leads_; }
   const std::vector<Issue>& issues() const { return issues_; }
   const std::vector<size_t>& sampled_locations() const { return sampled_; }
@@ -52,7 +54,7 @@ class Evidence {
   void keep_field(const Frame& frame, size_t row, const std::vector<Matrix<float>>& errors);
 
   const Task* task_;
-  size_t parts_, leads_;
+  size_t parts_, forecasts_, leads_;
   bool keep_fields_;
   Matrix<float> counts_;
   /// For each lead: pair of parts x location.

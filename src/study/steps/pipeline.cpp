@@ -75,9 +75,9 @@ Pipeline Pipeline::calibrate(Parts parts, const Evidence& evidence, const Task& 
   Pipeline pipeline{.parts = std::move(parts)};
   const Frame& frame = pipeline.parts.frame;
   pipeline.blend = Blend::fit(evidence, frame, task.indices);
-  pipeline.spread = Spread::fit(evidence, pipeline.blend, frame, task.indices);
-  pipeline.percentiles =
-      Percentiles::fit(Past(task.target.series, rows), frame.climate, percentile_levels(settings.forecast.percentiles));
+  const Past training(task.target.series, rows);
+  pipeline.spread = Spread::fit(evidence, pipeline.blend, frame, training, task.indices);
+  pipeline.percentiles = Percentiles::fit(training, frame.climate, percentile_levels(settings.forecast.percentiles));
   return pipeline;
 }
 
@@ -94,7 +94,9 @@ Forecast Pipeline::issue(const Task& task, size_t row, const Matrix<float>& anom
   for (size_t lead = 1; lead <= anomalies.rows(); ++lead)
     forecast.valid_time.push_back(row + lead < series.time.size() ? series.time.stamps[row + lead]
                                                                   : series.time.stamp_after(row, lead));
-  forecast.indices = estimate_indices(task, forecast.field.mean, spread.index_size, parts.frame.climate.is_amount);
+  forecast.indices =
+      estimate_indices(task, forecast.field.mean, spread.index_size_at(parts.frame, series.time, row, task.indices),
+                       parts.frame.climate.is_amount);
   for (const double level : wanted.quantiles) forecast.quantiles.push_back(distribution.quantile(level));
   for (const double threshold : wanted.thresholds) forecast.exceedance.push_back(distribution.chance_above(threshold));
   for (size_t i = 0; i < wanted.percentiles.size(); ++i)

@@ -27,8 +27,7 @@ namespace {
 std::vector<size_t> rows_with_data(const Series& series, size_t rows) {
   std::vector<size_t> found;
   for (size_t row = 0; row < rows; ++row) {
-    if (std::ranges::any_of(series.values.row(row), [](float value) { return !std::isnan(value); }))
-      found.push_back(row);
+    if (has_value(series, row)) found.push_back(row);
   }
   return found;
 }
@@ -112,6 +111,10 @@ TaskShape shape_of(const Task& task, const Settings& settings) {
   const std::vector<size_t> locations = trained_locations(series, rows);
   TaskShape shape{rows, static_cast<size_t>(*settings.forecast.leads), locations.size(), series.time.steps_per_year(),
                   series.space.is_grid()};
+  const double baseline = settings.transform.baseline_years;
+  shape.level_drifts = baseline > 0 && static_cast<double>(rows) >= baseline * shape.steps_per_year;
+  shape.cycle_drifts =
+      shape.level_drifts && baseline >= 2 && settings.transform.seasonal_cycle && shape.steps_per_year >= 2;
   if (task.indices.empty()) return shape;
   Region index;
   for (size_t place = 0; place < locations.size(); ++place) {

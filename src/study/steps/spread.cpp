@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/archive_list.hpp"
 #include "core/linalg.hpp"
 #include "core/parallel.hpp"
+#include "core/vector_math.hpp"
 
 namespace eofcast {
 namespace {
@@ -52,15 +54,17 @@ double blended(std::span<const double> weights, const Matrix<float>& errors, siz
 /// half by the other shows how a size learnt in one period holds in another.
 class Halves {
  public:
-  Halves(const Evidence& evidence, const Blend& blend, const Frame& frame, size_t lead) {
-    const std::vector<size_t> places = frame.places_of({"", evidence.sampled_locations()}).locations;
+  /// Each error is divided by its season's factor, of which there is a lead x place matrix for each issue.
+  Halves(const Evidence& evidence, const Blend& blend, const Frame& frame, const std::vector<size_t>& places,
+         const std::vector<Matrix<float>>& seasons, size_t lead) {
     errors_ = Matrix<float>(evidence.issues().size(), places.size());
     tallies_.assign(2, Tallies(places.size()));
     for (size_t i = 0; i < places.size(); ++i) {
       const std::vector<double> weights = blend.weights_at(lead, places[i]);
       tallies_[0].pattern[i] = tallies_[1].pattern[i] = expected_variance(frame.climate, places[i], lead);
       for (size_t issue = 0; issue < errors_.rows(); ++issue) {
-        const double error = blended(weights, evidence.issues()[issue].sampled_errors, lead, i);
+        const double error =
+            blended(weights, evidence.issues()[issue].sampled_errors, lead, i) / seasons[issue](lead, i);
         errors_(issue, i) = static_cast<float>(-error);
         if (std::isnan(error)) continue;
         tallies_[half_of(issue)].squares[i] += error * error;
@@ -148,15 +152,22 @@ Matrix<float> blend_fields(const Evidence& evidence, const Blend& blend, const F
 
 }  // namespace
 
-Spread Spread::fit(const Evidence& evidence, const Blend& blend, const Frame& frame,
+Spread Spread::fit(const Evidence& evidence, const Blend& blend, const Frame& frame, const Past& training,
                    const std::vector<Region>& indices) {
+  SeasonalVariance season = SeasonalVariance::fit(training, frame.climate);
+  const std::vector<size_t> sampled = frame.places_of({"", evidence.sampled_locations()}).locations;
+  std::vector<Matrix<float>> seasons;
+  for (const Evidence::Issue& issue : evidence.issues())
+    seasons.push_back(season.ahead(frame.climate, training.time(), issue.row, evidence.leads(), sampled));
   std::vector<Halves> by_lead;
-  for (size_t lead = 0; lead < evidence.leads(); ++lead) by_lead.emplace_back(evidence, blend, frame, lead);
+  for (size_t lead = 0; lead < evidence.leads(); ++lead)
+    by_lead.emplace_back(evidence, blend, frame, sampled, seasons, lead);
   const double shrinkage = choose_shrinkage(by_lead);
 
   Spread spread{.size = {evidence.leads(), frame.places()},
                 .index_size = {evidence.leads(), indices.size()},
-                .fields = blend_fields(evidence, blend, frame)};
+                .fields = blend_fields(evidence, blend, frame),
+                .season = std::move(season)};
   parallel_for(evidence.leads(),
                [&](size_t lead) { fit_sizes(evidence, blend, frame, lead, shrinkage, spread.size.row(lead)); });
   for (size_t lead = 0; lead < evidence.leads(); ++lead) {
@@ -173,6 +184,26 @@ Spread Spread::fit(const Evidence& evidence, const Blend& blend, const Frame& fr
     }
   }
   return spread;
+}
+
+Matrix<float> Spread::size_at(const Frame& frame, const TimeAxis& time, size_t row) const {
+  std::vector<size_t> places(frame.places());
+  std::iota(places.begin(), places.end(), 0);
+  Matrix<float> sizes = season.ahead(frame.climate, time, row, size.rows(), places);
+  std::ranges::transform(sizes.flat(), size.flat(), sizes.data(), std::multiplies());
+  return sizes;
+}
+
+Matrix<float> Spread::index_size_at(const Frame& frame, const TimeAxis& time, size_t row,
+                                    const std::vector<Region>& indices) const {
+  Matrix<float> sizes = index_size;
+  for (size_t index = 0; index < sizes.columns(); ++index) {
+    const std::vector<size_t> places = frame.places_of(indices[index]).locations;
+    const Matrix<float> factors = season.ahead(frame.climate, time, row, sizes.rows(), places);
+    for (size_t lead = 0; !places.empty() && lead < sizes.rows(); ++lead)
+      sizes(lead, index) *= std::sqrt(dot(factors.row(lead), factors.row(lead)) / static_cast<float>(places.size()));
+  }
+  return sizes;
 }
 
 Matrix<float> Spread::perturbations(size_t members, Random random) const {
@@ -203,13 +234,15 @@ Archive Spread::save() const {
   archive.put("size", size);
   archive.put("index_size", index_size);
   archive.put("fields", fields);
+  archive.put_child("season", season.save());
   put_list(archive, "shapes", shapes, &ErrorShape::save);
   return archive;
 }
 
 Spread Spread::load(const Archive& archive) {
   return {archive.get<Matrix<float>>("size"), archive.get<Matrix<float>>("index_size"),
-          load_list(archive, "shapes", ErrorShape::load), archive.get<Matrix<float>>("fields")};
+          load_list(archive, "shapes", ErrorShape::load), archive.get<Matrix<float>>("fields"),
+          SeasonalVariance::load(archive.child("season"))};
 }
 
 }  // namespace eofcast

@@ -7,12 +7,26 @@
 namespace eofcast::steps {
 namespace {
 
+/// The window and the longest trailing mean.
+size_t longest_look(const Parts& parts) {
+  return std::max(parts.lookback(), parts.frame.spans.empty() ? 1 : parts.frame.spans.back());
+}
+
+/// The share of the `span` rows before `end` that hold any value.
+double share_with_data(const Series& series, size_t end, size_t span) {
+  const size_t first = end - std::min(end, span);
+  size_t filled = 0;
+  for (size_t row = first; row < end; ++row) filled += has_value(series, row) ? 1 : 0;
+  return static_cast<double>(filled) / static_cast<double>(end - first);
+}
+
 class StepForecaster final : public Forecaster {
  public:
   StepForecaster(const Archive& archive, Settings settings)
       : settings_(std::move(settings)),
         pipeline_(Pipeline::load(archive, settings_)),
-        first_stamp_(archive.get<Instant>("first_stamp")) {}
+        first_stamp_(archive.get<Instant>("first_stamp")),
+        usual_share_(archive.get<double>("share_with_data")) {}
 
   size_t rows_needed() const override {
     // Persistence carries the last observation forward however old it is.
@@ -28,6 +42,7 @@ class StepForecaster final : public Forecaster {
       throw DataError("no issue time lies in the range asked for: the data run from {} to {}", time.label(0),
                       time.label(time.size() - 1));
     check_history(time, first + 1);
+    check_gaps(task.target.series, end);
     for (const std::string& note : late_data(task, end - 1)) monitor.say(note);
 
     monitor.stage("Forecasts", static_cast<double>(end - first));
@@ -64,15 +79,21 @@ class StepForecaster final : public Forecaster {
       if (whole || model->trains_on()) model = model->updated(training);
       monitor.advance(1);
     }
-    return save_forecaster(pipeline, first_stamp_);
+    return save_forecaster(pipeline, task.target.series, first_stamp_);
   }
 
  private:
-  /// The window and the longest trailing mean.
   size_t rows_seen() const {
-    const std::vector<size_t>& spans = pipeline_.parts.frame.spans;
-    const bool plain = is_reference_kind(settings_.model.kind);
-    return std::max(pipeline_.parts.lookback(), plain || spans.empty() ? 1 : spans.back());
+    return is_reference_kind(settings_.model.kind) ? pipeline_.parts.lookback() : longest_look(pipeline_.parts);
+  }
+
+  void check_gaps(const Series& series, size_t rows) const {
+    const double share = share_with_data(series, rows, rows_seen());
+    if (share >= usual_share_ / 4 || rows_seen() == 1) return;
+    throw DataError(
+        "the history is nearly all gaps: this model looks back {} steps from {}, of which only {:.1f}% have data; give "
+        "the files that are missing",
+        rows_seen(), series.time.label(rows - 1), 100 * share);
   }
 
   void check_history(const TimeAxis& time, size_t rows) const {
@@ -91,14 +112,17 @@ class StepForecaster final : public Forecaster {
   Settings settings_;
   Pipeline pipeline_;
   Instant first_stamp_;
+  /// Of the steps that the model looked back on at the end of its own record.
+  double usual_share_;
 };
 
 }  // namespace
 
-Archive save_forecaster(const Pipeline& pipeline, Instant first_stamp) {
+Archive save_forecaster(const Pipeline& pipeline, const Series& record, Instant first_stamp) {
   Archive archive = pipeline.save();
   archive.put("task", std::string("steps"));
   archive.put("first_stamp", first_stamp);
+  archive.put("share_with_data", share_with_data(record, record.time.size(), longest_look(pipeline.parts)));
   return archive;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/vector_math.hpp"
 #include "study/search/search.hpp"
 #include "study/steps/blend_exhibits.hpp"
 #include "study/steps/modal_exhibits.hpp"
@@ -31,7 +30,7 @@ class Walk {
         leads_(*settings.forecast.leads),
         training_rows_(training_rows(series_.time, settings.hindcast)),
         learners_(std::move(learners)),
-        evidence_(task, learners_.size(), leads_, settings.forecast.members > 0) {}
+        evidence_(task, learners_, leads_, settings.forecast.members > 0) {}
 
   void gather_evidence() {
     std::vector<size_t> cuts = inner_cuts(series_, training_rows_, learners_.size() > 1);
@@ -85,7 +84,7 @@ class Walk {
       monitor_.say(note);
       study.notes.push_back(note);
     }
-    study.model = save_forecaster(pipeline, series_.time.stamps.front());
+    study.model = save_forecaster(pipeline, series_, series_.time.stamps.front());
   }
 
  private:
@@ -108,12 +107,11 @@ class Walk {
     monitor_.check();
   }
 
-  void learn_from(const Frame& frame, const HistoryStream& stream, size_t row, std::vector<Matrix<float>> errors,
+  void learn_from(const Frame& frame, const HistoryStream& stream, size_t row, std::vector<Matrix<float>> parts,
                   size_t known_rows) {
     Matrix<float> observed(leads_, frame.places(), missing_value);
     stream.anomalies().read_observed(row + 1, 0, observed.view().row_range(0, std::min(leads_, known_rows - row - 1)));
-    for (Matrix<float>& part : errors) add_scaled(part.flat(), -1, observed.flat());
-    evidence_.add(frame, row, errors);
+    evidence_.add(frame, row, std::move(parts), observed);
   }
 
   void issue_hindcasts(const Pipeline& pipeline, std::span<const size_t> rows, size_t next_fit,
