@@ -30,4 +30,11 @@ if(EOFCAST_BUNDLE)
   file(GLOB_RECURSE nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/LICENSE)
   install(FILES ${nanobind_licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled RENAME nanobind.txt
           COMPONENT python EXCLUDE_FROM_ALL)
+  # nanobind compiles in robin_map, whose licence it carries only as the first comment of each header.
+  file(READ ${nanobind_ROOT}/../ext/robin_map/include/tsl/robin_map.h header)
+  string(FIND "${header}" "#ifndef" licence_length)
+  string(SUBSTRING "${header}" 0 ${licence_length} licence)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/robin_map.txt "${licence}")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/robin_map.txt DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled
+          COMPONENT python EXCLUDE_FROM_ALL)
 endif()
