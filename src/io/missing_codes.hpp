@@ -13,6 +13,9 @@ inline constexpr float absurd_value = 1e19F;
 /// Whether a value is -999 or one of its kin.
 bool is_usual_code(float value);
 
+/// Likewise, but without 99, which is more often a value.
+bool is_likely_code(float value);
+
 /// Judges from a sample of one quantity which of the usual codes lie far outside it, and so mean "missing".
 class CodeJudge {
  public:
@@ -21,8 +24,12 @@ class CodeJudge {
 
  private:
   bool far_outside(float code) const;
+  bool is_99_far_outside() const;
+  size_t sightings(float code) const;
 
   double least_ = std::numeric_limits<double>::infinity(), most_ = -std::numeric_limits<double>::infinity();
+  /// Of the values that are no code.
+  size_t count_ = 0, zeros_ = 0;
   std::map<float, size_t> sightings_;
 };
 

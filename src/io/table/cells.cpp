@@ -52,6 +52,19 @@ void add_word(std::string_view word, std::vector<std::string>& cells) {
   cells.emplace_back(word);
 }
 
+std::vector<Extent> extents_of(const std::vector<std::string>& cells, std::string_view line) {
+  std::vector<Extent> extents;
+  extents.reserve(cells.size());
+  std::uint32_t position = 0;
+  const auto pass = [&](size_t bytes) {
+    for (const char byte : line.substr(0, bytes)) position += (byte & 0xc0) != 0x80;
+    line.remove_prefix(bytes);
+    return position;
+  };
+  for (const std::string& cell : cells) extents.push_back({pass(line.find(cell)), pass(cell.size())});
+  return extents;
+}
+
 class Splitter {
  public:
   explicit Splitter(char separator) : separator_(separator) {
@@ -67,6 +80,7 @@ class Splitter {
     if (!open_) rows_.push_back({.line = line.number, .comment = line.comment});
     if (separator_ == ' ' && line.text.find('"') == line.text.npos) {
       for (const std::string_view word : split(line.text)) add_word(word, rows_.back().cells);
+      if (line.text.find('\t') == line.text.npos) rows_.back().extents = extents_of(rows_.back().cells, line.text);
       return true;
     }
     open_ = true;
@@ -131,6 +145,12 @@ char find_separator(const std::vector<Line>& lines) {
 }
 
 }  // namespace
+
+size_t filled_width(const Row& row) {
+  size_t width = row.cells.size();
+  while (width > 0 && row.cells[width - 1].empty()) --width;
+  return width;
+}
 
 Sheet split_cells(std::string_view text, const std::string& path) {
   const std::vector<Line> lines = filled_lines(text);

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace eofcast::io {
+
+/// Where a cell stands in its line, in characters.
+struct Extent {
+  std::uint32_t first = 0, end = 0;
+};
 
 struct Row {
   size_t line = 0;
@@ -12,9 +18,14 @@ struct Row {
   std::vector<std::string> cells;
   /// Whether the line began with # or %, which is taken off.
   bool comment = false;
+  /// One for each cell of a line that has only spaces between its cells; otherwise none.
+  std::vector<Extent> extents;
 
   std::string_view at(size_t column) const { return column < cells.size() ? cells[column] : std::string_view(); }
 };
+
+/// The number of cells up to the last one with text.
+size_t filled_width(const Row& row);
 
 /// A text cut into cells.
 struct Sheet {

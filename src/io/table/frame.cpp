@@ -1,10 +1,15 @@
 #include "io/table/frame.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/part.hpp"
+#include "io/table/alignment.hpp"
+#include "io/table/date_cells.hpp"
+#include "io/table/merged_cells.hpp"
 #include "io/table/numbers.hpp"
+#include "io/table/sideways.hpp"
 #include "io/text.hpp"
 #include "io/time/lattice.hpp"
 
@@ -13,23 +18,13 @@ namespace {
 
 using Test = bool (*)(std::string_view);
 
-bool is_spelt_date(std::string_view cell) { return !to_number(cell) && parse_date(cell); }
+bool is_two_years(std::string_view cell) { return first_of_two_years(cell).has_value(); }
 
-/// A year, with or without a fraction, or a date in digits alone.
-bool is_numeric_date(std::string_view cell) {
-  const auto number = parse_number(cell, cell.find(',') == cell.npos ? '.' : ',');
-  if (number && *number >= 1000 && *number < 3000) return to_number(cell) || is_digit(cell[1]);
-  const auto written = parse_date(cell);
-  return number && written && written->date.year >= 1000 && written->date.year < 3000;
-}
-
-bool is_date(std::string_view cell) { return is_spelt_date(cell) || is_numeric_date(cell); }
-bool is_date_or_number(std::string_view cell) { return looks_numeric(cell) || parse_date(cell); }
-
-size_t filled_width(const Row& row) {
-  size_t width = row.cells.size();
-  while (width > 0 && row.cells[width - 1].empty()) --width;
-  return width;
+/// A word that starts a remark on a row, after its last column.
+bool is_remark(const std::string& cell) {
+  std::string word = lower_case(cell);
+  std::erase_if(word, [](char c) { return !is_letter(c); });
+  return is_one_of(word, {"provisional", "preliminary", "estimated", "revised", "incomplete"});
 }
 
 std::string title_of(const Row& row) {
@@ -38,38 +33,17 @@ std::string title_of(const Row& row) {
   return std::string(trim(title));
 }
 
-/// Stations in rows and dates across the top.
-void turn_if_sideways(std::vector<Row>& rows) {
-  const auto dates_across = [](const Row& row) {
-    const size_t width = filled_width(row);
-    const auto next_year = [&](size_t i) {
-      return row.cells[i].size() == 4 &&
-             (i == 1 || to_count(row.cells[i]) == to_count(row.cells[i - 1]).value_or(0) + 1);
-    };
-    for (size_t i = 1; i < width; ++i)
-      if (!is_spelt_date(row.cells[i]) && !(is_numeric_date(row.cells[i]) && next_year(i))) return false;
-    return width > 3 && !is_date(row.cells[0]);
-  };
-  const auto top = std::ranges::find_if(rows, [](const Row& row) { return !row.comment && filled_width(row) > 3; });
-  if (top == rows.end() || !dates_across(*top) || is_date(rows.back().cells[0])) return;
-  std::vector<Row> turned(filled_width(*top), {top->line});
-  if (turned.size() > 100'000'000 / rows.size()) return;
-  for (size_t column = 0; column < turned.size(); ++column)
-    for (auto row = top; row != rows.end(); ++row)
-      if (!row->comment) turned[column].cells.emplace_back(row->at(column));
-  turned[0].cells[0] = "date";
-  rows = std::move(turned);
-}
-
 class Framer {
  public:
   Framer(Sheet sheet, const std::string& path)
       : rows_(std::move(sheet.rows)), frame_{.path = path, .separator = sheet.separator} {}
 
   Frame run() && {
-    turn_if_sideways(rows_);
+    frame_.positions = take_position_rows(rows_);
+    if (!blank_separated()) fill_merged_cells(rows_, frame_.path);
     take_sample();
     find_anchor();
+    drop_footnote_marks();
     const Range body = find_body();
     read_header(body.first);
     for (size_t i = 0; i < rows_.size(); ++i) {
@@ -82,6 +56,7 @@ class Framer {
         frame_.sections.push_back({rows_[i].line, title_of(rows_[i - 1])});
       if (!body.contains(i)) frame_.margins.push_back(rows_[i]);
     }
+    align_short_rows(frame_);
     return std::move(frame_);
   }
 
@@ -118,21 +93,60 @@ class Framer {
     return true;
   }
 
+  std::set<std::string_view> sampled(size_t column) const {
+    std::set<std::string_view> cells;
+    for (const Row* row : sample_) cells.insert(row->at(column));
+    return cells;
+  }
+
+  /// 2001-02 is a month, unless it stands among 2002-03 and the like.
+  bool holds_two_years(size_t column) const {
+    const std::set<std::string_view> cells = sampled(column);
+    const auto other_date = [](std::string_view cell) { return is_spelt_date(cell) && !is_two_years(cell); };
+    const auto dates = std::ranges::count_if(cells, is_spelt_date);
+    return mostly(column, is_two_years) && std::ranges::none_of(cells, other_date) &&
+           (dates == 0 || std::ranges::count_if(cells, is_two_years) > 1);
+  }
+
   void find_anchor() {
     for (size_t column = 0; column < width_; ++column)
-      if (take_anchor(column, is_spelt_date)) return;
+      if (!holds_two_years(column) && take_anchor(column, is_spelt_date)) return;
     for (size_t i = 0; i < std::min<size_t>(rows_.size(), 200); ++i) {
       if (rows_[i].cells.size() != width_) continue;
       for (const Heading wanted : {Heading::year, Heading::date})
         for (size_t column = 0; column < width_; ++column)
-          if (heading_of(rows_[i].cells[column]) == wanted && take_anchor(column, is_date_or_number)) return;
+          if (heading_of(rows_[i].cells[column]) == wanted && !holds_two_years(column) &&
+              take_anchor(column, is_date_or_number))
+            return;
     }
+    for (size_t column = 0; column < width_; ++column) {
+      frame_.two_years = holds_two_years(column) && take_anchor(column, is_two_years);
+      if (frame_.two_years) return;
+    }
+    // A station's number may have seven digits too, but it repeats.
+    if (2 * sampled(0).size() > sample_.size() && take_anchor(0, is_seven_digit_date)) return;
     for (size_t column = 0; column < width_; ++column)
       if (take_anchor(column, is_numeric_date)) return;
     throw DataError(
         "{}: found no column of dates; line {} starts with '{}'. Write dates as 2009-12-31, or name the "
         "columns year, month and day",
         frame_.path, sample_.back()->line, excerpt(sample_.back()->cells[0]));
+  }
+
+  void drop_footnote_marks() {
+    size_t marked = 0;
+    for (Row& row : rows_) {
+      for (size_t column = 0; column < row.cells.size() && !row.comment; ++column) {
+        const size_t length = without_footnote(row.cells[column]).size(), marks = row.cells[column].size() - length;
+        if (marks == 0 || !is_time_(without_footnote(row.at(frame_.anchor)))) continue;
+        row.cells[column].resize(length);
+        if (!row.extents.empty()) row.extents[column].end -= static_cast<std::uint32_t>(marks);
+        ++marked;
+      }
+    }
+    if (marked > 0)
+      frame_.notes.push_back(
+          fmt::format("Read {} of {} without the mark * or #.", counted(marked, "number"), frame_.path));
   }
 
   size_t numbers_beside_anchor(const Row& row) const {
@@ -144,8 +158,10 @@ class Framer {
     const std::string_view time = row.at(frame_.anchor);
     if (row.comment || !(is_time_(time) || is_spelt_date(time))) return false;
     if (!blank_separated() || row.cells.size() == usual_width_) return true;
-    const auto words = std::ranges::count_if(
-        row.cells, [](const std::string& cell) { return !is_date_or_number(cell) && !means_missing(cell); });
+    const auto words =
+        std::count_if(row.cells.begin(), std::ranges::find_if(row.cells, is_remark), [&](const std::string& cell) {
+          return cell != time && !is_date_or_number(cell) && !means_missing(cell) && !means_trace(cell);
+        });
     return words <= 1 && (row.cells.size() > 1 || is_spelt_date(time));
   }
 
@@ -172,12 +188,21 @@ class Framer {
     const Header header = find_header(std::span(rows_).first(body_first), width_, frame_.anchor, blank_separated());
     if (header.names) {
       header_ = frame_.names = header.names->cells;
-      if (header.units) frame_.units = header.units->cells;
+      if (header.units) take_units(header.units->cells);
       align_header(rows_[body_first]);
     }
     width_ = std::max(width_, frame_.names.size());
     frame_.names.resize(width_);
     frame_.units.resize(width_);
+  }
+
+  /// Fewer units than names belong to the columns after the time, if they are enough for those.
+  void take_units(const std::vector<std::string>& units) {
+    const auto untimed = [](const std::string& name) { return heading_of(name) == Heading::other; };
+    const auto timed = static_cast<size_t>(std::ranges::find_if(header_, untimed) - header_.begin());
+    if (units.size() != header_.size() && timed + units.size() != header_.size()) return;
+    frame_.units.resize(header_.size() - units.size());
+    frame_.units.insert(frame_.units.end(), units.begin(), units.end());
   }
 
   /// R leaves the first column without a name, and a blank may split a date from its time.
@@ -195,6 +220,15 @@ class Framer {
   }
 
   void add_data(Row row) {
+    if (row.cells.size() > width_ && is_remark(row.cells[width_])) {
+      row.cells.resize(width_);
+      if (!row.extents.empty()) row.extents.resize(width_);
+    }
+    if (frame_.two_years) {
+      const auto year = first_of_two_years(row.at(frame_.anchor));
+      if (!year) refuse_date(row);
+      row.cells[frame_.anchor] = std::to_string(*year);
+    }
     if (filled_width(row) > width_)
       throw DataError("{}, line {}: expected {} cells, found {}{}", frame_.path, row.line, width_, filled_width(row),
                       frame_.separator == ',' ? "; a decimal comma needs quotes, or semicolons between the cells" : "");
@@ -236,6 +270,12 @@ class Framer {
 
 bool Frame::has_header() const { return !std::ranges::all_of(names, &std::string::empty); }
 
-Frame find_frame(Sheet sheet, const std::string& path) { return Framer(std::move(sheet), path).run(); }
+Frame find_frame(Sheet sheet, const std::string& path) {
+  const std::vector<std::string> ignored = turn_if_sideways(sheet, path);
+  Frame frame = Framer(std::move(sheet), path).run();
+  if (!ignored.empty())
+    frame.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(ignored)));
+  return frame;
+}
 
 }  // namespace eofcast::io

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/table/header.hpp"
+#include "io/table/positions.hpp"
 
 namespace eofcast::io {
 
@@ -16,6 +17,9 @@ struct Frame {
   std::vector<Row> rows;
   /// A column that holds the date, or a part of it.
   size_t anchor = 0;
+  /// Whether that column spans two years, as in 1981/82. The rows keep the first.
+  bool two_years = false;
+  PositionRows positions;
   /// The lines above and below the data.
   std::vector<Row> margins;
   /// Each line with the header, and the title above it.

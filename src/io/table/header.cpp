@@ -12,7 +12,8 @@ bool is_unit(std::string_view cell) {
   const std::string lower = lower_case(cell);
   return lower.starts_with('(') || lower.starts_with('[') || lower.starts_with("deg") || lower.starts_with("°") ||
          lower.starts_with("yyyy-") ||
-         is_one_of(lower, {"mm", "cm", "m", "k", "%", "utc", "mm/day", "hpa", "-", "unit", "units"});
+         is_one_of(lower,
+                   {"mm", "cm", "m", "k", "%", "utc", "mm/day", "hpa", "-", "unit", "units", "days", "hours", "m/s"});
 }
 
 size_t filled(const Row& row) { return row.cells.size() - static_cast<size_t>(std::ranges::count(row.cells, "")); }
@@ -38,6 +39,12 @@ bool gives_units(const Row& row, const Row& above, size_t anchor) {
   return names_time(above.at(anchor)) || (!names_time(row.at(anchor)) && 2 * units >= filled(row));
 }
 
+/// Between blanks, a row of units has no cell under a heading without a unit.
+bool gives_some_units(const Row& row, const Row& above, size_t anchor) {
+  const auto units = static_cast<size_t>(std::ranges::count_if(row.cells, is_unit));
+  return row.cells.size() < above.cells.size() && names_time(above.at(anchor)) && 2 * units > row.cells.size();
+}
+
 }  // namespace
 
 std::string plain_name(std::string_view name) {
@@ -49,11 +56,15 @@ std::string plain_name(std::string_view name) {
 Heading heading_of(std::string_view name) {
   if (name == "mm" || name == "MM") return Heading::month;
   const std::string plain = plain_name(name);
-  if (is_one_of(plain, {"year", "years", "yr", "yyyy", "yy", "jahr", "año", "ano", "anno", "année", "annee", "年"}))
+  if (is_one_of(plain, {"year", "years", "yr", "yyyy", "yy", "jahr", "año", "ano", "anno", "année", "annee", "tahun",
+                        "jaar", "年"}))
     return Heading::year;
-  if (is_one_of(plain, {"month", "mon", "mo", "mth", "mn", "monat", "mes", "mese", "mois", "月"}))
+  if (is_one_of(plain,
+                {"month", "mon", "mo", "mth", "mn", "monat", "mes", "mese", "mois", "mês", "bulan", "maand", "月"}))
     return Heading::month;
   if (is_one_of(plain, {"day", "dd", "dy", "da", "tag", "dia", "día", "giorno", "jour", "日"})) return Heading::day;
+  if (is_one_of(plain, {"dekad", "dek", "dekade", "decade", "décade", "decada", "década"})) return Heading::dekad;
+  if (is_one_of(plain, {"pentad", "pentade", "pentada"})) return Heading::pentad;
   if (is_one_of(plain, {"doy", "yday", "day of year", "dayofyear", "julian day"})) return Heading::day_of_year;
   if (is_one_of(plain, {"hour", "hr", "hh"})) return Heading::hour;
   if (is_one_of(plain, {"minute", "minutes"})) return Heading::minute;
@@ -65,13 +76,23 @@ Heading heading_of(std::string_view name) {
   return date ? Heading::date : Heading::other;
 }
 
+YearNaming year_naming(std::string_view heading) {
+  std::string name = plain_name(heading);
+  std::erase_if(name, [](char c) { return c == ' ' || c == '-' || c == '.'; });
+  if (is_one_of(name, {"wateryear", "wateryr", "wyear", "wy"})) return YearNaming::water;
+  if (is_one_of(name, {"startyear", "yearstarting", "yearbeginning"})) return YearNaming::start;
+  return is_one_of(name, {"endyear", "yearending"}) ? YearNaming::end : YearNaming::calendar;
+}
+
 Header find_header(std::span<const Row> above, size_t width, size_t anchor, bool blank_separated) {
   const auto is_rule = [](const std::string& cell) { return cell.find_first_not_of("-=_+:") == cell.npos; };
   for (; !above.empty(); above = above.first(above.size() - 1)) {
     const Row& row = above.back();
     if (std::ranges::all_of(row.cells, is_rule)) continue;
     const Row* upper = above.size() > 1 ? &above[above.size() - 2] : nullptr;
-    if (upper && could_name(*upper, width, blank_separated) && gives_units(row, *upper, anchor)) return {upper, &row};
+    if (upper && could_name(*upper, width, blank_separated) &&
+        (gives_units(row, *upper, anchor) || (blank_separated && gives_some_units(row, *upper, anchor))))
+      return {upper, &row};
     if (could_name(row, width, blank_separated)) return {&row};
     if (!row.comment) break;
   }

@@ -44,6 +44,10 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   return to_number(plain);
 }
 
+std::optional<double> parse_either(std::string_view text) {
+  return parse_number(text, text.find(',') == text.npos ? '.' : ',');
+}
+
 bool looks_numeric(std::string_view text) { return parse_number(text, '.') || parse_number(text, ','); }
 
 bool means_missing(std::string_view text) {
@@ -53,6 +57,15 @@ bool means_missing(std::string_view text) {
   return is_one_of(lower_case(text),
                    {"na", "n/a", "#n/a",    "<na>", "n.a.", "nan",  "-nan",     "null",      "none",   "nil",   "nd",
                     "m",  "mm",  "missing", "inf",  "-inf", "+inf", "infinity", "-infinity", "\u2013", "\u2014"});
+}
+
+bool means_trace(std::string_view text) { return is_one_of(lower_case(text), {"t", "tr", "tr.", "trace"}); }
+
+std::string_view without_footnote(std::string_view text) {
+  // A longer run of stars is a cell that overflowed.
+  const size_t length = text.find_last_not_of("*#") + 1, marks = text.size() - length;
+  const std::string_view number = trim(text.substr(0, length));
+  return marks >= 1 && marks <= 2 && looks_numeric(number) ? number : text;
 }
 
 void MarkFinder::add(std::string_view text) {

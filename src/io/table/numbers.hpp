@@ -9,11 +9,20 @@ namespace eofcast::io {
 /// Reads a number whose decimal mark is '.' or ','. Thousands may be grouped by the other mark, blanks or apostrophes.
 std::optional<double> parse_number(std::string_view text, char decimal_mark);
 
+/// For a number on its own, such as a year or a latitude: a comma in it is the decimal mark.
+std::optional<double> parse_either(std::string_view text);
+
 /// Whether a text is a number under either mark.
 bool looks_numeric(std::string_view text);
 
 /// Whether a text stands for no value: "", "NA", "#N/A", "-" and the like.
 bool means_missing(std::string_view text);
+
+/// Whether a text stands for a trace of rain: "T", "Tr" or "trace".
+bool means_trace(std::string_view text);
+
+/// A number without the * or # that points to a footnote; any other text as it is.
+std::string_view without_footnote(std::string_view text);
 
 /// Finds a table's decimal mark from its numbers.
 class MarkFinder {

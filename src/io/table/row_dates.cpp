@@ -3,6 +3,8 @@
 
 #include "core/error.hpp"
 #include "io/part.hpp"
+#include "io/table/dekads.hpp"
+#include "io/table/month_names.hpp"
 #include "io/table/numbers.hpp"
 #include "io/table/table_time.hpp"
 #include "io/text.hpp"
@@ -28,9 +30,11 @@ WrittenDate from_parts(const Frame& frame, const Row& row, const TimeColumns& co
     if (!season) refuse(frame, row, column, "a season such as DJF");
     return season_of_year(*season, year);
   }
+  if (columns.has_days_down())
+    return {{year, 1, count_in(frame, row, columns.find(Heading::day), 1, 31, "a day of the month")}};
   WrittenDate written{{year}, 12};
   if (const size_t column = columns.find(Heading::month); column != none) {
-    const auto named = month_number(row.at(column));
+    const auto named = month_named(row.at(column));
     written = {{year, named ? *named : count_in(frame, row, column, 1, 12, "a month")}, 1};
     if (const size_t day = columns.find(Heading::day); day != none)
       written = {{year, written.date.month, count_in(frame, row, day, 1, 31, "a day of the month")}};
@@ -58,8 +62,7 @@ void add_clock(const Frame& frame, const Row& row, const TimeColumns& columns, W
 std::vector<WrittenDate> from_numbers(const Frame& frame, Calendar calendar, std::vector<std::string>& notes) {
   std::vector<double> numbers;
   for (const Row& row : frame.rows) {
-    const std::string_view cell = row.at(frame.anchor);
-    const auto number = parse_number(cell, cell.find(',') == cell.npos ? '.' : ',');
+    const auto number = parse_either(row.at(frame.anchor));
     if (!number || *number < 1000 || *number >= 100000) return {};
     numbers.push_back(*number);
   }
@@ -136,6 +139,7 @@ std::vector<WrittenDate> read_dates(const Frame& frame, const TimeColumns& colum
   const Calendar calendar = source.stated_calendar().value_or(Calendar::standard);
   const bool in_parts = columns.find(Heading::year) != none;
   std::vector<WrittenDate> dates = in_parts ? std::vector<WrittenDate>{} : from_numbers(frame, calendar, notes);
+  if (!in_parts && dates.empty()) dates = from_seven_digits(frame, calendar);
   for (size_t i = dates.size(); i < frame.rows.size(); ++i) {
     const Row& row = frame.rows[i];
     const auto written = in_parts ? from_parts(frame, row, columns, calendar) : parse_date(row.at(frame.anchor));
@@ -147,6 +151,7 @@ std::vector<WrittenDate> read_dates(const Frame& frame, const TimeColumns& colum
       refuse(frame, row, frame.anchor, "a year of four digits, since two leave the century ambiguous");
     dates.push_back(*written);
   }
+  add_dekads(frame, columns, dates);
   for (size_t i = 0; i < dates.size(); ++i) add_clock(frame, frame.rows[i], columns, dates[i]);
   settle_order(frame, source.date_order, dates, notes);
   // Days that start at local midnight keep their local date.

@@ -8,6 +8,8 @@
 #include "core/error.hpp"
 #include "io/missing_codes.hpp"
 #include "io/table/numbers.hpp"
+#include "io/table/short_rows.hpp"
+#include "io/table/split_years.hpp"
 #include "io/table/value_columns.hpp"
 #include "io/text.hpp"
 
@@ -40,7 +42,7 @@ class Reader {
         calendar_(source.stated_calendar().value_or(Calendar::standard)),
         table_{.path = frame_.path, .notes = frame_.notes},
         time_(find_time_columns(frame_)),
-        dates_(read_dates(frame_, time_, source, table_.notes)),
+        dates_(settled_dates()),
         columns_(find_value_columns(frame_, time_, dates_repeat(dates_), source.variable)) {}
 
   Table run() && {
@@ -65,10 +67,18 @@ class Reader {
       table_.notes.push_back(
           fmt::format("Treated {} of {} as missing, for an infinity, a fill such as 1e36 or a spreadsheet's error.",
                       counted(unreadable_, "cell"), frame_.path));
+    if (traces_ > 0)
+      table_.notes.push_back(fmt::format("Read a trace (T) as 0 in {} of {}.", counted(traces_, "cell"), frame_.path));
     return std::move(table_);
   }
 
  private:
+  std::vector<WrittenDate> settled_dates() {
+    std::vector<WrittenDate> dates = read_dates(frame_, time_, source_, table_.notes);
+    settle_years(frame_, time_, dates, table_.notes);
+    return dates;
+  }
+
   /// Whether tables of the same years stand one under another, each with a title, as in CPC's file of the SOI.
   bool is_stacked() const {
     if (frame_.sections.size() < 2 || frame_.sections[1].second.empty() || !columns_.labels.empty()) return false;
@@ -111,16 +121,45 @@ class Reader {
                       frame_.path));
   }
 
+  /// Rain is never negative, but for its codes.
+  bool may_be_rain(size_t column) {
+    const auto [entry, fresh] = rainy_.try_emplace(column);
+    if (fresh)
+      entry->second = std::ranges::none_of(frame_.rows, [&](const Row& row) {
+        const auto value = static_cast<float>(parse_number(row.at(column), mark_).value_or(0));
+        return value < 0 && !is_usual_code(value) && std::ranges::count(table_.codes, value) == 0 &&
+               std::ranges::none_of(source_.missing, [&](double code) { return static_cast<float>(code) == value; });
+      });
+    return entry->second;
+  }
+
   float value_in(const Row& row, size_t column) {
     const std::string_view cell = row.at(column);
     const auto number = parse_number(cell, mark_);
     if (number && std::abs(*number) < absurd_value) return static_cast<float>(*number);
+    if (means_trace(cell) && may_be_rain(column)) {
+      ++traces_;
+      return 0;
+    }
     if (!number && !means_missing(cell))
       throw DataError("{}, line {}, column {}: expected a number, found '{}'; correct it or leave the cell empty",
                       frame_.path, row.line,
                       frame_.names[column].empty() ? std::to_string(column + 1) : frame_.names[column], excerpt(cell));
     unreadable_ += number || cell.ends_with('!') || lower_case(cell).find("inf") != cell.npos;
     return missing_value;
+  }
+
+  /// From the row's own cell, or else from the row of positions above the `index`th column of values.
+  double degrees(const Row& row, size_t index, Coordinate coordinate) const {
+    const bool latitude = coordinate == Coordinate::latitude;
+    if (columns_.latitude != none)
+      return parse_degrees(row.at(latitude ? columns_.latitude : columns_.longitude), coordinate);
+    const Row& above = latitude ? frame_.positions.latitude : frame_.positions.longitude;
+    if (!time_.across.empty() || !columns_.labels.empty()) return missing_value;
+    // Between blanks, one label stands for all the columns of the time.
+    const bool packed = frame_.separator == ' ' && above.cells.size() != frame_.width();
+    if (packed && above.cells.size() != columns_.values.size() + 1) return missing_value;
+    return parse_degrees(above.at(packed ? index + 1 : columns_.values[index]), coordinate);
   }
 
   /// The first of the row's stations, which has one for each column of values.
@@ -132,15 +171,14 @@ class Reader {
     if (label.empty() && !columns_.labels.empty())
       throw DataError("{}, line {}: expected the name of a station, found an empty cell", frame_.path, row.line);
     const auto [entry, fresh] = first_station_.emplace(label, table_.stations.size());
-    const auto degrees = [&](size_t column) {
-      return parse_number(row.at(column), row.at(column).find(',') == label.npos ? '.' : ',').value_or(missing_value);
-    };
     for (size_t i = 0; fresh && i < columns_.names.size(); ++i) {
       const std::string& name = columns_.names[i];
       table_.stations.push_back({label.empty()                ? name
                                  : columns_.names.size() == 1 ? label
                                                               : fmt::format("{} {}", label, name),
-                                 columns_.units[i], degrees(columns_.latitude), degrees(columns_.longitude)});
+                                 columns_.units[i], degrees(row, i, Coordinate::latitude),
+                                 degrees(row, i, Coordinate::longitude), std::string(row.at(columns_.id))});
+      for (const size_t column : columns_.aliases) table_.stations.back().aliases.emplace_back(row.at(column));
     }
     return entry->second;
   }
@@ -163,25 +201,27 @@ class Reader {
   void read_row(const Row& row, const WrittenDate& written) {
     // Between blanks, nothing shows which cell is the absent one.
     const size_t count = row.cells.size();
-    if (frame_.separator == ' ' && count < frame_.width() && count > columns_.values.front())
-      throw DataError("{}, line {}: expected {} cells, found {}; mark an absent value with NA", frame_.path, row.line,
-                      frame_.width(), count);
+    if (frame_.separator == ' ' && count < frame_.width() && count > columns_.values.front()) refuse_short(frame_, row);
     add_moment(row, written);
     const size_t first = first_station(row);
     for (size_t i = 0; i < columns_.values.size(); ++i) add_value(first + i, value_in(row, columns_.values[i]));
   }
 
+  WrittenDate date_of(const TimeColumns::Across& across, const Date& start) const {
+    if (across.day > 0) return {{start.year, start.month, across.day}};
+    const int year = start.year + across.years_on, month = across.season.first_month;
+    if (time_.has_days_down()) return {{year, month, start.day}};
+    return running_ ? season_of_year({(month + 10) % 12 + 1, 3}, year)
+                    : WrittenDate{{year, month}, across.season.length};
+  }
+
   void read_across(const Row& row, const WrittenDate& start) {
-    const bool short_row = frame_.separator == ' ' && row.cells.size() <= time_.across.back().column;
-    if (short_row && time_.across[0].day == 0 && &row != &frame_.rows.back() && row.cells.size() > 1)
-      throw DataError("{}, line {}: expected {} cells, found {}; mark an absent value with NA", frame_.path, row.line,
-                      frame_.width(), row.cells.size());
+    const int days = time_.across[0].day > 0 ? days_in_month(start.date.year, start.date.month, calendar_) : 0;
+    refuse_shifted(frame_, time_, row, days > 0 ? static_cast<size_t>(days) : time_.across.size());
     const size_t station = first_station(row);
     for (const TimeColumns::Across& across : time_.across) {
-      const Season season = running_ ? Season{(across.season.first_month + 10) % 12 + 1, 3} : across.season;
-      const WrittenDate written = across.day > 0 ? WrittenDate{{start.date.year, start.date.month, across.day}}
-                                                 : season_of_year(season, start.date.year);
-      if (across.day > 0 && !is_valid(written.date, calendar_)) continue;
+      const WrittenDate written = date_of(across, start.date);
+      if (written.months == 0 && !is_valid(written.date, calendar_)) continue;
       add_moment(row, written);
       add_value(station, value_in(row, across.column));
     }
@@ -195,9 +235,10 @@ class Reader {
   std::vector<WrittenDate> dates_;
   ValueColumns columns_;
   std::map<std::string, size_t> first_station_;
+  std::map<size_t, bool> rainy_;
   char mark_ = '.';
   bool running_ = false;
-  size_t unreadable_ = 0;
+  size_t unreadable_ = 0, traces_ = 0;
 };
 
 }  // namespace

@@ -13,6 +13,9 @@ struct Station {
   /// Empty for the one column of a file without a header.
   std::string name, units;
   double latitude = missing_value, longitude = missing_value;
+  /// Where the file gives them: what identifies the station, and all that it is called.
+  std::string id;
+  std::vector<std::string> aliases;
 };
 
 struct Observation {

@@ -22,7 +22,7 @@ size_t rows_to_judge(const Matrix<float>& values, const Part& part, const Source
   std::vector<Part> record{{.path = part.path, .variable = part.variable, .times = part.times}};
   std::vector<Instant>& stamps = record[0].times.stamps;
   const auto blank = [&](size_t row) {
-    return std::ranges::all_of(values.row(row), [](float value) { return std::isnan(value) || is_usual_code(value); });
+    return std::ranges::all_of(values.row(row), [](float value) { return std::isnan(value) || is_likely_code(value); });
   };
   for (size_t row = 0; row < stamps.size() && blank(row); ++row) stamps[row] = Times::unknown;
   for (size_t row = stamps.size(); row-- > 0 && blank(row);) stamps[row] = Times::unknown;

@@ -18,10 +18,14 @@ struct TimeColumns {
     size_t column = 0;
     Season season;
     int day = 0;
+    /// From the row's year to the calendar year in which the season starts.
+    int years_on = 0;
   };
   std::vector<Across> across;
 
   size_t find(Heading role) const;
+  /// Whether a row holds one day of every month.
+  bool has_days_down() const;
 };
 
 TimeColumns find_time_columns(const Frame& frame);

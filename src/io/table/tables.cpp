@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <map>
 
 #include "core/error.hpp"
@@ -10,6 +9,7 @@
 #include "io/limits.hpp"
 #include "io/missing_codes.hpp"
 #include "io/table/frame.hpp"
+#include "io/table/station_names.hpp"
 #include "io/table/table_codes.hpp"
 #include "io/text.hpp"
 #include "io/text_file.hpp"
@@ -17,39 +17,8 @@
 namespace eofcast::io {
 namespace {
 
-std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem().string(); }
-
 Instant start_of(const Table& table) {
   return table.moments.empty() ? 0 : std::ranges::min(table.moments, {}, &Moment::stamp).stamp;
-}
-
-/// Whether two files of one heading cover much the same time with other values, as those of two gauges do.
-bool are_other_stations(const Table& a, const Table& b) {
-  std::map<std::pair<Instant, std::string_view>, float> known;
-  for (const Observation& seen : a.observations)
-    known.emplace(std::pair(a.moments[seen.moment].stamp, std::string_view(a.stations[seen.station].name)), seen.value);
-  size_t shared = 0, differing = 0;
-  for (const Observation& seen : b.observations) {
-    const auto found = known.find({b.moments[seen.moment].stamp, b.stations[seen.station].name});
-    shared += found != known.end();
-    differing += found != known.end() && found->second != seen.value;
-  }
-  return 2 * differing > shared && 2 * shared > std::min(a.observations.size(), b.observations.size());
-}
-
-void name_stations(std::vector<Table>& tables, Part& part) {
-  bool by_file = false;
-  for (size_t i = 1; i < tables.size() && !by_file; ++i) by_file = are_other_stations(tables[i - 1], tables[i]);
-  if (by_file) part.notes.emplace_back("The files cover the same times with other values, so each is a station.");
-  std::map<std::string, size_t> stems;
-  for (const Table& table : tables) ++stems[stem_of(table.path)];
-  for (Table& table : tables) {
-    const std::string file = stems.size() == tables.size() ? stem_of(table.path) : table.path;
-    for (Station& station : table.stations) {
-      if (by_file) station.name = table.stations.size() == 1 ? file : fmt::format("{} {}", file, station.name);
-      if (station.name.empty()) station.name = "value";
-    }
-  }
 }
 
 std::vector<Station> all_stations(const std::vector<Table>& tables) {
@@ -67,7 +36,8 @@ std::vector<Station> all_stations(const std::vector<Table>& tables) {
   return stations;
 }
 
-/// A name picks the station that has it; failing that, those that start or end with it, as in the long layout.
+/// A name picks the station that has it; failing that, those that have it as an ID, or that start or end with it, as in
+/// the long layout.
 std::vector<Station> pick(const std::vector<Station>& stations, const std::vector<std::string>& asked,
                           const Table& table) {
   if (asked.empty()) return stations;
@@ -80,7 +50,8 @@ std::vector<Station> pick(const std::vector<Station>& stations, const std::vecto
         const std::string own = plain_name(station.name);
         const bool partly =
             name == table.quantity || name == "value" || own.starts_with(plain + " ") || own.ends_with(" " + plain);
-        if (!(leniency == 0 ? station.name == name : leniency == 1 ? own == plain : partly)) continue;
+        const bool loosely = own == plain || std::ranges::count(station.aliases, plain, plain_name) > 0;
+        if (!(leniency == 0 ? station.name == name : leniency == 1 ? loosely : partly)) continue;
         found = true;
         if (std::ranges::count(picked, station.name, &Station::name) == 0) picked.push_back(station);
       }
@@ -146,10 +117,10 @@ size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
     if (columns[station] == none || std::ranges::count(table.codes, value) > 0) continue;
     float& cell = values(rows[moment], columns[station]);
     const size_t at = rows[moment] * values.columns() + columns[station];
-    if (std::isnan(cell) || (is_usual_code(cell) && cell != value)) {
+    if (std::isnan(cell) || (is_likely_code(cell) && cell != value)) {
       cell = value;
       own[at] = true;
-    } else if (own[at] && cell != value && !is_usual_code(value)) {
+    } else if (own[at] && cell != value && !is_likely_code(value)) {
       throw DataError("{}, line {}: {} comes twice, with {} and {} for {}; remove one, or add a column of stations",
                       table.path, table.lines[moment], format_instant(table.moments[moment].stamp, part.times.calendar),
                       cell, value, table.stations[station].name);
@@ -166,7 +137,7 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
   std::ranges::stable_sort(tables, {}, start_of);
   Part part{.path = tables.front().path};
   for (const Table& table : tables) add_notes(part.notes, table.notes);
-  name_stations(tables, part);
+  name_stations(tables, part.notes);
   const std::vector<Station> stations = pick(all_stations(tables), source.variable, tables.front());
   if (stations.size() > 1 && std::ranges::count(tables, tables.front().quantity, &Table::quantity) < std::ssize(tables))
     tables.front().quantity.clear();

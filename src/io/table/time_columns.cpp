@@ -2,6 +2,8 @@
 #include <set>
 
 #include "io/part.hpp"
+#include "io/table/across.hpp"
+#include "io/table/month_names.hpp"
 #include "io/table/table_time.hpp"
 #include "io/text.hpp"
 
@@ -26,7 +28,11 @@ bool counts(const Frame& frame, size_t column, int least, int most) {
 bool fits(const Frame& frame, size_t column, Heading role) {
   switch (role) {
     case Heading::month:
-      return counts(frame, column, 1, 12) || holds(frame, column, month_number);
+      return counts(frame, column, 1, 12) || holds(frame, column, month_named);
+    case Heading::dekad:
+      return counts(frame, column, 1, 36);
+    case Heading::pentad:
+      return counts(frame, column, 1, 73);
     case Heading::day:
       return counts(frame, column, 1, 31);
     case Heading::day_of_year:
@@ -66,7 +72,7 @@ void take_named(const Frame& frame, TimeColumns& columns) {
     if (after_hour && is_one_of(plain_name(frame.names[column]), {"mm", "min", "mn", "mi"})) role = Heading::minute;
     if (role == Heading::day && !fits(frame, column, role)) role = Heading::day_of_year;
     if (role == Heading::month && !fits(frame, column, role)) role = Heading::season;
-    if (role == Heading::other || role == Heading::date || role == Heading::year) continue;
+    if (column == frame.anchor || role == Heading::other || role == Heading::date || role == Heading::year) continue;
     // "mm" also heads rainfall.
     const bool doubtful =
         role == Heading::month && lower_case(frame.names[column]) == "mm" && !times_repeat(frame, columns.roles);
@@ -98,40 +104,15 @@ void take_by_position(const Frame& frame, TimeColumns& columns) {
   }
 }
 
-void find_seasons_across(const Frame& frame, TimeColumns& columns) {
-  std::vector<TimeColumns::Across> months, seasons, numbered;
-  for (size_t column = 0; column < frame.width(); ++column) {
-    if (columns.roles[column] != Heading::other) continue;
-    std::string name = frame.names[column];
-    if (name.size() == 6 && month_number(name.substr(0, 3)) && month_number(name.substr(3)))
-      name.insert(name.begin() + 3, '-');  // DECJAN
-    const auto season = parse_season(name);
-    if (season) (season->length == 1 ? months : seasons).push_back({column, *season});
-    const int next = static_cast<int>(numbered.size()) + 1;
-    if (frame.has_header() ? to_count(frame.names[column]) == next : next <= 12)
-      numbered.push_back({column, {next, 1}});
-  }
-  // Without a header, a fourteenth column is the annual mean.
-  const bool twelve = numbered.size() == 12 && frame.width() <= 14;
-  columns.across = months.size() >= 2 ? months : seasons.size() >= 3 ? seasons : twelve ? numbered : columns.across;
-}
-
-void find_days_across(const Frame& frame, TimeColumns& columns) {
-  std::vector<TimeColumns::Across> days;
-  for (size_t column = 0; column < frame.width(); ++column) {
-    std::string name = plain_name(frame.names[column]);
-    name.erase(0, name.starts_with("day") ? 3 : name.starts_with('d') ? 1 : 0);
-    const int next = static_cast<int>(days.size()) + 1;
-    if (to_count(trim(name)) == next) days.push_back({.column = column, .day = next});
-  }
-  if (days.size() == 31) columns.across = days;
-}
-
 }  // namespace
 
 size_t TimeColumns::find(Heading role) const {
   const auto found = std::ranges::find(roles, role);
   return found == roles.end() ? none : static_cast<size_t>(found - roles.begin());
+}
+
+bool TimeColumns::has_days_down() const {
+  return !across.empty() && across[0].day == 0 && across[0].season.length == 1 && find(Heading::day) != none;
 }
 
 TimeColumns find_time_columns(const Frame& frame) {
@@ -146,12 +127,16 @@ TimeColumns find_time_columns(const Frame& frame) {
   }
   columns.roles[frame.anchor] = Heading::year;
   take_named(frame, columns);
-  if (columns.find(Heading::month) == none && frame.has_header()) find_seasons_across(frame, columns);
-  if (columns.find(Heading::day) == none && columns.find(Heading::month) != none) find_days_across(frame, columns);
-  if (!columns.across.empty()) return columns;
+  if (columns.find(Heading::month) == none && frame.has_header()) columns.across = seasons_across(frame, columns.roles);
+  if (columns.find(Heading::day) == none && columns.find(Heading::month) != none) columns.across = days_across(frame);
+  // After the months, "day" is that of a record or the like.
+  if (columns.has_days_down() && columns.find(Heading::day) > columns.across[0].column)
+    columns.roles[columns.find(Heading::day)] = Heading::other;
+  if (!columns.across.empty() || columns.find(Heading::dekad) != none || columns.find(Heading::pentad) != none)
+    return columns;
   if (!frame.has_header() || columns.find(Heading::month) == none) take_by_position(frame, columns);
   if (std::ranges::count(columns.roles, Heading::other) + 1 == static_cast<std::ptrdiff_t>(frame.width()))
-    find_seasons_across(frame, columns);
+    columns.across = seasons_across(frame, columns.roles);
   return columns;
 }
 

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
+#include "io/table/labels.hpp"
 #include "io/table/numbers.hpp"
 #include "io/text.hpp"
 
@@ -13,7 +15,8 @@ namespace eofcast::io {
 namespace {
 
 struct Census {
-  size_t numbers = 0, words = 0, words_with_digits = 0;
+  size_t numbers = 0, words = 0, words_with_digits = 0, traces = 0, fractions = 0;
+  double largest = 0;
 };
 
 Census census_of(const Frame& frame, size_t column) {
@@ -21,7 +24,12 @@ Census census_of(const Frame& frame, size_t column) {
   for (const Row& row : frame.rows) {
     const std::string_view cell = row.at(column);
     if (looks_numeric(cell)) {
+      const double number = parse_either(cell).value_or(0);
       ++census.numbers;
+      census.fractions += number != std::floor(number);
+      census.largest = std::max(census.largest, number);
+    } else if (means_trace(cell)) {
+      ++census.traces;
     } else if (!means_missing(cell)) {
       ++census.words;
       const size_t digit = cell.find_first_of("0123456789");
@@ -29,19 +37,15 @@ Census census_of(const Frame& frame, size_t column) {
           digit <= 3 && std::ranges::none_of(cell.substr(0, digit), is_letter) && !parse_date(cell);
     }
   }
+  // Without numbers beside it, T is a flag.
+  (census.numbers > 0 ? census.numbers : census.words) += census.traces;
   return census;
-}
-
-/// Higher for a better name of a station; 0 for none.
-int label_merit(const std::string& name) {
-  if (is_one_of(name, {"station name", "site name", "name"})) return 3;
-  if (is_one_of(name, {"station", "site", "gauge", "location", "region", "series", "stn", "place", "city"})) return 2;
-  return is_one_of(name, {"id", "station id", "stationid", "site id", "site no", "station number", "code", "wmo"});
 }
 
 bool is_bookkeeping(const std::string& name) {
   const std::vector<std::string_view> words = split(name, " .");
   return is_one_of(name, {"elev", "altitude", "zlev"}) || name.ends_with("flag") ||
+         name.starts_with("period over which") || name.starts_with("days of accumulation") ||
          std::ranges::any_of(words, [](std::string_view word) {
            return is_one_of(word, {"flag", "flags", "qc", "quality"});
          });
@@ -50,10 +54,15 @@ bool is_bookkeeping(const std::string& name) {
 /// "Elevation" may be a station's height or the sea's; only the sea's changes between the rows of one station.
 bool is_fixed_height(const Frame& frame, size_t column, const std::string& name) {
   if (!is_one_of(name, {"depth", "elevation", "height"})) return false;
-  size_t changes = 0;
-  for (size_t i = 1; i < frame.rows.size(); ++i) changes += frame.rows[i].at(column) != frame.rows[i - 1].at(column);
   const auto places = [](const std::string& heading) { return is_one_of(plain_name(heading), {"lat", "latitude"}); };
-  return std::ranges::any_of(frame.names, places) && 20 * changes < frame.rows.size();
+  return std::ranges::any_of(frame.names, places) && 20 * changes_in(frame, column) < frame.rows.size();
+}
+
+bool counts_up(const Frame& frame, size_t column) {
+  for (size_t i = 1; i < frame.rows.size(); ++i)
+    if (to_count(frame.rows[i].at(column)).value_or(-1) <= to_count(frame.rows[i - 1].at(column)).value_or(INT32_MAX))
+      return false;
+  return true;
 }
 
 /// The row numbers that pandas and R write.
@@ -61,10 +70,33 @@ bool numbers_the_rows(const Frame& frame, size_t column) {
   const std::string name = plain_name(frame.names[column]);
   if (!frame.has_header() || !(name.starts_with("unnamed") || is_one_of(name, {"", "index", "no", "no.", "row", "x"})))
     return false;
-  for (size_t i = 1; i < frame.rows.size(); ++i)
-    if (to_count(frame.rows[i].at(column)).value_or(-1) <= to_count(frame.rows[i - 1].at(column)).value_or(INT32_MAX))
-      return false;
-  return column < frame.anchor || name == "unnamed: 0";
+  return counts_up(frame, column) && (column < frame.anchor || name == "unnamed: 0");
+}
+
+/// Under any heading, a long whole number that stands before the date and never changes.
+bool numbers_the_station(const Frame& frame, size_t column) {
+  const std::string_view first = frame.rows[0].at(column);
+  return column < frame.anchor && frame.rows.size() > 2 && first.size() >= 4 && to_count(first) &&
+         changes_in(frame, column) == 0;
+}
+
+/// A short heading such as MN, Mo or WY may also be a station's, and then its numbers are no part of a date.
+bool restates_time(const std::string& name, const Census& census) {
+  if (year_naming(name) != YearNaming::calendar)
+    return name != "wy" || (census.fractions == 0 && census.largest > 1700);
+  const Heading heading = heading_of(name);
+  if (heading == Heading::other || name == "mm") return false;
+  if (name.size() > 3 || heading == Heading::year) return true;
+  return census.fractions == 0 && census.largest <= (heading == Heading::month  ? 12
+                                                     : heading == Heading::hour ? 2400
+                                                                                : 366);
+}
+
+/// Whether a column headed like a label or a position changes from time to time as a measurement does.
+bool is_measured(const Frame& frame, size_t column, const Census& census) {
+  if (census.words > 0 || census.numbers == 0 || counts_up(frame, column) || comes_in_runs(frame, column)) return false;
+  const std::string name = plain_name(frame.names[column]);
+  return census.fractions > 0 || (column > frame.anchor && (name == "id" || label_merit(name) == 0));
 }
 
 /// PSMSL's files have no header, and follow each value with a count of missing days and a flag of three digits.
@@ -99,32 +131,6 @@ void name_columns(const Frame& frame, ValueColumns& columns) {
   }
 }
 
-size_t distinct_cells(const Frame& frame, size_t column) {
-  std::set<std::string_view> cells;
-  for (const Row& row : frame.rows) cells.insert(row.at(column));
-  return cells.size();
-}
-
-/// Among the candidates, the best named of those that tell most stations apart; with a column of quantities, if any.
-void choose_labels(const Frame& frame, const std::vector<size_t>& candidates, ValueColumns& columns) {
-  size_t best = none, quantity = none;
-  std::tuple<bool, size_t, int> best_rank{false, 1, 9};
-  for (const size_t column : candidates) {
-    const std::string name = plain_name(frame.names[column]);
-    const std::tuple rank{label_merit(name) > 0, distinct_cells(frame, column), label_merit(name)};
-    if (std::get<1>(rank) < 2) continue;
-    if (is_one_of(name, {"variable", "parameter", "element"})) {
-      quantity = column;
-    } else if (rank > best_rank) {
-      std::tie(best, best_rank) = std::pair(column, rank);
-    }
-  }
-  if (best != none) columns.labels = {best};
-  if (best == none && columns.latitude != none && columns.longitude != none)
-    columns.labels = {columns.latitude, columns.longitude};
-  if (quantity != none) columns.labels.push_back(quantity);
-}
-
 }  // namespace
 
 ValueColumns find_value_columns(const Frame& frame, const TimeColumns& time, bool repeats,
@@ -132,6 +138,10 @@ ValueColumns find_value_columns(const Frame& frame, const TimeColumns& time, boo
   ValueColumns columns;
   std::vector<size_t> candidates, unused;
   const bool psmsl = is_psmsl(frame);
+  const auto has = [&](Coordinate coordinate) {
+    return std::ranges::count(frame.names, coordinate, coordinate_of) > 0;
+  };
+  const bool placed = has(Coordinate::latitude) && has(Coordinate::longitude);
   for (size_t column = 0; column < frame.width(); ++column) {
     const bool across = std::ranges::count(time.across, column, &TimeColumns::Across::column) > 0;
     if (time.roles[column] != Heading::other || across) continue;
@@ -140,23 +150,24 @@ ValueColumns find_value_columns(const Frame& frame, const TimeColumns& time, boo
     if (census.numbers + census.words == 0 && name.empty()) continue;
     // "12 mm" and "(3.5)" are values that cannot be read, and must be reported as such.
     const bool text = census.words > census.numbers && (repeats || 2 * census.words_with_digits < census.words);
-    const bool restates_time = heading_of(name) != Heading::other && name != "mm";
+    const Coordinate coordinate = coordinate_of(name);
+    const bool position = coordinate == Coordinate::latitude || coordinate == Coordinate::longitude;
+    const bool measured = (position || label_merit(name) > 0) && !repeats && is_measured(frame, column, census);
     if (std::ranges::count(asked, frame.names[column]) > 0 && time.across.empty()) {
       columns.values.push_back(column);
-    } else if (is_one_of(name, {"lat", "latitude"})) {
-      columns.latitude = column;
-    } else if (is_one_of(name, {"lon", "long", "longitude"})) {
-      columns.longitude = column;
-    } else if (restates_time || is_bookkeeping(name) || is_fixed_height(frame, column, name) ||
-               numbers_the_rows(frame, column) || (psmsl && column > 1)) {
+    } else if (position && placed) {
+      (coordinate == Coordinate::latitude ? columns.latitude : columns.longitude) = column;
+    } else if ((position && !measured) || restates_time(name, census) || is_bookkeeping(name) ||
+               is_fixed_height(frame, column, name) || numbers_the_rows(frame, column) || (psmsl && column > 1)) {
       unused.push_back(column);
-    } else if (text || label_merit(name) > 0) {
+    } else if (text || (label_merit(name) > 0 && !measured) || numbers_the_station(frame, column)) {
       candidates.push_back(column);
     } else {
       (time.across.empty() ? columns.values : unused).push_back(column);
     }
   }
-  if (repeats) choose_labels(frame, candidates, columns);
+  if (std::max(columns.latitude, columns.longitude) == none) columns.latitude = columns.longitude = none;
+  choose_labels(frame, candidates, repeats, columns);
   unused.insert(unused.end(), candidates.begin(), candidates.end());
   for (const size_t column : unused)
     if (std::ranges::count(columns.labels, column) == 0)

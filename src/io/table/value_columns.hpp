@@ -15,6 +15,10 @@ struct ValueColumns {
   std::vector<std::string> names, units;
   /// In the long layout, the columns that together name a row's station.
   std::vector<size_t> labels;
+  /// The columns that give a station's names and IDs, and the one of them that identifies it best.
+  std::vector<size_t> aliases;
+  size_t id = none;
+  /// Both or neither.
   size_t latitude = none, longitude = none;
   /// The names of columns of text, flags and the like.
   std::vector<std::string> ignored;

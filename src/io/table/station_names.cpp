@@ -1,0 +1,117 @@
+#include "io/table/station_names.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "io/missing_codes.hpp"
+#include "io/text.hpp"
+
+namespace eofcast::io {
+namespace {
+
+/// What two tables both give for a station of one name.
+struct Overlap {
+  size_t shared = 0, differing = 0;
+  Instant first = std::numeric_limits<Instant>::max(), last = std::numeric_limits<Instant>::min();
+  /// The sum of the differences between the tables.
+  double distance = 0;
+};
+
+Overlap overlap_of(const Table& a, const Table& b) {
+  std::map<std::pair<Instant, std::string_view>, float> known;
+  for (const Observation& seen : a.observations)
+    known.emplace(std::pair(a.moments[seen.moment].stamp, std::string_view(a.stations[seen.station].name)), seen.value);
+  Overlap overlap;
+  for (const Observation& seen : b.observations) {
+    const Instant stamp = b.moments[seen.moment].stamp;
+    const auto found = known.find({stamp, b.stations[seen.station].name});
+    if (found == known.end()) continue;
+    ++overlap.shared;
+    overlap.differing += found->second != seen.value;
+    overlap.first = std::min(overlap.first, stamp);
+    overlap.last = std::max(overlap.last, stamp);
+    if (!is_usual_code(found->second) && !is_usual_code(seen.value))
+      overlap.distance += std::abs(found->second - seen.value);
+  }
+  return overlap;
+}
+
+/// The mean change of a station from one of its values to the next.
+double usual_change(const Table& table) {
+  std::vector<float> latest(table.stations.size(), missing_value);
+  double sum = 0, count = 0;
+  for (const Observation& seen : table.observations) {
+    if (is_usual_code(seen.value)) continue;
+    const float change = std::abs(seen.value - std::exchange(latest[seen.station], seen.value));
+    if (std::isnan(change)) continue;
+    sum += change;
+    ++count;
+  }
+  return sum / std::max(count, 1.0);
+}
+
+/// Whether two files of one heading cover much the same time with other values, as those of two gauges do. An update
+/// that revises the end of an archive does not count. `longest` is the most values that any file has.
+bool are_other_stations(const Table& a, const Table& b, size_t longest) {
+  const Overlap overlap = overlap_of(a, b);
+  if (2 * overlap.differing <= overlap.shared ||
+      2 * overlap.shared <= std::min(a.observations.size(), b.observations.size()))
+    return false;
+  if (2 * overlap.shared > longest) return true;
+  const bool brief = overlap.last - overlap.first <= 92 * seconds_per_day;
+  const bool slight =
+      10 * overlap.shared <= longest && overlap.distance < usual_change(a) / 2 * static_cast<double>(overlap.shared);
+  return !brief && !slight;
+}
+
+/// A spreadsheet drops an ID's leading zeros.
+std::string plain_id(const std::string& id) {
+  return lower_case(id.substr(std::min(id.find_first_not_of('0'), id.size() - 1)));
+}
+
+void name_by_id(std::vector<Table>& tables) {
+  std::map<std::string, std::map<std::string, std::string>> ids;
+  for (const Table& table : tables)
+    for (const Station& station : table.stations)
+      if (!station.id.empty()) ids[station.name].emplace(plain_id(station.id), station.id);
+  for (Table& table : tables) {
+    for (Station& station : table.stations) {
+      if (station.id.empty() || ids[station.name].size() < 2) continue;
+      const std::string& id = ids[station.name][plain_id(station.id)];
+      station.name = table.stations.size() == 1 ? id : fmt::format("{} {}", id, station.name);
+    }
+  }
+}
+
+std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem().string(); }
+
+}  // namespace
+
+void name_stations(std::vector<Table>& tables, std::vector<std::string>& notes) {
+  name_by_id(tables);
+  size_t longest = 0;
+  std::set<std::string> stems;
+  for (const Table& table : tables) {
+    longest = std::max(longest, table.observations.size());
+    stems.insert(stem_of(table.path));
+  }
+  bool by_file = false;
+  for (size_t i = 1; i < tables.size() && !by_file; ++i)
+    by_file = are_other_stations(tables[i - 1], tables[i], longest);
+  if (by_file) notes.emplace_back("The files cover the same times with other values, so each is a station.");
+  for (Table& table : tables) {
+    const std::string file = stems.size() == tables.size() ? stem_of(table.path) : table.path;
+    for (Station& station : table.stations) {
+      if (by_file) station.name = table.stations.size() == 1 ? file : fmt::format("{} {}", file, station.name);
+      if (station.name.empty()) station.name = "value";
+    }
+  }
+}
+
+}  // namespace eofcast::io

@@ -1,0 +1,85 @@
+#include "readers/fixtures.hpp"
+
+namespace eofcast::testing {
+namespace {
+
+using TableStations = Reading;
+
+TEST_F(TableStations, TakeTheirPositionsFromRowsOrColumns) {
+  for (const char* text : {
+           "STN\tA\tB\nLAT\t-1.5\t2\nLON\t36\t37\n1981\t1\t2\n1982\t3\t4\n1983\t5\t6\n",
+           "ID,A,B\nLON,36,37\nLAT,-1.5,2\nDAILY/ELEV,1131,6\n1981,1,2\n1982,3,4\n1983,5,6\n",
+           "Station;A;B\nLatitude;1,5 S;2 N\nLongitude;36 E;37 E\n1981;1;2\n1982;3;4\n1983;5;6\n",
+           "Lat,-1.5,2\nLon,36,37\nYear,A,B\n1981,1,2\n1982,3,4\n1983,5,6\n",
+           "Station,Lat,Lon,1981,1982,1983\nA,-1.5,36,1,3,5\nB,2,37,2,4,6\n",
+           "ID,Name,Lon,Lat,Elev,1981,1982,1983,Mean\n1001,A,36,-1.5,9,1,3,5,3\n1002,B,37,2,9,2,4,6,4\n",
+       }) {
+    SCOPED_TRACE(text);
+    const Series series = read_table(text);
+    EXPECT_EQ(shown(series), "1 2 | 3 4 | 5 6");
+    EXPECT_EQ(stamps(series), "1981-01-01 1982-01-01 1983-01-01");
+    EXPECT_EQ(series.space.names, (Names{"A", "B"}));
+    EXPECT_EQ(series.space.latitude, (Numbers{-1.5, 2}));
+    EXPECT_EQ(series.space.longitude, (Numbers{36, 37}));
+  }
+  EXPECT_EQ(read_table("ID,63740,63741\nELEV,1131,6\n198101,1,2\n198102,3,4\n").space.names, (Names{"63740", "63741"}));
+}
+
+TEST_F(TableStations, MayBeNamedLikeOtherColumns) {
+  const Series series = read_table("date,MN,ID,Mo,Lon,WY\n1981-01,68.8,58,65,58.3,1\n1981-02,145.3,37,92,45,2\n");
+  EXPECT_EQ(series.space.names, (Names{"MN", "ID", "Mo", "Lon", "WY"}));
+  const Series plain = read_table("date,mo,id,lon,v\n1981-01,1,7,58.3,5\n1981-02,2,7,58.3,6\n");
+  EXPECT_EQ(shown(plain), "5 | 6");
+  EXPECT_TRUE(noted(plain.notes, "not read as values: mo, lon, id."));
+}
+
+TEST_F(TableStations, AreNotReadFromTheirNumber) {
+  EXPECT_EQ(shown(read_table("Product code,Bureau of Meteorology station number,Year,Month,Day,Rainfall amount (mm),"
+                             "Period over which rainfall was measured (days),Quality\n"
+                             "IDCJAC0009,066062,2010,01,01,0.0,,Y\nIDCJAC0009,066062,2010,01,02,0.9,1,Y\n")),
+            "0 | 0.9");
+  EXPECT_EQ(shown(read_table("Poste,date,RR\n75114,2010-01,1\n75114,2010-02,2\n75114,2010-03,3\n")), "1 | 2 | 3");
+}
+
+TEST_F(TableStations, AreToldApartByTheirId) {
+  const std::string head = "STATION,NAME,DATE,PRCP\n", first = "C1,X,1981-01,1\nC1,X,1981-02,2\n";
+  const Series two = read_table(head + first + "W2,X,1981-03,3\nW2,X,1981-04,4\n");
+  EXPECT_EQ(shown(two), "1 - | 2 - | - 3 | - 4");
+  EXPECT_EQ(two.space.names, (Names{"C1", "W2"}));
+  EXPECT_EQ(shown(read_table(head + first + "C1,Y,1981-03,3\nC1,Y,1981-04,4\n")), "1 | 2 | 3 | 4");
+  scratch.write("a.txt", head + first);
+  scratch.write("b.txt", head + "W2,X,1981-03,3\n");
+  scratch.write("c.txt", head + "C1,X,1981-04,4\n");
+  EXPECT_EQ(shown(read(scratch.path("*.txt"))), "1 - | 2 - | - 3 | 4 -");
+}
+
+TEST_F(TableStations, AreChosenByNameOrId) {
+  const std::string head = "STATION,NAME,DATE,PRCP\nW1,Alta,1981-01,1\n", text = head + "W2,Baja,1981-01,2\n";
+  EXPECT_EQ(shown(read_table(text, {.variable = {"W2"}})), "2");
+  EXPECT_EQ(shown(read_table(text, {.variable = {"Baja", "W1"}})), "2 1");
+  EXPECT_EQ(shown(read_table(head, {.variable = {"W1"}})), "1");
+}
+
+TEST_F(TableStations, KeepTheirNamesWhenANewerFileRevisesTheEnd) {
+  scratch.write("old.csv",
+                "date,a,b\n2000-01-01,1,2\n2000-01-02,1,2\n2000-01-03,1,2\n2000-01-04,1,2\n2000-01-05,1,2\n");
+  scratch.write("new.csv", "date,a,b\n2000-01-04,3,4\n2000-01-05,3,4\n2000-01-06,3,4\n");
+  const Series series = read(scratch.path("*.csv"));
+  EXPECT_EQ(shown(series), "1 2 | 1 2 | 1 2 | 1 2 | 1 2 | 3 4");
+  EXPECT_EQ(series.space.names, (Names{"a", "b"}));
+  EXPECT_TRUE(noted(series.notes, "overlap"));
+}
+
+TEST_F(TableStations, AreToldFromALongRevisionByTheirValues) {
+  const auto stations = [&](double offset) {
+    std::string archive = "year,v\n", recent = archive;
+    for (int year = 1900; year < 2000; ++year) archive += fmt::format("{},{}\n", year, year % 2 * 10);
+    for (int year = 1995; year < 2001; ++year) recent += fmt::format("{},{}\n", year, year % 2 * 10 + offset);
+    return read({.files = {scratch.write("a.csv", archive), scratch.write("b.csv", recent)}}).space.names;
+  };
+  EXPECT_EQ(stations(0.1), Names{"v"});
+  EXPECT_EQ(stations(30), (Names{"a", "b"}));
+}
+
+}  // namespace
+}  // namespace eofcast::testing
