@@ -30,6 +30,7 @@ TEST_F(TableDates, ComeFromMonthsInOtherLanguages) {
     EXPECT_EQ(shown(series), "1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 12") << head;
     EXPECT_EQ(period(series, 0), "1981-01-01 to 1981-02-01") << head;
   }
+  EXPECT_EQ(dates_in("Año;Ene;Feb;Mar\n1 981;1,5;2;3\n"), "1981-01-01, 1981-02-01, 1981-03-01");
   EXPECT_EQ(dates_in("Año,Mes,Lluvia\n1981,Diciembre,1\n1982,Enero,2\n"), "1981-12-01, 1982-01-01");
   EXPECT_EQ(read_table("year,Julio,Marco,Voi\n1981,1,2,3\n").space.names, (Names{"Julio", "Marco", "Voi"}));
   EXPECT_REFUSED(DataError, "not known (Maj)", read_table("Year,Mar,Apr,Maj,Jun\n1981,1,2,3,4\n"));
@@ -51,6 +52,7 @@ TEST_F(TableDates, ComeFromTheNumbersOfDekadsAndPentads) {
         "year,month,dekad,v\n1981,1,2,5\n,,3,6\n,2,1,7\n",
         "ID,A\nLON,36\nLAT,1\n1981012,1500\n1981013,1600\n1981021,1700\n"})
     EXPECT_EQ(dates_in(text), "1981-01-11, 1981-01-21, 1981-02-01") << text;
+  EXPECT_EQ(dates_in("year,dekad,Jan,Feb\n1981,2,5,6\n1981,3,7,8\n"), "1981-01-11, 1981-02-11, 1981-01-21, 1981-02-21");
   EXPECT_EQ(dates_in("year,month,pentad,v\n1981,1,6,5\n1981,2,1,6\n"), "1981-01-26, 1981-02-01");
   EXPECT_EQ(dates_in("date,v\n1981016,5\n1981021,6\n"), "1981-01-26, 1981-02-01");
   EXPECT_EQ(dates_in("year,pentad,v\n1981,71,5\n1981,72,6\n1982,1,7\n"), "1981-12-21, 1981-12-26, 1982-01-01");

@@ -10,6 +10,7 @@ TEST_F(TableStations, TakeTheirPositionsFromRowsOrColumns) {
            "STN\tA\tB\nLAT\t-1.5\t2\nLON\t36\t37\n1981\t1\t2\n1982\t3\t4\n1983\t5\t6\n",
            "ID,A,B\nLON,36,37\nLAT,-1.5,2\nDAILY/ELEV,1131,6\n1981,1,2\n1982,3,4\n1983,5,6\n",
            "Station;A;B\nLatitude;1,5 S;2 N\nLongitude;36 E;37 E\n1981;1;2\n1982;3;4\n1983;5;6\n",
+           "A,B,ID\n36,37,LON\n-1.5,2,LAT\n1,2,1981\n3,4,1982\n5,6,1983\n",
            "Lat,-1.5,2\nLon,36,37\nYear,A,B\n1981,1,2\n1982,3,4\n1983,5,6\n",
            "Station,Lat,Lon,1981,1982,1983\nA,-1.5,36,1,3,5\nB,2,37,2,4,6\n",
            "ID,Name,Lon,Lat,Elev,1981,1982,1983,Mean\n1001,A,36,-1.5,9,1,3,5,3\n1002,B,37,2,9,2,4,6,4\n",
@@ -22,6 +23,7 @@ TEST_F(TableStations, TakeTheirPositionsFromRowsOrColumns) {
     EXPECT_EQ(series.space.latitude, (Numbers{-1.5, 2}));
     EXPECT_EQ(series.space.longitude, (Numbers{36, 37}));
   }
+  EXPECT_TRUE(noted(read_table("ID,A,B\nLON,36,-99\nLAT,1,-99\n1981,1,2\n").notes, "these stations lack one: B."));
   EXPECT_EQ(read_table("ID,63740,63741\nELEV,1131,6\n198101,1,2\n198102,3,4\n").space.names, (Names{"63740", "63741"}));
 }
 

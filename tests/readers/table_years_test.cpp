@@ -8,6 +8,7 @@ using SplitYears = Reading;
 TEST_F(SplitYears, GiveEachMonthItsCalendarYear) {
   for (const char* text : {
            "Water Year,Nov,Dec,Jan\n1999,,,\n2000,7,8,9\n",
+           "Gauge,Water Year,Nov,Dec,Jan\n1500,2000,7,8,9\n",
            "End year,Nov,Dec,Jan,Total\n2000,7,8,9,24\n",
            "Start year,Nov,Dec,Jan\n1999,7,8,9\n",
            "Season,Nov,Dec,Jan\n1998/99,,,\n1999/00,7,8,9\n",

@@ -27,7 +27,8 @@ Date day_of_year(int year, int day, Calendar calendar) {
 void add_dekads(const Frame& frame, const TimeColumns& columns, std::vector<WrittenDate>& dates) {
   const size_t column = std::min(columns.find(Heading::dekad), columns.find(Heading::pentad));
   if (column == none || columns.find(Heading::day) != none || columns.find(Heading::day_of_year) != none) return;
-  const bool dekads = columns.roles[column] == Heading::dekad, monthly = columns.find(Heading::month) != none;
+  const bool dekads = columns.roles[column] == Heading::dekad;
+  const bool monthly = columns.find(Heading::month) != none || columns.has_days_down();
   const int parts = dekads ? dekads_a_month : pentads_a_month;
   std::vector<int> numbers;
   for (const Row& row : frame.rows) {

@@ -1,24 +1,20 @@
 #include "io/table/frame.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/error.hpp"
 #include "io/part.hpp"
 #include "io/table/alignment.hpp"
+#include "io/table/anchor.hpp"
 #include "io/table/date_cells.hpp"
 #include "io/table/merged_cells.hpp"
 #include "io/table/numbers.hpp"
 #include "io/table/sideways.hpp"
 #include "io/text.hpp"
-#include "io/time/lattice.hpp"
+#include "io/time/written_date.hpp"
 
 namespace eofcast::io {
 namespace {
-
-using Test = bool (*)(std::string_view);
-
-bool is_two_years(std::string_view cell) { return first_of_two_years(cell).has_value(); }
 
 /// A word that starts a remark on a row, after its last column.
 bool is_remark(const std::string& cell) {
@@ -41,8 +37,10 @@ class Framer {
   Frame run() && {
     frame_.positions = take_position_rows(rows_);
     if (!blank_separated()) fill_merged_cells(rows_, frame_.path);
-    take_sample();
-    find_anchor();
+    anchor_ = find_anchor(rows_, frame_.path);
+    frame_.anchor = anchor_.column;
+    frame_.two_years = anchor_.two_years;
+    width_ = anchor_.width;
     drop_footnote_marks();
     const Range body = find_body();
     read_header(body.first);
@@ -63,82 +61,12 @@ class Framer {
  private:
   bool blank_separated() const { return frame_.separator == ' '; }
 
-  /// Rows of the commonest width among those with numbers.
-  void take_sample() {
-    std::vector<std::int64_t> widths;
-    for (size_t i = 0; i < rows_.size(); i += 1 + rows_.size() / 500) {
-      const Row& row = rows_[i];
-      const auto readable = std::ranges::count_if(row.cells, is_date_or_number);
-      if (row.comment || row.cells.size() < 2 || readable == 0) continue;
-      sample_.push_back(&row);
-      // Of equal counts the widest wins: a first line may give just the range of years.
-      for (int vote = 0; vote < (readable > 1 ? 3 : 1); ++vote)
-        widths.push_back(-static_cast<std::int64_t>(row.cells.size()));
-    }
-    if (sample_.empty())
-      throw DataError("{}: found no rows of data; expected a column of dates and columns of numbers", frame_.path);
-    width_ = static_cast<size_t>(-commonest(widths));
-    usual_width_ = width_;
-    std::erase_if(sample_, [&](const Row* row) { return row->cells.size() != width_; });
-  }
-
-  bool mostly(size_t column, Test test) const {
-    const auto passes = std::ranges::count_if(sample_, [&](const Row* row) { return test(row->at(column)); });
-    return 2 * static_cast<size_t>(passes) >= sample_.size();
-  }
-
-  bool take_anchor(size_t column, Test test) {
-    if (!mostly(column, test)) return false;
-    std::tie(frame_.anchor, is_time_) = std::pair(column, test);
-    return true;
-  }
-
-  std::set<std::string_view> sampled(size_t column) const {
-    std::set<std::string_view> cells;
-    for (const Row* row : sample_) cells.insert(row->at(column));
-    return cells;
-  }
-
-  /// 2001-02 is a month, unless it stands among 2002-03 and the like.
-  bool holds_two_years(size_t column) const {
-    const std::set<std::string_view> cells = sampled(column);
-    const auto other_date = [](std::string_view cell) { return is_spelt_date(cell) && !is_two_years(cell); };
-    const auto dates = std::ranges::count_if(cells, is_spelt_date);
-    return mostly(column, is_two_years) && std::ranges::none_of(cells, other_date) &&
-           (dates == 0 || std::ranges::count_if(cells, is_two_years) > 1);
-  }
-
-  void find_anchor() {
-    for (size_t column = 0; column < width_; ++column)
-      if (!holds_two_years(column) && take_anchor(column, is_spelt_date)) return;
-    for (size_t i = 0; i < std::min<size_t>(rows_.size(), 200); ++i) {
-      if (rows_[i].cells.size() != width_) continue;
-      for (const Heading wanted : {Heading::year, Heading::date})
-        for (size_t column = 0; column < width_; ++column)
-          if (heading_of(rows_[i].cells[column]) == wanted && !holds_two_years(column) &&
-              take_anchor(column, is_date_or_number))
-            return;
-    }
-    for (size_t column = 0; column < width_; ++column) {
-      frame_.two_years = holds_two_years(column) && take_anchor(column, is_two_years);
-      if (frame_.two_years) return;
-    }
-    // A station's number may have seven digits too, but it repeats.
-    if (2 * sampled(0).size() > sample_.size() && take_anchor(0, is_seven_digit_date)) return;
-    for (size_t column = 0; column < width_; ++column)
-      if (take_anchor(column, is_numeric_date)) return;
-    throw DataError(
-        "{}: found no column of dates; line {} starts with '{}'. Write dates as 2009-12-31, or name the "
-        "columns year, month and day",
-        frame_.path, sample_.back()->line, excerpt(sample_.back()->cells[0]));
-  }
-
   void drop_footnote_marks() {
     size_t marked = 0;
     for (Row& row : rows_) {
       for (size_t column = 0; column < row.cells.size() && !row.comment; ++column) {
         const size_t length = without_footnote(row.cells[column]).size(), marks = row.cells[column].size() - length;
-        if (marks == 0 || !is_time_(without_footnote(row.at(frame_.anchor)))) continue;
+        if (marks == 0 || !anchor_.is_time(without_footnote(row.at(frame_.anchor)))) continue;
         row.cells[column].resize(length);
         if (!row.extents.empty()) row.extents[column].end -= static_cast<std::uint32_t>(marks);
         ++marked;
@@ -156,8 +84,8 @@ class Framer {
   /// Text under the data may start with a year, too.
   bool is_data(const Row& row) const {
     const std::string_view time = row.at(frame_.anchor);
-    if (row.comment || !(is_time_(time) || is_spelt_date(time))) return false;
-    if (!blank_separated() || row.cells.size() == usual_width_) return true;
+    if (row.comment || !(anchor_.is_time(time) || is_spelt_date(time))) return false;
+    if (!blank_separated() || row.cells.size() == anchor_.width) return true;
     const auto words =
         std::count_if(row.cells.begin(), std::ranges::find_if(row.cells, is_remark), [&](const std::string& cell) {
           return cell != time && !is_date_or_number(cell) && !means_missing(cell) && !means_trace(cell);
@@ -173,7 +101,7 @@ class Framer {
         std::ranges::find_if(rows_, [&](const Row& row) { return whole(row) && numbers_beside_anchor(row) > 0; });
     if (first == rows_.end())
       throw DataError("{}: found dates but no plain numbers beside them, as on line {}; units belong in the header",
-                      frame_.path, sample_.back()->line);
+                      frame_.path, anchor_.line);
     Range body{static_cast<size_t>(first - rows_.begin()), rows_.size()};
     const auto year_range = [&](const Row& row) {
       return row.cells.size() == 2 && width_ > 2 && is_date(row.cells[1]);
@@ -232,6 +160,10 @@ class Framer {
     if (filled_width(row) > width_)
       throw DataError("{}, line {}: expected {} cells, found {}{}", frame_.path, row.line, width_, filled_width(row),
                       frame_.separator == ',' ? "; a decimal comma needs quotes, or semicolons between the cells" : "");
+    // A spreadsheet may group the digits of a year, as in "1 981".
+    if (std::string& time = row.cells[frame_.anchor]; time.size() > 4 && is_digit(time[0]) && !to_number(time))
+      if (const double year = parse_number(time, ',').value_or(0); year >= 1000 && year < 3000 && !is_digit(time[1]))
+        time = fmt::format("{}", year);
     frame_.rows.push_back(std::move(row));
   }
 
@@ -259,11 +191,10 @@ class Framer {
 
   std::vector<Row> rows_;
   Frame frame_;
-  std::vector<const Row*> sample_;
+  Anchor anchor_;
   std::vector<std::string> header_;
   /// The header may widen or narrow the table from the width of most rows.
-  size_t width_ = 0, usual_width_ = 0;
-  Test is_time_ = is_date;
+  size_t width_ = 0;
 };
 
 }  // namespace

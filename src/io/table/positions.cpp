@@ -4,21 +4,31 @@
 #include <cmath>
 
 #include "io/part.hpp"
+#include "io/table/date_cells.hpp"
 #include "io/table/header.hpp"
 #include "io/table/numbers.hpp"
 #include "io/text.hpp"
-#include "io/time/written_date.hpp"
 
 namespace eofcast::io {
 namespace {
 
-/// The coordinate that a row's label names, if figures follow it.
+/// CDT writes DAILY/ELEV.
+Coordinate labelled(std::string_view cell) { return coordinate_of(cell.substr(cell.find('/') + 1)); }
+
+/// The coordinate that a row's one label names, if the rest is mostly figures and has nothing of a time.
 Coordinate coordinate_in(const Row& row) {
-  const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
-  if (row.comment || label == row.cells.end()) return Coordinate::other;
-  const auto is_word = [](const std::string& cell) { return !means_missing(cell) && is_letter(cell.front()); };
-  if (std::any_of(label + 1, row.cells.end(), is_word)) return Coordinate::other;
-  return coordinate_of(label->substr(label->find('/') + 1));  // CDT writes DAILY/ELEV
+  Coordinate coordinate = Coordinate::other;
+  size_t labels = 0, words = 0, figures = 0;
+  for (const std::string& cell : row.cells) {
+    if (row.comment || is_spelt_date(cell) || heading_of(cell) != Heading::other) return Coordinate::other;
+    if (labelled(cell) != Coordinate::other) {
+      coordinate = labelled(cell);
+      ++labels;
+    } else if (!means_missing(cell)) {
+      ++(is_letter(cell.front()) ? words : figures);
+    }
+  }
+  return labels == 1 && (words == 0 || words < figures) ? coordinate : Coordinate::other;
 }
 
 }  // namespace
@@ -54,7 +64,7 @@ PositionRows take_position_rows(std::vector<Row>& rows) {
   }
   // Alone, such a label may be a station's name in the long layout.
   const bool paired = !positions.latitude.cells.empty() && !positions.longitude.cells.empty();
-  if (!paired && !parse_date(end->at(0))) return {};
+  if (!paired && (labelled(first->at(0)) == Coordinate::other || !is_date(end->at(0)))) return {};
   rows.erase(first, end);
   return paired ? positions : PositionRows{};
 }

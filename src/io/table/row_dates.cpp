@@ -31,7 +31,7 @@ WrittenDate from_parts(const Frame& frame, const Row& row, const TimeColumns& co
     return season_of_year(*season, year);
   }
   if (columns.has_days_down())
-    return {{year, 1, count_in(frame, row, columns.find(Heading::day), 1, 31, "a day of the month")}};
+    return {{year, 1, count_in(frame, row, columns.part_of_month(), 1, 31, "a day of the month")}};
   WrittenDate written{{year}, 12};
   if (const size_t column = columns.find(Heading::month); column != none) {
     const auto named = month_named(row.at(column));

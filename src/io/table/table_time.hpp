@@ -24,7 +24,9 @@ struct TimeColumns {
   std::vector<Across> across;
 
   size_t find(Heading role) const;
-  /// Whether a row holds one day of every month.
+  /// The column of days, or else of dekads or pentads.
+  size_t part_of_month() const;
+  /// Whether a row holds one day, dekad or pentad of every month.
   bool has_days_down() const;
 };
 

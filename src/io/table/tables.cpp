@@ -88,6 +88,14 @@ Layout layout_of(const std::vector<Station>& stations) {
   return layout;
 }
 
+void note_unplaced(const std::vector<Station>& stations, std::vector<std::string>& notes) {
+  std::vector<std::string> unplaced;
+  for (const Station& station : stations)
+    if (std::isnan(station.latitude + station.longitude)) unplaced.push_back(station.name);
+  if (!unplaced.empty() && unplaced.size() < stations.size())
+    notes.push_back(fmt::format("No positions are used, since these stations lack one: {}.", listed(unplaced)));
+}
+
 Times times_of(const std::vector<Table>& tables, Calendar calendar) {
   std::vector<Moment> moments;
   for (const Table& table : tables) moments.insert(moments.end(), table.moments.begin(), table.moments.end());
@@ -143,6 +151,7 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
     tables.front().quantity.clear();
   part.variable = variable_of(stations, tables.front());
   part.layout = std::make_shared<Layout>(layout_of(stations));
+  note_unplaced(stations, part.notes);
   part.times = times_of(tables, source.stated_calendar().value_or(Calendar::standard));
 
   require_memory(

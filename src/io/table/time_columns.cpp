@@ -111,8 +111,12 @@ size_t TimeColumns::find(Heading role) const {
   return found == roles.end() ? none : static_cast<size_t>(found - roles.begin());
 }
 
+size_t TimeColumns::part_of_month() const {
+  return find(Heading::day) != none ? find(Heading::day) : std::min(find(Heading::dekad), find(Heading::pentad));
+}
+
 bool TimeColumns::has_days_down() const {
-  return !across.empty() && across[0].day == 0 && across[0].season.length == 1 && find(Heading::day) != none;
+  return !across.empty() && across[0].day == 0 && across[0].season.length == 1 && part_of_month() != none;
 }
 
 TimeColumns find_time_columns(const Frame& frame) {
@@ -129,9 +133,12 @@ TimeColumns find_time_columns(const Frame& frame) {
   take_named(frame, columns);
   if (columns.find(Heading::month) == none && frame.has_header()) columns.across = seasons_across(frame, columns.roles);
   if (columns.find(Heading::day) == none && columns.find(Heading::month) != none) columns.across = days_across(frame);
-  // After the months, "day" is that of a record or the like.
-  if (columns.has_days_down() && columns.find(Heading::day) > columns.across[0].column)
-    columns.roles[columns.find(Heading::day)] = Heading::other;
+  if (columns.has_days_down()) {
+    // With one row a year, "day" is that of a record or the like.
+    std::vector<Heading> coarser = columns.roles;
+    coarser[columns.part_of_month()] = Heading::other;
+    if (columns.part_of_month() > columns.across[0].column && !times_repeat(frame, coarser)) columns.roles = coarser;
+  }
   if (!columns.across.empty() || columns.find(Heading::dekad) != none || columns.find(Heading::pentad) != none)
     return columns;
   if (!frame.has_header() || columns.find(Heading::month) == none) take_by_position(frame, columns);
