@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from eofcast import _core
-from eofcast._request import Data, PathLike, Predictor, Request, request
+from eofcast._request import Data, PathLike, Predictor, Request, When, date_text, request
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,8 @@ def forecast(
     data: Data,
     *,
     predictors: Sequence[Predictor] = (),
-    first: str = "",
-    last: str = "",
+    first: When = "",
+    last: When = "",
     max_age: float | None = None,
     trust_values: bool = False,
     threads: int = 0,
@@ -131,8 +131,8 @@ def forecast(
             paths,
             call.overrides,
             str(out),
-            first,
-            last,
+            date_text(first),
+            date_text(last),
             max_age,
             trust_values,
             threads,
@@ -164,7 +164,7 @@ def verify(
     observations: Data,
     *,
     variable: str = "",
-    climatology: str = "",
+    climatology: When | tuple[When, When] = "",
     trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
@@ -174,7 +174,8 @@ def verify(
     with request((), tables) as call:
         (file,), out = call.paths(forecasts, "forecast"), call.folder / "scores"
         observed = call.paths(observations, "observed")
-        _core.verify(file, observed, call.overrides, str(out), variable, climatology, trust_values, threads, progress)
+        period = "/".join(map(date_text, climatology if isinstance(climatology, tuple | list) else [climatology]))
+        _core.verify(file, observed, call.overrides, str(out), variable, period, trust_values, threads, progress)
         return Verification(**read_verification(out))
 
 

@@ -1,5 +1,6 @@
 """Proper orthogonal decomposition of an array."""
 
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +47,8 @@ def pod(
     """
     if modes < 1 or not (ric is None or 0 < ric <= 1):
         raise _core.RecipeError(f"modes must be at least 1, and ric above 0 and at most 1; found {modes} and {ric}")
+    if isinstance(data, str | os.PathLike | xr.Dataset):
+        raise TypeError("pod takes one array, such as xarray.open_dataset(path).sst")
     array = data if isinstance(data, xr.DataArray) else xr.DataArray(np.asarray(data)).rename(dim_0=dim)
     if dim not in array.dims:
         raise _core.DataError(f"expected a dimension {dim!r}, found {array.dims}; name it with dim=")

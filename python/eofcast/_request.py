@@ -15,10 +15,19 @@ import xarray as xr
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "PathLike | Sequence[PathLike] | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series[Any]"
+When: TypeAlias = str | int | datetime.date | np.datetime64 | pd.Period
 Predictor: TypeAlias = "Data | Mapping[str, Any]"
 
 # These describe the values as some file stored them, and xarray does not apply them.
 STORAGE_ATTRIBUTES = ("valid_range", "valid_min", "valid_max")
+
+
+def date_text(value: When) -> str:
+    if isinstance(value, datetime.date):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, np.datetime64):
+        return str(value if np.datetime_data(value.dtype)[0] in "YMD" else date_text(pd.Timestamp(value)))
+    return str(value)
 
 
 def toml_value(value: object) -> str:
@@ -28,8 +37,8 @@ def toml_value(value: object) -> str:
         return "[" + ", ".join(map(toml_value, value)) + "]"
     if isinstance(value, bool | int | float):
         return str(value).lower()
-    if isinstance(value, datetime.date | np.datetime64):
-        value = pd.Timestamp(value).isoformat().removesuffix("T00:00:00")
+    if isinstance(value, datetime.date | np.datetime64 | pd.Period):
+        value = date_text(value)
     if isinstance(value, str | os.PathLike):
         return json.dumps(os.fspath(value), ensure_ascii=False)
     raise TypeError(f"a recipe holds numbers, text, dates and lists of them; found {value!r}")
@@ -60,6 +69,25 @@ def as_dataset(data: xr.DataArray | xr.Dataset) -> xr.Dataset:
     return dataset
 
 
+def period_text(period: pd.Period) -> str:
+    """The name of a quarter or a fiscal year does not say which months it covers."""
+    if period.freqstr[0] in "QYA":
+        return f"{period.start_time:%Y-%m}/{period.end_time:%Y-%m}"
+    return str(period) if period.freqstr == "M" else date_text(period.start_time)
+
+
+def as_table(data: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
+    """The index becomes columns, so that an index of times and stations gives a long table."""
+    table = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data.copy()
+    table.columns = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in table.columns]
+    for level in reversed(range(table.index.nlevels)):
+        labels = table.index.get_level_values(level)
+        unnamed = "station" if table.index.nlevels > 1 and labels.inferred_type == "string" else "time"
+        texts = [period_text(period) for period in labels] if isinstance(labels, pd.PeriodIndex) else labels
+        table.insert(0, str(labels.name or unnamed), texts, allow_duplicates=True)
+    return table
+
+
 class Request:
     """The overrides of one call, and the scratch folder in which its objects become files."""
 
@@ -72,8 +100,7 @@ class Request:
             as_dataset(data).to_netcdf(path := self.folder / f"{name}.nc")
             return [str(path)]
         if isinstance(data, pd.DataFrame | pd.Series):
-            table = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
-            table.to_csv(path := self.folder / f"{name}.csv", index_label=str(table.index.name or "time"))
+            as_table(data).to_csv(path := self.folder / f"{name}.csv", index=False)
             return [str(path)]
         if isinstance(data, str | os.PathLike):
             return [os.fspath(data)]

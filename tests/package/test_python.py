@@ -51,6 +51,31 @@ def test_a_model_is_saved_loaded_and_updated(sst, result, tmp_path):
     assert eofcast.forecast(updated, sst).attrs["trained_until"] == "2019-12-01"
 
 
+def test_dates_may_be_objects(sst, result):
+    issues = eofcast.forecast(result.model, sst, first=2018, last=pd.Timestamp("2018-03-01")).indexes["init"]
+    assert issues.equals(pd.date_range("2018-01", "2018-03", freq="MS"))
+    assert eofcast.forecast(result.model, sst, first=np.datetime64("2019-11")).sizes["init"] == 2
+    by_years, by_text = (eofcast.verify(result.hindcast, sst, climatology=c) for c in [(1981, 2000), "1981/2000"])
+    pd.testing.assert_frame_equal(by_years.scores, by_text.scores)
+
+
+@pytest.mark.parametrize("frequency", ["Q-DEC", "Q-NOV", "Q-MAR", "Y-JUN", "M", "W"])
+def test_periods_keep_their_months(frequency):
+    periods = pd.period_range(end="2019-11-20", periods=80, freq=frequency)
+    series = pd.Series(np.random.default_rng(1).normal(size=80), periods)
+    forecast = eofcast.run(series, model={"kind": "climatology"}, forecast={"leads": 1}).forecast
+    assert forecast.indexes["init"].to_period(frequency)[0] == periods[-1]
+
+
+def test_long_and_nested_tables_name_their_stations(data):
+    rain = pd.read_csv(data / "rain.csv", index_col=0, parse_dates=True)
+    wide = eofcast.run(rain, **CHEAP).forecast
+    long = eofcast.run(rain.stack(), **CHEAP).forecast.sel(station=wide.station)
+    np.testing.assert_allclose(long[long.forecast_variable], wide[wide.forecast_variable], 1e-5)
+    nested = eofcast.run(pd.concat({"rain": rain}, axis=1), **CHEAP).forecast
+    assert list(nested.station) == [f"rain {name}" for name in rain]
+
+
 def test_verify_takes_datasets(sst, result):
     scores = eofcast.verify(result.hindcast, sst).summary["scores"]["all"]
     assert scores["forecast"]["rmse"] == pytest.approx(result.summary["scores"]["all"]["lim"]["rmse"])

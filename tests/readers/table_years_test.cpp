@@ -52,5 +52,10 @@ TEST_F(SplitYears, AreNotSeenInMonthsOfAnotherOrder) {
   EXPECT_EQ(stamps(read_table("month,v\n2001-02,1\n2001-03,2\n")), "2001-02-01 2001-03-01");
 }
 
+TEST_F(SplitYears, ARangeOfMonthsIsASeason) {
+  EXPECT_EQ(period(read_table("time,v\n1980-06/09,1\n1981-06/09,2\n"), 1), "1981-06-01 to 1981-10-01");
+  EXPECT_EQ(period(read_table("time,v\n1979-12/1980-02,1\n1980-12/02,2\n"), 1), "1980-12-01 to 1981-03-01");
+}
+
 }  // namespace
 }  // namespace eofcast::testing

@@ -95,10 +95,20 @@ std::optional<WrittenDate> from_two(const Numbers& n, std::string_view text) {
   return WrittenDate{{number(n[1]), number(n[0])}, 1};
 }
 
+/// 1980-06/09, 1979-12/02 or 1979-12/1980-02.
+std::optional<WrittenDate> from_month_range(const Numbers& n) {
+  const Date first{number(n[0]), number(n[1])};
+  const int last = number(n.back()), years = n.size() == 4 ? number(n[2]) - first.year : last < first.month ? 1 : 0;
+  const int months = 12 * std::clamp(years, -1, 2) + last - first.month + 1;
+  return last >= 1 && last <= 12 && months >= 1 && months <= 12 ? std::optional(WrittenDate{first, months})
+                                                                : std::nullopt;
+}
+
 std::optional<WrittenDate> from_numbers(const Numbers& n, std::string_view text) {
   if (n.size() == 1) return text == n[0] ? from_digits(n[0]) : std::nullopt;
   if (n.size() == 2) return from_two(n, text);
   if (n.size() < 3 || n.size() > 4 || n[1].size() > 2) return std::nullopt;
+  if (n[0].size() == 4 && text.size() > 7 && text[4] == '-' && text[7] == '/') return from_month_range(n);
   const int hour = n.size() == 4 ? number(n[3]) : 0;
   if (hour < 0 || hour > 24) return std::nullopt;
   if (n[0].size() == 4) return WrittenDate{{number(n[0]), number(n[1]), number(n[2]), hour * 3600}};
