@@ -13,6 +13,7 @@ TEST_F(TableStations, TakeTheirPositionsFromRowsOrColumns) {
            "A,B,ID\n36,37,LON\n-1.5,2,LAT\n1,2,1981\n3,4,1982\n5,6,1983\n",
            "Lat,-1.5,2\nLon,36,37\nYear,A,B\n1981,1,2\n1982,3,4\n1983,5,6\n",
            "Station,Lat,Lon,1981,1982,1983\nA,-1.5,36,1,3,5\nB,2,37,2,4,6\n",
+           "Station,Lat,Lon,1981,1982,1983\nA,-1.5,36,1,3,5\nB,2,37,2,4,6\nTotal,,,3,7,11\n",
            "ID,Name,Lon,Lat,Elev,1981,1982,1983,Mean\n1001,A,36,-1.5,9,1,3,5,3\n1002,B,37,2,9,2,4,6,4\n",
        }) {
     SCOPED_TRACE(text);

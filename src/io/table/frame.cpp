@@ -204,8 +204,7 @@ bool Frame::has_header() const { return !std::ranges::all_of(names, &std::string
 Frame find_frame(Sheet sheet, const std::string& path) {
   const std::vector<std::string> ignored = turn_if_sideways(sheet, path);
   Frame frame = Framer(std::move(sheet), path).run();
-  if (!ignored.empty())
-    frame.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(ignored)));
+  if (!ignored.empty()) frame.notes.push_back(fmt::format("These are not read as values: {}.", listed(ignored)));
   return frame;
 }
 

@@ -44,6 +44,14 @@ size_t naming_column(const std::vector<const Row*>& rows, Range dates) {
   return best;
 }
 
+/// The label of a row that sums up the stations above it, or nothing.
+std::string_view summary_label(const Row& row, Range dates) {
+  for (size_t column = 0; column < dates.first; ++column)
+    if (is_one_of(lower_case(row.at(column)), {"total", "totals", "grand total", "sum", "mean", "average"}))
+      return row.at(column);
+  return {};
+}
+
 Row column_of(const std::vector<const Row*>& rows, size_t column) {
   Row turned{rows[0]->line};
   for (const Row* row : rows) turned.cells.emplace_back(row->at(column));
@@ -75,13 +83,15 @@ std::vector<std::string> turn_if_sideways(Sheet& sheet, const std::string& path)
           path, row->line, top->cells.size(), row->cells.size());
     rows.push_back(&*row);
   }
+  std::vector<std::string> ignored;
+  for (; rows.size() > 2 && !summary_label(*rows.back(), dates).empty(); rows.pop_back())
+    ignored.emplace_back(summary_label(*rows.back(), dates));
   const size_t naming = naming_column(rows, dates);
   std::vector<Row> turned{column_of(rows, naming)};
   for (size_t i = 0; naming == none && i < rows.size(); ++i)
     turned[0].cells[i] = trim(fmt::format("{} {}", rows[i]->at(latitude), rows[i]->at(longitude)));
   turned[0].cells[0] = "date";
   if (placed) turned.insert(turned.end(), {column_of(rows, latitude), column_of(rows, longitude)});
-  std::vector<std::string> ignored;
   for (size_t column = 0; column < filled_width(*top); ++column) {
     if (dates.contains(column)) {
       turned.push_back(column_of(rows, column));

@@ -3,7 +3,9 @@
 function exhibitChart({ xLabel, yLabel, logarithmic, curves }) {
   const [first, last] = d3.extent(curves.flatMap(({ x }) => x));
   const integer = (xLabel === "Year" && last - first >= 3) || curves.every(({ x }) => x.every(Number.isInteger));
-  const series = curves.map((curve, i) => ({ ...curve, colour: hues[i % hues.length] }));
+  // Once the colours come round again, dots tell the lines apart.
+  const styleOf = ({ style }, i) => (i >= hues.length && style === "line" ? "dotted" : style);
+  const series = curves.map((curve, i) => ({ ...curve, style: styleOf(curve, i), colour: hues[i % hues.length] }));
   return (group, width) => lineChart(group, width, { across: { label: xLabel, integer }, up: { label: yLabel, logarithmic }, series });
 }
 
