@@ -172,6 +172,7 @@ class Operation {
     std::ranges::copy_if(open_, std::back_inserter(takers), [&](size_t at) { return fits(path, at); });
     if (!one_source()) {
       std::vector<std::string> choices;
+      choices.reserve(takers.size());
       for (const size_t at : takers)
         choices.push_back(fmt::format("--set {}FILE in place of {}", files_key(at),
                                       fs::path(source(at).files.front()).filename().string()));
