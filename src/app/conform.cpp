@@ -135,17 +135,13 @@ void conform_calendar(const TimeAxis& time, Calendar wanted, const Parties& part
 
 void conform_units(Series& series, const std::string& wanted, const Parties& parties) {
   const std::string found = series.variable.units;
-  if (found == wanted || wanted.empty()) {
-    series.variable.units = wanted;
-    return;
+  if (found != wanted && !wanted.empty()) {
+    if (!found.empty() && !io::convert_units(series, wanted))
+      throw DataError("{}: {} has the units \"{}\", to which the data's \"{}\" cannot be converted", parties.found,
+                      parties.wanted, wanted, found);
+    series.notes.push_back(found.empty() ? fmt::format("The data state no units, and are taken to be in {}.", wanted)
+                                         : fmt::format("Converted from {} to {}.", found, wanted));
   }
-  if (found.empty())
-    series.notes.push_back(fmt::format("The data state no units, and are taken to be in {}.", wanted));
-  else if (io::convert_units(series, wanted))
-    series.notes.push_back(fmt::format("Converted from {} to {}.", found, wanted));
-  else
-    throw DataError("{}: {} has the units \"{}\", to which the data's \"{}\" cannot be converted", parties.found,
-                    parties.wanted, wanted, found);
   series.variable.units = wanted;
 }
 

@@ -36,8 +36,8 @@ bool is_rainfall(const Variable& variable) {
          variable.units == "mm/month";
 }
 
-bool has_value(const Series& series, size_t row) {
-  return std::ranges::any_of(series.values.row(row), [](float value) { return !std::isnan(value); });
+bool has_value(std::span<const float> values) {
+  return std::ranges::any_of(values, [](float value) { return !std::isnan(value); });
 }
 
 }  // namespace eofcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,7 @@ struct Series {
   std::vector<std::string> notes;
 };
 
-/// Whether any location was observed at a row.
-bool has_value(const Series& series, size_t row);
+/// Whether any of the values is not missing.
+bool has_value(std::span<const float> values);
 
 }  // namespace eofcast

@@ -42,6 +42,7 @@ class DriftModel final : public Model {
     return result;
   }
 
+  bool reads_cycle_drift() const override { return drift_ == Drift::cycle_ahead || drift_ == Drift::cycle_now; }
   std::string description() const override { return descriptions[static_cast<size_t>(drift_)]; }
   ModelPointer updated(const Training& /*training*/) const override { return make_drift_model(drift_); }
 

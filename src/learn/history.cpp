@@ -28,13 +28,13 @@ void DriverRows::read(size_t row, size_t at, View<float> indices, std::vector<Ma
   }
 }
 
-HistoryStream::HistoryStream(const Frame& frame, const Task& task, size_t lookback)
+HistoryStream::HistoryStream(const Frame& frame, const Task& task, size_t lookback, bool with_cycle_drift)
     : frame_(&frame),
       time_(&task.target.series.time),
       anomalies_(Past(task.target.series), frame.climate),
       drivers_(frame, task),
       sums_(frame.spans.size(), frame.places()),
-      wave_sums_(std::tuple_size_v<YearWaves>, frame.places()),
+      wave_sums_(with_cycle_drift ? std::tuple_size_v<YearWaves> : 0, frame.places()),
       history_{.recent = {lookback, frame.places()},
                .trailing = {frame.spans.size(), frame.places()},
                .baseline = std::vector<float>(frame.places()),
@@ -48,34 +48,42 @@ const History& HistoryStream::at(size_t row, size_t leads) {
   history_.last_observed = anomalies_.last_observed(row);
   history_.phases.clear();
   for (size_t lead = 0; lead <= leads; ++lead) history_.phases.push_back(time_->phase(row, lead));
-  if (history_.cycle_drift.rows() != leads + 1) history_.cycle_drift = Matrix<float>(leads + 1, frame_->places());
-  if (frame_->has_baseline && frame_->climate.climatology.has_seasons()) advance_cycle(row + 1);
+  if (!wave_sums_.empty()) advance_cycle(row + 1);
   end_ = row + 1;
   return history_;
+}
+
+template <class Add>
+void HistoryStream::slide(size_t span, size_t end, size_t first, size_t count, const Add& add) const {
+  Matrix<float> values(1, count);
+  const auto add_rows = [&](size_t from, size_t to, float sign) {
+    for (size_t row = from; row < to; ++row) {
+      anomalies_.read(row, first, values);
+      add(row, sign, values.row(0));
+    }
+  };
+  const size_t start = end - std::min(end, span);
+  add_rows(end_ - std::min(end_, span), std::min(start, end_), -1);
+  add_rows(std::max(start, end_), end, 1);
 }
 
 // Sums of floats in double precision are all but exact, so the means do not depend on where the walk began.
 void HistoryStream::advance_sums(size_t end) {
   parallel_blocks(frame_->places(), 8 * location_block, [&](size_t first, size_t count) {
-    Matrix<float> values(1, count);
     for (size_t k = 0; k < sums_.rows(); ++k) {
       const std::span<double> sums = sums_.row(k).subspan(first, count);
-      const auto add_rows = [&](size_t from, size_t to, double sign) {
-        for (size_t row = from; row < to; ++row) {
-          anomalies_.read(row, first, values);
-          for (size_t i = 0; i < count; ++i) sums[i] += sign * values(0, i);
-        }
-      };
-      const size_t span = frame_->spans[k], start = end - std::min(end, span);
-      add_rows(end_ - std::min(end_, span), std::min(start, end_), -1);
-      add_rows(std::max(start, end_), end, 1);
-      const double share = 1 / static_cast<double>(end - start);
+      slide(frame_->spans[k], end, first, count, [&](size_t /*row*/, float sign, std::span<const float> values) {
+        for (size_t i = 0; i < count; ++i) sums[i] += sign * values[i];
+      });
+      const double share = 1 / static_cast<double>(std::min(end, frame_->spans[k]));
       for (size_t i = 0; i < count; ++i) history_.trailing(k, first + i) = static_cast<float>(sums[i] * share);
     }
   });
 }
 
 void HistoryStream::advance_cycle(size_t end) {
+  history_.cycle_drift = Matrix<float>(history_.phases.size(), frame_->places());
+  if (!frame_->has_baseline || !frame_->climate.climatology.has_seasons()) return;
   const size_t span = frame_->baseline_span(), start = end - std::min(end, span);
   const auto count = static_cast<double>(end - start);
   while (waves_.size() < end) waves_.push_back(year_waves(time_->phase(waves_.size()), time_->steps_per_year()));
@@ -86,26 +94,20 @@ void HistoryStream::advance_cycle(size_t end) {
   std::vector<YearWaves> ahead;
   for (const double phase : history_.phases) ahead.push_back(year_waves(phase, time_->steps_per_year()));
 
-  std::ranges::fill(history_.cycle_drift.flat(), 0);
   parallel_blocks(frame_->places(), 8 * location_block, [&](size_t first, size_t places) {
-    Matrix<float> values(1, places);
-    const auto add_rows = [&](size_t from, size_t to, float sign) {
-      for (size_t row = from; row < to; ++row) {
-        anomalies_.read(row, first, values);
-        for (size_t k = 0; k < wave_sums_.rows(); ++k) {
-          const float wave = sign * waves_[row][k];
-          for (size_t i = 0; i < places; ++i) wave_sums_(k, first + i) += wave * values(0, i);
-        }
+    slide(span, end, first, places, [&](size_t row, float sign, std::span<const float> values) {
+      for (size_t k = 0; k < wave_sums_.rows(); ++k) {
+        const float wave = sign * waves_[row][k];
+        for (size_t i = 0; i < places; ++i) wave_sums_(k, first + i) += wave * values[i];
       }
-    };
-    add_rows(end_ - std::min(end_, span), std::min(start, end_), -1);
-    add_rows(std::max(start, end_), end, 1);
+    });
+    std::vector<float> amplitudes(places);
     for (size_t k = 0; k < wave_sums_.rows(); ++k) {
       for (size_t i = 0; i < places; ++i)
-        values(0, i) =
+        amplitudes[i] =
             static_cast<float>(2 * (wave_sums_(k, first + i) - wave_totals[k] * history_.baseline[first + i]) / count);
       for (size_t lead = 0; lead < ahead.size(); ++lead)
-        add_scaled(history_.cycle_drift.row(lead).subspan(first, places), ahead[lead][k], values.row(0));
+        add_scaled(history_.cycle_drift.row(lead).subspan(first, places), ahead[lead][k], amplitudes);
     }
   });
 }

@@ -17,7 +17,7 @@ struct History {
   /// The slow level of each place; zero without a baseline.
   std::vector<float> baseline;
   /// How the seasonal cycle over the baseline's years departs from the normal one, at the issue time and at each
-  /// lead; zero without a baseline or a cycle.
+  /// lead; zero without a baseline or a cycle. Empty unless the stream was asked for it.
   Matrix<float> cycle_drift;
   /// The last anomaly actually observed, where `recent` fills gaps.
   std::vector<float> last_observed;
@@ -47,13 +47,17 @@ class DriverRows {
 /// Walks forward through a record and gives the history at each issue time, keeping only running sums.
 class HistoryStream {
  public:
-  HistoryStream(const Frame& frame, const Task& task, size_t lookback);
+  HistoryStream(const Frame& frame, const Task& task, size_t lookback, bool with_cycle_drift = false);
 
   /// Rows must not go back, and must have `lookback` - 1 rows before them.
   const History& at(size_t row, size_t leads);
   const Anomalies& anomalies() const { return anomalies_; }
 
  private:
+  /// Reads some places of each row that leaves or enters the last `span` rows on the way to `end`, and calls
+  /// `add(row, sign, values)` with a sign of -1 or 1.
+  template <class Add>
+  void slide(size_t span, size_t end, size_t first, size_t count, const Add& add) const;
   void advance_sums(size_t end);
   void advance_window(size_t end);
   void advance_cycle(size_t end);
@@ -65,7 +69,7 @@ class HistoryStream {
   /// The rows before this one are in the sums and the window.
   size_t end_ = 0;
   Matrix<double> sums_;
-  /// Wave x place: the sums of anomaly times wave over the baseline.
+  /// Wave x place: the sums of anomaly times wave over the baseline. Empty unless asked for.
   Matrix<double> wave_sums_;
   std::vector<YearWaves> waves_;
   History history_;

@@ -22,6 +22,7 @@ class Model {
   virtual Matrix<float> forecast(const Frame& frame, const History& history) const = 0;
   /// The rows of `History::recent` that it reads.
   virtual size_t lookback() const { return 1; }
+  virtual bool reads_cycle_drift() const { return false; }
   /// The modes that it works in, if any.
   virtual const ModalBasis* basis() const { return nullptr; }
   /// A phrase for the report.

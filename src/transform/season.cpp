@@ -170,7 +170,7 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
     const bool found = !makeup.shares.empty();
     const double factor = found && statistic == Statistic::sum ? weigh_for_sum(makeup, time, season, rate, label) : 1;
     const auto row = combined(series, makeup, factor, patched);
-    const bool observed = std::ranges::any_of(row, [](float value) { return !std::isnan(value); });
+    const bool observed = has_value(row);
     if (!observed && rows == 0) continue;
     values.insert(values.end(), row.begin(), row.end());
     result.time.periods.push_back(found ? makeup.period : period);

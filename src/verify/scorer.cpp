@@ -153,9 +153,7 @@ std::vector<ScoreMap> Scorer::State::draw_maps(const std::vector<const Metric*>&
           maps[map].values.flat()[cell] = value;
     }
   });
-  std::erase_if(maps, [](const ScoreMap& map) {
-    return std::ranges::all_of(map.values.flat(), [](float value) { return std::isnan(value); });
-  });
+  std::erase_if(maps, [](const ScoreMap& map) { return !has_value(map.values.flat()); });
   return maps;
 }
 

@@ -27,7 +27,7 @@ TEST(Drift, TheHistoryHoldsTheChangeInTheCycleAndNotThatInTheLevel) {
   const Task task = task_of(stations(
       480, 1, {.months = 1}, [](size_t row, size_t) { return row < 300 ? 3 * summer(row) : 7 + 5 * summer(row); }));
   const Frame frame = Frame::fit(task, 300, {});
-  HistoryStream stream(frame, task, 1);
+  HistoryStream stream(frame, task, 1, true);
   for (const size_t row : {430, 431, 479}) {
     const History& history = stream.at(row, 4);
     for (size_t lead = 0; lead <= 4; ++lead) EXPECT_NEAR(history.cycle_drift(lead, 0), 2 * summer(row + lead), 1e-3);

@@ -1,11 +1,11 @@
 #include "io/netcdf/netcdf_dataset.hpp"
-#include "data/rate.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
 #include "core/error.hpp"
+#include "data/rate.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/netcdf_layout.hpp"
 #include "io/netcdf/netcdf_reader.hpp"

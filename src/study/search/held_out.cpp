@@ -13,7 +13,7 @@ HeldOut::HeldOut(const Frame& frame, const Task& task, const Options& options)
   for (size_t i = 0; i < count; ++i) {
     const size_t row = options.first_issue + i * span / count;
     const Matrix<float> observed = observed_after(row);
-    if (std::ranges::any_of(observed.flat(), [](float value) { return !std::isnan(value); })) rows_.push_back(row);
+    if (has_value(observed.flat())) rows_.push_back(row);
   }
 }
 

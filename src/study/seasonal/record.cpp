@@ -11,10 +11,6 @@
 namespace eofcast::seasonal {
 namespace {
 
-bool any_value(std::span<const float> row) {
-  return std::ranges::any_of(row, [](float value) { return !std::isnan(value); });
-}
-
 /// The same date in another calendar, or the nearest one before it.
 Instant converted(Instant instant, Calendar from, Calendar to) {
   Date date = to_date(instant, from);
@@ -128,7 +124,7 @@ int Record::newest_year() const {
 std::span<const float> Record::target_row(int year) const {
   if (year < first_year() || year > last_year()) return {};
   const auto row = target_.values.row(year - first_year());
-  return any_value(row) ? row : std::span<const float>();
+  return has_value(row) ? row : std::span<const float>();
 }
 
 Instant Record::deadline(size_t predictor, int year) const {
@@ -141,7 +137,7 @@ std::optional<size_t> Record::predictor_row(size_t predictor, int year) const {
   const Instant limit = deadline(predictor, year);
   const size_t known = seasons.time.rows_known_at(limit);
   // A row is stale if the one after it would have been known too.
-  if (known == 0 || seasons.time.period_after(known - 1, 1).end <= limit || !any_value(seasons.values.row(known - 1)))
+  if (known == 0 || seasons.time.period_after(known - 1, 1).end <= limit || !has_value(seasons.values.row(known - 1)))
     return std::nullopt;
   return known - 1;
 }

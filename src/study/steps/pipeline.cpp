@@ -62,6 +62,10 @@ size_t Parts::lookback() const {
   return rows;
 }
 
+HistoryStream Parts::histories(const Task& task) const {
+  return {frame, task, lookback(), std::ranges::any_of(models, &Model::reads_cycle_drift)};
+}
+
 std::vector<Matrix<float>> Parts::forecast(const History& history) const {
   std::vector<Matrix<float>> anomalies(models.size());
   parallel_blocks(models.size(), frame.is_small() ? models.size() : 1, [&](size_t first, size_t count) {

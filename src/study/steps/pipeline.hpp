@@ -20,6 +20,8 @@ struct Parts {
                    Monitor& monitor);
 
   size_t lookback() const;
+  /// Histories with all that the models read. Refers to the frame.
+  HistoryStream histories(const Task& task) const;
   /// Each model's anomalies, as lead x place.
   std::vector<Matrix<float>> forecast(const History& history) const;
 };

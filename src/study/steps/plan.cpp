@@ -27,7 +27,7 @@ namespace {
 std::vector<size_t> rows_with_data(const Series& series, size_t rows) {
   std::vector<size_t> found;
   for (size_t row = 0; row < rows; ++row) {
-    if (has_value(series, row)) found.push_back(row);
+    if (has_value(series.values.row(row))) found.push_back(row);
   }
   return found;
 }

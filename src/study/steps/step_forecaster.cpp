@@ -16,7 +16,7 @@ size_t longest_look(const Parts& parts) {
 double share_with_data(const Series& series, size_t end, size_t span) {
   const size_t first = end - std::min(end, span);
   size_t filled = 0;
-  for (size_t row = first; row < end; ++row) filled += has_value(series, row) ? 1 : 0;
+  for (size_t row = first; row < end; ++row) filled += has_value(series.values.row(row)) ? 1 : 0;
   return static_cast<double>(filled) / static_cast<double>(end - first);
 }
 
@@ -46,7 +46,7 @@ class StepForecaster final : public Forecaster {
     for (const std::string& note : late_data(task, end - 1)) monitor.say(note);
 
     monitor.stage("Forecasts", static_cast<double>(end - first));
-    HistoryStream stream(pipeline_.parts.frame, task, pipeline_.parts.lookback());
+    HistoryStream stream = pipeline_.parts.histories(task);
     for (size_t row = first; row < end; ++row) {
       monitor.check();
       const History& history = stream.at(row, *settings_.forecast.leads);

@@ -40,7 +40,7 @@ class Walk {
       std::vector<size_t> rows;
       for (size_t row = cuts[i] - 1; row + 1 < cuts[i + 1]; row += evidence_gap(parts.frame)) rows.push_back(row);
       monitor_.stage("Calibration forecasts", static_cast<double>(rows.size()));
-      HistoryStream stream(parts.frame, task_, parts.lookback());
+      HistoryStream stream = parts.histories(task_);
       for (const size_t row : rows) {
         learn_from(parts.frame, stream, row, parts.forecast(stream.at(row, leads_)), training_rows_);
         step();
@@ -75,7 +75,7 @@ class Walk {
     const size_t row = series_.time.size() - 1;
     const Pipeline pipeline = calibrated("Final training", row + 1);
     {
-      HistoryStream stream(pipeline.parts.frame, task_, pipeline.parts.lookback());
+      HistoryStream stream = pipeline.parts.histories(task_);
       const History& history = stream.at(row, leads_);
       study.forecast = pipeline.issue(task_, row, pipeline.blend.apply(pipeline.parts.forecast(history)), settings_);
       study.reference = pipeline.reference(task_, row, history);
@@ -118,7 +118,7 @@ class Walk {
                        const StudyOptions& options, Scorer& scorer, ModalExhibits& modal) {
     monitor_.stage("Hindcasts", static_cast<double>(rows.size()));
     const Frame& frame = pipeline.parts.frame;
-    HistoryStream stream(frame, task_, pipeline.parts.lookback());
+    HistoryStream stream = pipeline.parts.histories(task_);
     for (const size_t row : rows) {
       const History& history = stream.at(row, leads_);
       std::vector<Matrix<float>> parts = pipeline.parts.forecast(history);

@@ -53,7 +53,7 @@ std::vector<double> best_weights(const ErrorProducts& products, const WeightRule
     for (size_t part = 0; part < forecasts; ++part) cross(i, part) = pull - products(used[i], part);
   }
   auto corrected = ErrorProducts::copy_of(products.view().row_range(0, forecasts).column_range(0, forecasts));
-  const Matrix<double> shares = used.empty() ? cross : linalg::solve_symmetric(gram, cross);
+  const Matrix<double> shares = linalg::solve_symmetric(gram, cross);
   if (!used.empty())
     linalg::multiply_into(corrected.view(), cross, shares, {.transpose_a = true, .scale = -1, .keep = 1});
 
