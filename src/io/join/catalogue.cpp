@@ -20,8 +20,11 @@ void for_each_dataset(std::span<const std::string> paths, const Source& source, 
 }
 
 void Catalogue::add(std::span<const std::string> paths, Monitor& monitor) {
-  for_each_dataset(paths, source_, monitor,
-                   [&](const Dataset& dataset, const std::string& path) { add_file(dataset, dataset.offers(), path); });
+  for_each_dataset(paths, source_, monitor, [&](const Dataset& dataset, const std::string& path) {
+    const std::vector<Offer> offers = dataset.offers();
+    // With `until`, the record is meant to end early.
+    if (!add_file(dataset, offers, path) && source_.until.empty()) remember_others(dataset, offers);
+  });
 }
 
 void Catalogue::add_or_remember(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path) {
@@ -32,7 +35,7 @@ void Catalogue::add_or_remember(const Dataset& dataset, const std::vector<Offer>
   }
 }
 
-void Catalogue::add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path) {
+bool Catalogue::add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path) {
   if (name_.empty()) {
     name_ = obvious_variable(offers, path, "variable");
     if (offers.size() > 1)
@@ -43,12 +46,12 @@ void Catalogue::add_file(const Dataset& dataset, const std::vector<Offer>& offer
     if (lacking_.empty())
       complaint_ = fmt::format("{} has no variable '{}'; it has {}", path, name_, listed(names_of(offers), 30));
     lacking_.push_back(path);
-    remember_others(dataset, offers);
-    return;
+    return false;
   }
   Part part = dataset.part(offer->variable.name);
   if (!parts_.empty() && same_layout(*part.layout, *parts_.back().layout)) part.layout = parts_.back().layout;
   parts_.push_back(std::move(part));
+  return true;
 }
 
 void Catalogue::remember_others(const Dataset& dataset, const std::vector<Offer>& offers) {
@@ -68,7 +71,7 @@ void Catalogue::remember_others(const Dataset& dataset, const std::vector<Offer>
 
 // Skipping such files would end the record early, and so give a stale forecast.
 void Catalogue::refuse_renamed() const {
-  if (parts_.empty() || !source_.until.empty()) return;
+  if (parts_.empty() || others_.empty()) return;
   Instant last = Times::unknown;
   for (const Part& part : parts_)
     for (const Instant stamp : part.times.stamps) last = std::max(last, stamp);

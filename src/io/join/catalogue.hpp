@@ -30,7 +30,8 @@ class Catalogue {
   void refuse_renamed() const;
 
  private:
-  void add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path);
+  /// False if the file lacks the variable.
+  bool add_file(const Dataset& dataset, const std::vector<Offer>& offers, const std::string& path);
   void remember_others(const Dataset& dataset, const std::vector<Offer>& offers);
 
   /// The earliest step of a variable in the files that lack ours.

@@ -23,8 +23,8 @@ Census census_of(const Frame& frame, size_t column) {
   Census census;
   for (const Row& row : frame.rows) {
     const std::string_view cell = row.at(column);
-    if (looks_numeric(cell)) {
-      const double number = parse_either(cell).value_or(0);
+    if (const auto parsed = parse_either(cell); parsed || looks_numeric(cell)) {
+      const double number = parsed.value_or(0);
       ++census.numbers;
       census.fractions += number != std::floor(number);
       census.largest = std::max(census.largest, number);
