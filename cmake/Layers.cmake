@@ -4,14 +4,23 @@ function(eofcast_options target)
                          -fno-math-errno -fno-semantic-interposition $<$<BOOL:${EOFCAST_WERROR}>:-Werror>)
 endfunction()
 
+# Lets a target, and those that link it, include the current folder's headers as "<name>/header.hpp". Its include path
+# holds a link to that folder and nothing else, so a header of a layer that is not linked is not found.
+function(eofcast_headers target name)
+  set(folder ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/${name} SYMBOLIC)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/eofcast>)
+endfunction()
+
 # One static library, eofcast_<name>, from every source under the current folder. The other arguments name the
 # layers that it may use.
 function(eofcast_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
   add_library(eofcast_${name} STATIC ${sources})
   set_target_properties(eofcast_${name} PROPERTIES LINKER_LANGUAGE CXX EXPORT_NAME ${name})
-  target_include_directories(eofcast_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
-                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/eofcast>)
+  eofcast_headers(eofcast_${name} ${name})
   target_compile_features(eofcast_${name} PUBLIC cxx_std_20)
   eofcast_options(eofcast_${name})
   foreach(layer ${ARGN})

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 # The commands are a library, since the Python package offers them too.
 add_library(eofcast_commands STATIC commands.cpp terminal.cpp)
 eofcast_options(eofcast_commands)
+eofcast_headers(eofcast_commands cli)
 target_link_libraries(eofcast_commands PUBLIC eofcast_app PRIVATE CLI11::CLI11)
 # Parsing a command line takes no time, and optimising the parser takes much.
 set_source_files_properties(commands.cpp PROPERTIES COMPILE_OPTIONS -O0)
