@@ -55,7 +55,12 @@ class Converter {
     out = std::get<bool>(value);
   }
 
-  void convert(const Scalar& value, double& out) const { out = number(value, "a number", key_.least, key_.most); }
+  /// `missing = nan` says that no code means missing.
+  void convert(const Scalar& value, double& out) const {
+    const auto* real = std::get_if<double>(&value);
+    out =
+        real && std::isnan(*real) && key_.name == "missing" ? *real : number(value, "a number", key_.least, key_.most);
+  }
 
   void convert(const Scalar& value, int& out) const {
     const double result =
