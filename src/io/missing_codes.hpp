@@ -21,6 +21,8 @@ class CodeJudge {
  public:
   void add(float value);
   std::vector<float> codes() const;
+  /// How many values that are no code it has seen.
+  size_t size() const { return count_; }
 
  private:
   bool far_outside(float code) const;

@@ -76,6 +76,7 @@ std::optional<Series> read_newest(std::span<const std::string>& paths, size_t ye
 
 Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
   const std::vector<std::string> files = resolve_files(source, options, monitor);
+  if (options.decided) *options.decided = source;
   if (file_kind(files.front()) == FileKind::table)
     return read_parts({read_tables(files, source, options, monitor)}, source, options, false, monitor);
 

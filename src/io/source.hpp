@@ -40,6 +40,13 @@ struct Source {
   std::string calendar;
   /// Text files only. Empty: UTF-8, and the order and mark that the file itself proves.
   std::string encoding, date_order, decimal;
+  /// The units that the values are really in, whatever the files state.
+  std::string file_units;
+  /// Tables only, as docs/data.md describes them. A column goes by its heading or its number.
+  std::vector<std::string> time_columns, station_column, value_columns, missing_words, recode;
+  std::optional<int> skip_rows, skip_last_rows;
+  /// "station" or "part": what each of several tables with one heading is.
+  std::string each_file;
 
   Keys keys();
   /// `calendar`, if given. Throws `UsageError` if it is unknown.
@@ -53,6 +60,11 @@ struct ReadOptions {
   std::function<size_t(const TimeAxis&)> training_rows = {};
   /// If set, only this many rows at the end of the selection are wanted, and no more need be read.
   std::optional<size_t> last_rows = {};
+  /// If set, receives the source with keys for what was decided from a table's data, so that other files are read the
+  /// same way. Such a first reading also refuses a key that cannot affect these files.
+  Source* decided = nullptr;
+  /// Likewise, but for people: with the whole layout, and with only those codes for a missing value that occur.
+  Source* found = nullptr;
 };
 
 /// Reads any supported format. The result holds the locations with at least one value, and no empty rows at

@@ -21,7 +21,10 @@ Keys Source::keys() {
           {"calendar", &calendar},
           {"encoding", &encoding},
           choice("date_order", &date_order, {"dmy", "mdy"}),
-          choice("decimal", &decimal, {"point", "comma"})};
+          choice("decimal", &decimal, {"point", "comma"}),
+          {"file_units", &file_units},
+          {"recode", &recode},
+          choice("each_file", &each_file, {"station", "part"})};
 }
 
 std::optional<Calendar> Source::stated_calendar() const {

@@ -84,5 +84,26 @@ TEST_F(TableStations, AreToldFromALongRevisionByTheirValues) {
   EXPECT_EQ(stations(30), (Names{"a", "b"}));
 }
 
+TEST_F(TableStations, AreToldFromARevisedCopy) {
+  const auto stations = [&](double offset, const std::string& each_file) {
+    std::string first = "year,v\n", second = first;
+    for (int year = 1950; year < 2000; ++year) first += fmt::format("{},{}\n", year, year % 2 * 10);
+    for (int year = 1950; year < 2002; ++year) second += fmt::format("{},{}\n", year, year % 2 * 10 + offset);
+    return read({.files = {scratch.write("a.csv", first), scratch.write("b.csv", second)}, .each_file = each_file})
+        .space.names;
+  };
+  EXPECT_EQ(stations(0.02, ""), Names{"v"});
+  EXPECT_EQ(stations(5, ""), (Names{"a", "b"}));
+  EXPECT_REFUSED(DataError, "`each_file = \"part\"`", stations(1, ""));
+  EXPECT_EQ(stations(1, "part"), Names{"v"});
+  EXPECT_EQ(stations(0.02, "station"), (Names{"a", "b"}));
+}
+
+TEST_F(TableStations, DoNotNameTheQuantity) {
+  const std::string text = "station,year,heat,wind\nRain,2000,21,2\nUlm,2000,23,4\n";
+  EXPECT_EQ(read_table(text, {.variable = {"Rain heat"}}).variable.long_name, "heat");
+  EXPECT_EQ(read_table("ID,Rain\nLAT,48\nLON,11\n2000,1\n").variable.long_name, "");
+}
+
 }  // namespace
 }  // namespace eofcast::testing

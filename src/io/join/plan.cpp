@@ -67,6 +67,8 @@ std::string Plan::subject() const {
 Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
   put_in_order(parts);
   Plan plan{.parts = std::move(parts), .level = source.level};
+  for (Part& part : plan.parts)
+    if (!source.file_units.empty()) part.variable.units = source.file_units;
   plan.variable = plan.parts.front().variable;
   for (const Part& part : plan.parts) add_notes(plan.notes, part.notes);
   reconcile_units(plan, source.units);

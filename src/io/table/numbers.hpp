@@ -30,6 +30,7 @@ class MarkFinder {
   void add(std::string_view text);
   /// Nothing if the mark in `example()` may as well group thousands.
   std::optional<char> mark(char separator) const;
+  bool saw_a_mark() const { return points_ + commas_ > 0 || !example_.empty(); }
   const std::string& example() const { return example_; }
 
  private:

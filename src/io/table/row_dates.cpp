@@ -100,8 +100,8 @@ std::optional<bool> month_first_by_rhythm(const std::vector<WrittenDate>& dates)
   return constant(&Date::month);
 }
 
-void settle_order(const Frame& frame, const std::string& asked, std::vector<WrittenDate>& dates,
-                  std::vector<std::string>& notes) {
+std::string settle_order(const Frame& frame, const std::string& asked, std::vector<WrittenDate>& dates,
+                         std::vector<std::string>& notes) {
   size_t day_first = none, month_first = none, doubtful = none;
   for (size_t i = dates.size(); i-- > 0;) {
     if (!dates[i].order_open) continue;
@@ -109,7 +109,7 @@ void settle_order(const Frame& frame, const std::string& asked, std::vector<Writ
     if (dates[i].date.month > 12) month_first = i;
     if (dates[i].date.day != dates[i].date.month) doubtful = i;
   }
-  if (doubtful == none) return;
+  if (doubtful == none) return "";
   const auto shown = [&](size_t i) {
     return fmt::format("'{}' on line {}", frame.rows[i].at(frame.anchor), frame.rows[i].line);
   };
@@ -130,12 +130,13 @@ void settle_order(const Frame& frame, const std::string& asked, std::vector<Writ
   }
   for (WrittenDate& written : dates)
     if (swap && written.order_open) std::swap(written.date.day, written.date.month);
+  return swap ? "mdy" : "dmy";
 }
 
 }  // namespace
 
 std::vector<WrittenDate> read_dates(const Frame& frame, const TimeColumns& columns, const Source& source,
-                                    std::vector<std::string>& notes) {
+                                    std::string& order, std::vector<std::string>& notes) {
   const Calendar calendar = source.stated_calendar().value_or(Calendar::standard);
   const bool in_parts = columns.find(Heading::year) != none;
   std::vector<WrittenDate> dates = in_parts ? std::vector<WrittenDate>{} : from_numbers(frame, calendar, notes);
@@ -153,7 +154,7 @@ std::vector<WrittenDate> read_dates(const Frame& frame, const TimeColumns& colum
   }
   add_dekads(frame, columns, dates);
   for (size_t i = 0; i < dates.size(); ++i) add_clock(frame, frame.rows[i], columns, dates[i]);
-  settle_order(frame, source.date_order, dates, notes);
+  order = settle_order(frame, source.date_order, dates, notes);
   // Days that start at local midnight keep their local date.
   if (std::ranges::all_of(dates,
                           [&](const WrittenDate& written) { return written.date.second == dates[0].date.second; }))

@@ -1,7 +1,5 @@
 #include "io/table/station_names.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -9,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/error.hpp"
 #include "io/missing_codes.hpp"
 #include "io/text.hpp"
 
@@ -17,7 +16,7 @@ namespace {
 
 /// What two tables both give for a station of one name.
 struct Overlap {
-  size_t shared = 0, differing = 0;
+  size_t shared = 0;
   Instant first = std::numeric_limits<Instant>::max(), last = std::numeric_limits<Instant>::min();
   /// The sum of the differences between the tables.
   double distance = 0;
@@ -33,7 +32,6 @@ Overlap overlap_of(const Table& a, const Table& b) {
     const auto found = known.find({stamp, b.stations[seen.station].name});
     if (found == known.end()) continue;
     ++overlap.shared;
-    overlap.differing += found->second != seen.value;
     overlap.first = std::min(overlap.first, stamp);
     overlap.last = std::max(overlap.last, stamp);
     if (!is_usual_code(found->second) && !is_usual_code(seen.value))
@@ -56,18 +54,26 @@ double usual_change(const Table& table) {
   return sum / std::max(count, 1.0);
 }
 
-/// Whether two files of one heading cover much the same time with other values, as those of two gauges do. An update
-/// that revises the end of an archive does not count. `longest` is the most values that any file has.
+/// Whether two files of one heading cover much the same time with other values, as those of two gauges do. `longest` is
+/// the most values that any file has.
 bool are_other_stations(const Table& a, const Table& b, size_t longest) {
+  // Shares of the usual change from step to step. Rounding and a routine revision stay below the first. Neighbouring
+  // stations' monthly temperatures may come as close as the second.
+  constexpr double surely_revised = 0.03, surely_another = 0.25;
+  // Preliminary values may be replaced by any others for a season.
+  constexpr Instant preliminary = 92 * seconds_per_day;
   const Overlap overlap = overlap_of(a, b);
-  if (2 * overlap.differing <= overlap.shared ||
-      2 * overlap.shared <= std::min(a.observations.size(), b.observations.size()))
-    return false;
-  if (2 * overlap.shared > longest) return true;
-  const bool brief = overlap.last - overlap.first <= 92 * seconds_per_day;
-  const bool slight =
-      10 * overlap.shared <= longest && overlap.distance < usual_change(a) / 2 * static_cast<double>(overlap.shared);
-  return !brief && !slight;
+  if (overlap.distance == 0) return false;
+  const double apart = overlap.distance / static_cast<double>(overlap.shared) / usual_change(a);
+  const bool at_the_end = 2 * overlap.shared <= longest && overlap.last - overlap.first <= preliminary;
+  const bool small_part = 10 * overlap.shared <= longest;
+  if (at_the_end || apart < (small_part ? 2 * surely_another : surely_revised)) return false;
+  if (apart >= surely_another && 2 * overlap.shared > std::min(a.observations.size(), b.observations.size()))
+    return true;
+  throw DataError(
+      "{} and {} give other values for the same times, and may be two stations or a record and its revision; add "
+      "`each_file = \"station\"` or `each_file = \"part\"`",
+      a.path, b.path);
 }
 
 /// A spreadsheet drops an ID's leading zeros.
@@ -93,7 +99,7 @@ std::string stem_of(const std::string& path) { return std::filesystem::path(path
 
 }  // namespace
 
-void name_stations(std::vector<Table>& tables, std::vector<std::string>& notes) {
+void name_stations(std::vector<Table>& tables, const std::string& each_file, std::vector<std::string>& notes) {
   name_by_id(tables);
   size_t longest = 0;
   std::set<std::string> stems;
@@ -101,11 +107,13 @@ void name_stations(std::vector<Table>& tables, std::vector<std::string>& notes) 
     longest = std::max(longest, table.observations.size());
     stems.insert(stem_of(table.path));
   }
-  bool by_file = false;
-  for (size_t i = 1; i < tables.size() && !by_file; ++i)
+  bool by_file = each_file == "station";
+  for (size_t i = 1; i < tables.size() && each_file.empty() && !by_file; ++i)
     by_file = are_other_stations(tables[i - 1], tables[i], longest);
-  if (by_file) notes.emplace_back("The files cover the same times with other values, so each is a station.");
+  if (by_file && each_file.empty())
+    notes.emplace_back("The files cover the same times with other values, so each is a station.");
   for (Table& table : tables) {
+    table.keys.each_file = by_file ? "station" : "part";
     const std::string file = stems.size() == tables.size() ? stem_of(table.path) : table.path;
     for (Station& station : table.stations) {
       if (by_file) station.name = table.stations.size() == 1 ? file : fmt::format("{} {}", file, station.name);

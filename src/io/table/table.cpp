@@ -52,7 +52,6 @@ class Reader {
                       columns_.ignored.empty() ? "" : ", only " + listed(columns_.ignored));
     if (!columns_.ignored.empty())
       table_.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(columns_.ignored)));
-    if (columns_.names.size() == 1) table_.quantity = columns_.names[0];
     if (!is_stacked()) frame_.sections.clear();
     choose_mark();
     read_margins();
@@ -74,7 +73,7 @@ class Reader {
 
  private:
   std::vector<WrittenDate> settled_dates() {
-    std::vector<WrittenDate> dates = read_dates(frame_, time_, source_, table_.notes);
+    std::vector<WrittenDate> dates = read_dates(frame_, time_, source_, table_.keys.date_order, table_.notes);
     settle_years(frame_, time_, dates, table_.notes);
     return dates;
   }
@@ -103,6 +102,7 @@ class Reader {
           "\"point\" or \"comma\"",
           frame_.path, finder.example());
     mark_ = *mark;
+    if (finder.saw_a_mark()) table_.keys.decimal = mark_ == ',' ? "comma" : "point";
   }
 
   /// PSL puts its code for a missing value alone on the line after the data.
@@ -178,6 +178,7 @@ class Reader {
                                                               : fmt::format("{} {}", label, name),
                                  columns_.units[i], degrees(row, i, Coordinate::latitude),
                                  degrees(row, i, Coordinate::longitude), std::string(row.at(columns_.id))});
+      if (frame_.positions.latitude.cells.empty()) table_.stations.back().quantity = name;
       for (const size_t column : columns_.aliases) table_.stations.back().aliases.emplace_back(row.at(column));
     }
     return entry->second;

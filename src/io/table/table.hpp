@@ -16,6 +16,10 @@ struct Station {
   /// Where the file gives them: what identifies the station, and all that it is called.
   std::string id;
   std::vector<std::string> aliases;
+  /// The heading of its values, unless that is known to be a station's name.
+  std::string quantity;
+  /// Whether its producer states the codes for a missing value, so that no others are sought.
+  bool has_known_codes = false;
 };
 
 struct Observation {
@@ -27,8 +31,6 @@ struct Observation {
 /// One text file's values as written: codes such as -999 are still numbers.
 struct Table {
   std::string path;
-  /// What was measured, if all stations share one heading.
-  std::string quantity;
   std::vector<Station> stations;
   /// In the file's order, and the line of each.
   std::vector<Moment> moments;
@@ -36,6 +38,10 @@ struct Table {
   std::vector<Observation> observations;
   /// Codes for a missing value that the file itself declares.
   std::vector<float> codes;
+  /// The keys that say how it was read.
+  Source keys;
+  /// Whether the headings alone gave the columns of the time and of the values.
+  bool is_self_describing = true;
   std::vector<std::string> notes;
 };
 

@@ -1,14 +1,14 @@
 #include "io/table/table_codes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <utility>
+#include <set>
 
+#include "core/error.hpp"
 #include "io/join/bins.hpp"
 #include "io/missing_codes.hpp"
+#include "io/table/recode.hpp"
 #include "io/text.hpp"
 #include "io/time/timeline.hpp"
 
@@ -34,34 +34,96 @@ size_t rows_to_judge(const Matrix<float>& values, const Part& part, const Source
   return std::ranges::upper_bound(part.times.stamps, last) - part.times.stamps.begin();
 }
 
+/// For each station, some codes.
+using Codes = std::vector<std::set<float>>;
+
+/// A station that opens after the training period is judged on its first values, which are too few to train on.
+std::set<float> judge_codes(const Matrix<float>& values, size_t column, size_t training_rows,
+                            const std::map<float, float>& recoded) {
+  constexpr size_t least_sample = 30;
+  CodeJudge judge;
+  for (size_t row = 0, wanted = 1; row < values.rows() && (row < training_rows || judge.size() < wanted); ++row) {
+    if (row >= training_rows) wanted = least_sample;
+    if (!std::isnan(values(row, column)) && !recoded.contains(values(row, column))) judge.add(values(row, column));
+  }
+  const std::vector<float> codes = judge.codes();
+  return {codes.begin(), codes.end()};
+}
+
+/// China's archives write a trace of rain as a large number, and nothing in a table says that it is one of theirs.
+void refuse_coded_traces(const Matrix<float>& values, size_t column, const std::map<float, float>& recoded,
+                         const std::string& path) {
+  for (const float code : {32700.F, 999990.F}) {
+    size_t seen = 0, below = 0;
+    for (size_t row = 0; row < values.rows(); ++row) {
+      seen += values(row, column) == code;
+      below += values(row, column) > code / 3 && values(row, column) < code * 0.9F;
+    }
+    if (seen > 0 && below == 0 && !recoded.contains(code))
+      throw DataError(
+          "{0}: {1} lies far outside the data. For a trace of rain add `recode = \"{1} = 0\"`, for a missing value "
+          "`recode = \"{1} = NA\"`, and to keep it `recode = \"{1} = {1}\"`",
+          path, code);
+  }
+}
+
+/// The codes that hold at every station go into `missing`, and the others into `recode`.
+void report_codes(const Codes& codes, const Codes& possible, const std::vector<Station>& stations, Source& keys) {
+  std::set<float> common;
+  for (const std::set<float>& own : codes) common.insert(own.begin(), own.end());
+  std::erase_if(common, [&](float code) {
+    return !std::ranges::all_of(possible, [&](const std::set<float>& own) { return own.contains(code); });
+  });
+  for (const float code : common) keys.missing.push_back(to_number(fmt::format("{}", code)).value_or(code));
+  for (size_t i = 0; i < stations.size(); ++i) {
+    std::string own;
+    for (const float code : codes[i])
+      if (!common.contains(code)) own += fmt::format("{} ", code);
+    if (!own.empty()) keys.recode.push_back(fmt::format("{}: {}= NA", stations[i].name, own));
+  }
+}
+
 }  // namespace
 
-void resolve_codes(Matrix<float>& values, Part& part, const Source& source, const ReadOptions& options) {
+void resolve_codes(Matrix<float>& values, const std::vector<Station>& stations, Part& part, const Source& source,
+                   const ReadOptions& options) {
   const bool judges = source.missing.empty();
-  if (judges && std::ranges::none_of(values.flat(), is_usual_code)) return;
-  const size_t judged = judges ? rows_to_judge(values, part, source, options) : 0;
-  std::map<float, size_t> dropped, kept;
+  const bool sought = options.decided || std::ranges::any_of(values.flat(), is_usual_code);
+  const size_t training_rows = judges && sought ? rows_to_judge(values, part, source, options) : 0;
+  const Recodes recodes(source.recode);
+  Codes judged(stations.size()), seen(stations.size());
+  std::map<float, size_t> dropped, kept, changed;
   for (size_t column = 0; column < values.columns(); ++column) {
-    CodeJudge judge;
-    for (size_t row = 0; row < judged; ++row) judge.add(values(row, column));
-    const std::vector<float> codes =
-        judges ? judge.codes() : std::vector<float>(source.missing.begin(), source.missing.end());
+    std::map<float, float> recoded = recodes.numbers_for(stations[column]);
+    const bool judging = judges && sought && !stations[column].has_known_codes;
+    if (judging) judged[column] = judge_codes(values, column, training_rows, recoded);
+    for (const float code : judged[column]) recoded.emplace(code, missing_value);
+    for (const double code : source.missing)
+      if (!std::isnan(code)) recoded.emplace(static_cast<float>(code), missing_value);
+    refuse_coded_traces(values, column, recoded, part.path);
     for (size_t row = 0; row < values.rows(); ++row) {
       float& value = values(row, column);
-      if (std::ranges::find(codes, value) != codes.end()) {
-        ++dropped[std::exchange(value, missing_value)];
-      } else if (judges && value <= -999 && is_usual_code(value)) {
+      if (std::isnan(value)) continue;
+      if (const auto entry = recoded.find(value); entry != recoded.end()) {
+        ++(std::isnan(entry->second) ? dropped : changed)[value];
+        if (judged[column].contains(value)) seen[column].insert(value);
+        value = entry->second;
+      } else if (judging && value <= -999 && is_usual_code(value)) {
         ++kept[value];
       }
     }
   }
+  if (options.found) report_codes(seen, judged, stations, *options.found);
+  if (options.decided) report_codes(judged, judged, stations, *options.decided);
+  if (options.decided && options.decided->missing.empty()) options.decided->missing = {missing_value};
   for (const auto& [code, count] : dropped)
     part.notes.push_back(fmt::format("Treated {} as missing in {}{}.", code, counted(count, "cell"),
-                                     judges ? ", since it lies far outside the data" : ""));
+                                     judges && is_usual_code(code) ? ", since it lies far outside the data" : ""));
+  for (const auto& [code, count] : changed)
+    part.notes.push_back(fmt::format("Recoded {} in {}.", code, counted(count, "cell")));
   for (const auto& [code, count] : kept)
     part.notes.push_back(
-        fmt::format("Kept {} as a value in {}, since other values come near it; if it means missing, "
-                    "set `missing`.",
+        fmt::format("Kept {} as a value in {}, since other values come near it; if it means missing, set `missing`.",
                     code, counted(count, "cell")));
 }
 

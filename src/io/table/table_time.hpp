@@ -34,6 +34,6 @@ TimeColumns find_time_columns(const Frame& frame);
 
 /// The date of each row, with the order of day and month settled. Adds to `notes` what it assumes.
 std::vector<WrittenDate> read_dates(const Frame& frame, const TimeColumns& columns, const Source& source,
-                                    std::vector<std::string>& notes);
+                                    std::string& order, std::vector<std::string>& notes);
 
 }  // namespace eofcast::io

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/missing_codes.hpp"
 #include "io/table/frame.hpp"
+#include "io/table/recode.hpp"
 #include "io/table/station_names.hpp"
 #include "io/table/table_codes.hpp"
 #include "io/text.hpp"
@@ -21,25 +23,26 @@ Instant start_of(const Table& table) {
   return table.moments.empty() ? 0 : std::ranges::min(table.moments, {}, &Moment::stamp).stamp;
 }
 
-std::vector<Station> all_stations(const std::vector<Table>& tables) {
+std::vector<Station> all_stations(const std::vector<Table>& tables, const Source& source) {
   std::vector<Station> stations;
   std::map<std::string, std::string> units;
   for (const Table& table : tables) {
     for (const Station& station : table.stations) {
       const auto [entry, fresh] = units.emplace(station.name, station.units);
       if (fresh) stations.push_back(station);
-      if (entry->second != station.units && !entry->second.empty() && !station.units.empty())
-        throw DataError("{}: {} is in {}, but in {} in an earlier file", table.path, station.name, station.units,
-                        entry->second);
+      if (entry->second != station.units && !entry->second.empty() && !station.units.empty() &&
+          source.file_units.empty())
+        throw DataError("{}: {} is in {}, but in {} in an earlier file; if only the label differs, set `file_units`",
+                        table.path, station.name, station.units, entry->second);
     }
   }
   return stations;
 }
 
-/// A name picks the station that has it; failing that, those that have it as an ID, or that start or end with it, as in
-/// the long layout.
+/// A name picks the station that has it; failing that, those that have it as an ID or as their quantity; and failing
+/// that, those that start or end with it.
 std::vector<Station> pick(const std::vector<Station>& stations, const std::vector<std::string>& asked,
-                          const Table& table) {
+                          const std::string& path) {
   if (asked.empty()) return stations;
   std::vector<Station> picked;
   for (const std::string& name : asked) {
@@ -48,9 +51,9 @@ std::vector<Station> pick(const std::vector<Station>& stations, const std::vecto
     for (int leniency = 0; leniency < 3 && !found; ++leniency) {
       for (const Station& station : stations) {
         const std::string own = plain_name(station.name);
-        const bool partly =
-            name == table.quantity || name == "value" || own.starts_with(plain + " ") || own.ends_with(" " + plain);
-        const bool loosely = own == plain || std::ranges::count(station.aliases, plain, plain_name) > 0;
+        const bool partly = name == "value" || own.starts_with(plain + " ") || own.ends_with(" " + plain);
+        const bool loosely = own == plain || plain_name(station.quantity) == plain ||
+                             std::ranges::count(station.aliases, plain, plain_name) > 0;
         if (!(leniency == 0 ? station.name == name : leniency == 1 ? loosely : partly)) continue;
         found = true;
         if (std::ranges::count(picked, station.name, &Station::name) == 0) picked.push_back(station);
@@ -59,21 +62,23 @@ std::vector<Station> pick(const std::vector<Station>& stations, const std::vecto
     if (found) continue;
     std::vector<std::string> names;
     std::ranges::transform(stations, std::back_inserter(names), &Station::name);
-    throw DataError("{} has no column '{}'; it has {}", table.path, name, listed(names, 30));
+    throw DataError("{} has no column '{}'; it has {}", path, name, listed(names, 30));
   }
   return picked;
 }
 
 /// The variable's name becomes that of a NetCDF variable, so it is kept plain.
-Variable variable_of(const std::vector<Station>& stations, const Table& table) {
-  const std::string heading = !table.quantity.empty() ? table.quantity : stations.size() == 1 ? stations[0].name : "";
+Variable variable_of(const std::vector<Station>& stations) {
+  const auto shared = [&](std::string Station::*text) {
+    return std::ranges::count(stations, stations[0].*text, text) == std::ssize(stations) ? stations[0].*text : "";
+  };
+  const std::string heading = shared(&Station::quantity);
   std::string name(trim(heading.substr(0, std::min<size_t>(heading.find_first_of("(["), 60))));
   std::ranges::replace_if(
       name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
   const bool reserved = is_one_of(name, {"init", "lead", "station", "valid_time", "member", "category"});
   if (name.empty() || !is_letter(name.front()) || reserved) name = "value";
-  const bool same_units = std::ranges::all_of(stations, [&](const Station& s) { return s.units == stations[0].units; });
-  return {name, same_units ? stations[0].units : "", heading == "value" ? "" : heading};
+  return {name, shared(&Station::units), heading == "value" ? "" : heading};
 }
 
 Layout layout_of(const std::vector<Station>& stations) {
@@ -139,17 +144,38 @@ size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
   return repeats;
 }
 
+/// Gives `keys` a key that the user left open, unless the tables differ in it.
+template <class T>
+void adopt(T Source::*key, const std::vector<Table>& tables, Source& keys) {
+  std::set<T> values;
+  for (const Table& table : tables)
+    if (!(table.keys.*key).empty()) values.insert(table.keys.*key);
+  if ((keys.*key).empty() && values.size() == 1) keys.*key = *values.begin();
+}
+
+/// A layout that the headings give is not held to: a newer file's own headings serve as well.
+void report_layout(const std::vector<Table>& tables, bool whole, Source& keys) {
+  for (const auto key : {&Source::date_order, &Source::decimal}) adopt(key, tables, keys);
+  if (keys.each_file.empty() && (!whole || tables.size() > 1)) keys.each_file = tables.front().keys.each_file;
+  for (const auto key : {&Source::time_columns, &Source::station_column, &Source::value_columns}) {
+    const auto alike = [&](const Table& table) { return table.keys.*key == tables.front().keys.*key; };
+    const bool needed = whole || key == &Source::station_column || !tables.front().is_self_describing;
+    if (needed && std::ranges::all_of(tables, alike)) adopt(key, tables, keys);
+  }
+}
+
 }  // namespace
 
 Part join_tables(std::vector<Table> tables, const Source& source, const ReadOptions& options) {
   std::ranges::stable_sort(tables, {}, start_of);
   Part part{.path = tables.front().path};
   for (const Table& table : tables) add_notes(part.notes, table.notes);
-  name_stations(tables, part.notes);
-  const std::vector<Station> stations = pick(all_stations(tables), source.variable, tables.front());
-  if (stations.size() > 1 && std::ranges::count(tables, tables.front().quantity, &Table::quantity) < std::ssize(tables))
-    tables.front().quantity.clear();
-  part.variable = variable_of(stations, tables.front());
+  name_stations(tables, source.each_file, part.notes);
+  const std::vector<Station> all = all_stations(tables, source), stations = pick(all, source.variable, part.path);
+  if (options.decided || options.found) Recodes(source.recode).check_against(all, part.path);
+  for (Source* keys : {options.decided, options.found})
+    if (keys) report_layout(tables, keys == options.found, *keys = source);
+  part.variable = variable_of(stations);
   part.layout = std::make_shared<Layout>(layout_of(stations));
   note_unplaced(stations, part.notes);
   part.times = times_of(tables, source.stated_calendar().value_or(Calendar::standard));
@@ -165,7 +191,7 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
     for (const float code : table.codes)
       add_notes(part.notes, {fmt::format("Treated {} as missing, as the file declares.", code)});
   }
-  resolve_codes(*values, part, source, options);
+  resolve_codes(*values, stations, part, source, options);
   part.open = reader_of(std::move(values), stations.size());
   return part;
 }
