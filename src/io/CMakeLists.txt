@@ -15,3 +15,6 @@ target_include_directories(eofcast_io SYSTEM PRIVATE ${EOFCAST_ECCODES_INCLUDE})
 target_link_libraries(eofcast_io PRIVATE PkgConfig::netcdf PkgConfig::hdf5 PkgConfig::udunits PkgConfig::libcurl
                       PkgConfig::proj
                       ${EOFCAST_CSV_LIBRARY} ${EOFCAST_ECCODES_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-i18n icu-uc)
+target_link_libraries(eofcast_io PRIVATE PkgConfig::icu)
