@@ -4,6 +4,10 @@ function(eofcast_options target)
                          -fno-math-errno -fno-semantic-interposition $<$<BOOL:${EOFCAST_WERROR}>:-Werror>)
 endfunction()
 
+# Reading these takes a third of the time that a typical file takes to compile.
+set(eofcast_common_headers <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
+                           <optional> <set> <span> <string> <variant> <vector> <fmt/core.h>)
+
 # Lets a target, and those that link it, include the current folder's headers as "<name>/header.hpp". Its include path
 # holds a link to that folder and nothing else, so a header of a layer that is not linked is not found.
 function(eofcast_headers target name)
@@ -23,6 +27,7 @@ function(eofcast_layer name)
   eofcast_headers(eofcast_${name} ${name})
   target_compile_features(eofcast_${name} PUBLIC cxx_std_20)
   eofcast_options(eofcast_${name})
+  target_precompile_headers(eofcast_${name} PRIVATE ${eofcast_common_headers})
   foreach(layer ${ARGN})
     target_link_libraries(eofcast_${name} PUBLIC eofcast_${layer})
   endforeach()
@@ -31,4 +36,9 @@ endfunction()
 # For layers whose plain loops over locations are hot: GCC vectorises few of them at -O2.
 function(eofcast_vectorise name)
   target_compile_options(eofcast_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endfunction()
+
+# For layers that only pass work on, where optimising further would cost build time and gain nothing.
+function(eofcast_compile_quickly name)
+  target_compile_options(eofcast_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()

@@ -8,6 +8,7 @@ function(eofcast_test name)
   eofcast_options(test_${name})
   # Tests spend their time in the library, so optimising their own code only slows the build.
   target_compile_options(test_${name} PRIVATE -O0)
+  target_precompile_headers(test_${name} PRIVATE ${eofcast_common_headers} <gtest/gtest.h>)
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gtest_main)
   gtest_discover_tests(test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST

@@ -7,3 +7,4 @@ target_link_libraries(eofcast_app PRIVATE tomlplusplus::tomlplusplus $<BUILD_INT
 set_source_files_properties(provenance.cpp PROPERTIES COMPILE_DEFINITIONS EOFCAST_VERSION="${PROJECT_VERSION}")
 # For the checksums of io/output.
 target_link_libraries(eofcast_io PRIVATE OpenSSL::Crypto)
+eofcast_compile_quickly(app)

@@ -33,6 +33,16 @@ const Archive& Archive::child(const std::string& name) const {
   return found->second;
 }
 
+Archive Archive::take(const std::string& name) {
+  auto node = children_.extract(name);
+  if (node.empty()) damaged(name);
+  return std::move(node.mapped());
+}
+
+void require_intact(bool intact) {
+  if (!intact) throw DataError("the stored model is damaged: its parts do not fit together; run its recipe again");
+}
+
 const Archive::Value& Archive::value(const std::string& name) const {
   const auto found = values_.find(name);
   if (found == values_.end()) damaged(name);

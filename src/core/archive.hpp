@@ -21,6 +21,7 @@ class Archive {
 
   void put(const std::string& name, Value value);
   void put_count(const std::string& name, size_t count);
+  void put_flag(const std::string& name, bool flag) { put_count(name, flag ? 1 : 0); }
   void put_counts(const std::string& name, const std::vector<size_t>& counts);
   void put_child(const std::string& name, Archive child);
 
@@ -32,8 +33,11 @@ class Archive {
     damaged(name);
   }
   size_t count(const std::string& name) const;
+  bool flag(const std::string& name) const { return count(name) != 0; }
   std::vector<size_t> counts(const std::string& name) const;
   const Archive& child(const std::string& name) const;
+  /// Removes a child and returns it, without a copy.
+  Archive take(const std::string& name);
 
   const std::map<std::string, Value>& values() const { return values_; }
   const std::map<std::string, Archive>& children() const { return children_; }
@@ -45,5 +49,8 @@ class Archive {
   std::map<std::string, Value> values_;
   std::map<std::string, Archive> children_;
 };
+
+/// Throws `DataError` unless a part of a stored model fits the others.
+void require_intact(bool intact);
 
 }  // namespace eofcast

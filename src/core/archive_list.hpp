@@ -10,7 +10,6 @@ namespace eofcast {
 template <class Items, class Save>
 void put_list(Archive& archive, const std::string& name, const Items& items, Save save) {
   Archive list;
-  list.put_count("size", items.size());
   for (size_t i = 0; i < items.size(); ++i) list.put_child(std::to_string(i), std::invoke(save, items[i]));
   archive.put_child(name, std::move(list));
 }
@@ -19,7 +18,7 @@ template <class Load>
 auto load_list(const Archive& archive, const std::string& name, Load load) {
   const Archive& list = archive.child(name);
   std::vector<decltype(load(list))> items;
-  for (size_t i = 0; i < list.count("size"); ++i) items.push_back(load(list.child(std::to_string(i))));
+  for (size_t i = 0; i < list.children().size(); ++i) items.push_back(load(list.child(std::to_string(i))));
   return items;
 }
 

@@ -22,6 +22,7 @@ struct Key {
   double most = std::numeric_limits<double>::infinity();
   /// The values that a string, or each string in a list, may take; any if empty.
   std::vector<std::string> choices = {};
+  bool may_be_infinite = false;
 };
 
 using Keys = std::vector<Key>;

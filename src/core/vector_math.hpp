@@ -6,23 +6,27 @@
 #include <span>
 #include <vector>
 
+#include "core/matrix.hpp"
+
+/// Compiles a function with plain loops once more for AVX2, and picks at start-up. No multiply-add is fused.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define EOFCAST_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define EOFCAST_WIDE
+#endif
+
 namespace eofcast {
 
-/// out += scale * in
-inline void add_scaled(std::span<float> out, float scale, std::span<const float> in) {
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] += scale * in[i];
-}
+// These run on the widest vectors that the processor has, and give the same bits on any.
 
-/// Summed in eight lanes, which the compiler may vectorise without changing the order of any sum.
-inline float dot(std::span<const float> a, std::span<const float> b) {
-  std::array<float, 8> lanes{};
-  std::size_t i = 0;
-  for (; i + lanes.size() <= a.size(); i += lanes.size())
-    for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += a[i + lane] * b[i + lane];
-  float sum = std::accumulate(lanes.begin(), lanes.end(), 0.0F);
-  for (; i < a.size(); ++i) sum += a[i] * b[i];
-  return sum;
-}
+/// out += scale * in
+void add_scaled(std::span<float> out, float scale, std::span<const float> in);
+/// out += a * b
+void add_product(std::span<float> out, std::span<const float> a, std::span<const float> b);
+/// out += the rows, each times its scale, in order. The rows may be longer than `out`.
+void add_rows(std::span<float> out, std::span<const float> scales, View<const float> rows);
+/// Summed in eight lanes. `b` may be the longer.
+float dot(std::span<const float> a, std::span<const float> b);
 
 /// At most `most` of the numbers in [first, end), evenly spread.
 inline std::vector<std::size_t> spread_over(std::size_t first, std::size_t end, std::size_t most) {

@@ -132,6 +132,13 @@ Instant add_months(Instant instant, int months, Calendar calendar) {
   return to_instant(date, calendar);
 }
 
+Instant convert_calendar(Instant instant, Calendar from, Calendar to) {
+  if (from == to) return instant;
+  Date date = to_date(instant, from);
+  date.day = std::min(date.day, days_in_month(date.year, date.month, to));
+  return to_instant(date, to);
+}
+
 std::string format_instant(Instant instant, Calendar calendar) {
   const Date date = to_date(instant, calendar);
   std::string text = fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);

@@ -43,6 +43,9 @@ Date to_date(Instant instant, Calendar calendar);
 /// The same day and time in another month, or that month's last day if it is shorter.
 Instant add_months(Instant instant, int months, Calendar calendar);
 
+/// The same date and time in another calendar, or the last day of that month if it is shorter there.
+Instant convert_calendar(Instant instant, Calendar from, Calendar to);
+
 /// "1999-12-31", followed by "T06:00:00" unless it is midnight.
 std::string format_instant(Instant instant, Calendar calendar);
 

@@ -12,6 +12,16 @@ struct Estimate {
   Matrix<float> mean, lower, upper;
 };
 
+/// What a forecast is judged against, from training data alone. Every matrix is lead x location.
+struct Reference {
+  /// The training period's seasonal cycle, with no trend.
+  Matrix<float> climatology;
+  /// The last anomaly from it, carried forward.
+  Matrix<float> persistence;
+  /// The bounds of "near normal". Missing where the place is dry, which masks its relative scores too.
+  Matrix<float> lower_tercile, upper_tercile;
+};
+
 /// All that is issued at one time, in physical units. Every matrix is lead x location of the target, with
 /// `missing_value` where there is no forecast. Any part but `field.mean` may be empty.
 struct Forecast {
@@ -33,18 +43,10 @@ struct Forecast {
   std::vector<double> percentiles;
   std::vector<Matrix<float>> percentile_exceedance;
   std::vector<Matrix<float>> members;
+  /// The climatology and tercile bounds that were issued with it.
+  Reference reference;
 
   size_t leads() const { return field.mean.rows(); }
-};
-
-/// What a forecast is judged against, from training data alone. Every matrix is lead x location.
-struct Reference {
-  /// The training period's seasonal cycle, with no trend.
-  Matrix<float> climatology;
-  /// The last anomaly from it, carried forward.
-  Matrix<float> persistence;
-  /// The bounds of "near normal". Missing where the place is dry, which masks its relative scores too.
-  Matrix<float> lower_tercile, upper_tercile;
 };
 
 }  // namespace eofcast

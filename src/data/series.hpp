@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/matrix.hpp"
@@ -20,7 +21,10 @@ struct Variable {
   bool is_daily_amount = false;
 };
 
-/// Judged by name and units.
+/// Whether words of its standard or long name begin with one of these phrases, which are in lower case.
+bool is_described_as(const Variable& variable, std::initializer_list<std::string_view> phrases);
+/// Judged by whole words of the names, and by the units.
+bool is_anomaly(const Variable& variable);
 bool is_sea_surface_temperature(const Variable& variable);
 bool is_rainfall(const Variable& variable);
 

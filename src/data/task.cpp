@@ -1,5 +1,6 @@
 #include "data/task.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/text.hpp"
@@ -20,6 +21,14 @@ int month_of(std::string_view text) {
 }
 
 }  // namespace
+
+RowRange Input::known_about(Period period, Instant issue_time, Calendar calendar) const {
+  const auto due = [&](Instant instant) {
+    return series.time.rows_due_at(convert_calendar(instant, calendar, series.time.calendar));
+  };
+  const size_t end = due(known_ahead ? period.end : std::min(period.end, issue_time));
+  return {end == 0 ? 0 : std::min(end - 1, due(period.start)), end};
+}
 
 std::optional<Season> parse_season(std::string_view text) {
   std::string lower = lower_case(text);

@@ -26,6 +26,12 @@ struct NamedBox {
   Box box;
 };
 
+/// From `first` up to, and not including, `end`.
+struct RowRange {
+  size_t first = 0, end = 0;
+  bool operator==(const RowRange&) const = default;
+};
+
 /// A record as read, at its own time step, and how the task uses it.
 struct Input {
   /// What messages call it: "target", or "predictor 1 (sst)".
@@ -35,6 +41,14 @@ struct Input {
   Statistic statistic = Statistic::mean;
   /// Seasonal predictors only: fixed boxes whose means stand in for screened regions.
   std::vector<NamedBox> boxes;
+  /// Whether its rows are known before their periods begin, as another model's forecasts are.
+  bool known_ahead = false;
+  /// In a task of seasons, what messages call each row: "Aug 2020".
+  std::vector<std::string> row_names;
+
+  /// What is known about a period at an issue time, both in the target's calendar: the rows that end within the period
+  /// or, if none is known yet, the last before. Rows past the end of the series are due, but have not arrived.
+  RowRange known_about(Period period, Instant issue_time, Calendar calendar) const;
 };
 
 /// What to forecast, and from what. A target with a season has one case a year; any other goes step by step.
@@ -43,6 +57,8 @@ struct Task {
   std::vector<Input> predictors;
   /// Index boxes, as locations of the target.
   std::vector<Region> indices;
+  /// In a task of seasons, for each row: the stamp of the latest observation behind the forecast that follows it.
+  std::vector<Instant> inits;
 
   bool seasonal() const { return target.season.has_value(); }
 };

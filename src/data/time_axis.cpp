@@ -107,6 +107,14 @@ size_t TimeAxis::rows_known_at(Instant instant) const {
   return std::partition_point(periods.begin(), periods.end(), known) - periods.begin();
 }
 
+size_t TimeAxis::rows_due_at(Instant instant) const {
+  const size_t known = rows_known_at(instant);
+  if (known == 0 || known < size()) return known;
+  size_t overdue = 0;
+  while (overdue < most_overdue && period_after(known - 1, overdue + 1).end <= instant) ++overdue;
+  return known + overdue;
+}
+
 TimeAxis TimeAxis::slice(size_t first, size_t count) const {
   return {calendar,
           step,

@@ -51,6 +51,9 @@ struct TimeAxis {
   size_t rows_before(Instant instant) const;
   /// How many rows are known at an instant.
   size_t rows_known_at(Instant instant) const;
+  /// The same, had the record gone on. Rows overdue by more than `most_overdue` are all alike, and are not counted.
+  size_t rows_due_at(Instant instant) const;
+  static constexpr size_t most_overdue = 31;
   std::string label(size_t row) const { return format_instant(stamps[row], calendar); }
   TimeAxis slice(size_t first, size_t count) const;
 

@@ -22,3 +22,4 @@ add_custom_command(OUTPUT assets.cpp
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/embed.cmake
                    DEPENDS tools/embed.cmake ${page} ${EOFCAST_D3} ${CMAKE_CURRENT_BINARY_DIR}/coastlines.json VERBATIM)
 target_sources(eofcast_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
+eofcast_compile_quickly(report)

@@ -9,11 +9,6 @@
 
 namespace eofcast::seasonal {
 
-/// Throws `DataError` unless a part of a stored model fits the others.
-inline void require_intact(bool intact) {
-  if (!intact) throw DataError("the stored model is damaged: its parts do not fit together; run its recipe again");
-}
-
 /// A list, as children named 0, 1, ...
 template <class Item, class Save>
 Archive save_each(const std::vector<Item>& items, Save save) {

@@ -112,6 +112,7 @@ Forecast Issuer::forecast(const Outlook& outlook) const {
       }
     }
   });
+  forecast.reference = reference(outlook);
   if (!indices_.empty()) forecast.indices = index_estimate(forecast.field.mean.row(0));
   return forecast;
 }

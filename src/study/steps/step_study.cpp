@@ -78,7 +78,7 @@ class Walk {
       HistoryStream stream = pipeline.parts.histories(task_);
       const History& history = stream.at(row, leads_);
       study.forecast = pipeline.issue(task_, row, pipeline.blend.apply(pipeline.parts.forecast(history)), settings_);
-      study.reference = pipeline.reference(task_, row, history);
+      study.reference = study.forecast->reference = pipeline.reference(task_, row, history);
     }
     for (const std::string& note : late_data(task_, row)) {
       monitor_.say(note);
@@ -125,9 +125,9 @@ class Walk {
       if (row >= evidence_.issues().back().row + evidence_gap(frame)) learn_from(frame, stream, row, parts, next_fit);
       const Matrix<float> anomalies = pipeline.blend.apply(std::move(parts));
       const Matrix<float> error_in_modes = modal.add(row, anomalies, stream.anomalies());
-      const Forecast forecast = pipeline.issue(task_, row, anomalies, settings_);
-      const Reference reference = pipeline.reference(task_, row, history);
-      scorer.add({forecast, reference, series_.values.view().row_range(row + 1, leads_), error_in_modes});
+      Forecast forecast = pipeline.issue(task_, row, anomalies, settings_);
+      forecast.reference = pipeline.reference(task_, row, history);
+      scorer.add({forecast, forecast.reference, series_.values.view().row_range(row + 1, leads_), error_in_modes});
       if (options.on_hindcast) options.on_hindcast(forecast);
       step();
     }
