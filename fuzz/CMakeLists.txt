@@ -1,15 +1,17 @@
 # The parsers are built apart from the rest of the io layer, so that no format library is linked or instrumented.
 set(io ${PROJECT_SOURCE_DIR}/src/io)
-file(GLOB parsers CONFIGURE_DEPENDS ${io}/table/*.cpp ${io}/time/*.cpp ${io}/cpt/*.cpp)
-foreach(name file_kind join/bins limits missing_codes part source_keys text text_file)
+file(GLOB parsers CONFIGURE_DEPENDS ${io}/table/*.cpp ${io}/time/*.cpp ${io}/cpt/*.cpp
+     ${io}/container/*.cpp ${io}/workbook/*.cpp ${io}/zarr/*.cpp)
+foreach(name file_kind join/bins limits missing_codes netcdf/array_file opendap part source_keys text text_file)
   list(APPEND parsers ${io}/${name}.cpp)
 endforeach()
 add_library(eofcast_parsers STATIC ${parsers})
 eofcast_options(eofcast_parsers)
 target_compile_definitions(eofcast_parsers PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_libraries(eofcast_parsers PUBLIC eofcast_data ${EOFCAST_CSV_LIBRARY})
+target_link_libraries(eofcast_parsers PUBLIC ${EOFCAST_CONTAINER_LIBRARIES})
 
-foreach(name table time)
+foreach(name container table time)
   add_executable(fuzz_${name} ${name}.cpp)
   eofcast_options(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE eofcast_parsers)

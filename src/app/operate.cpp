@@ -261,7 +261,8 @@ class Operation {
   Provenance provenance(const std::string& command, const Task& task) const {
     Provenance result{command, title_of(recipe_, task), recipe_.simulated, public_recipe_text(recipe_), {}};
     double bytes = 0;
-    for (const std::string& file : files_) bytes += static_cast<double>(fs::file_size(file));
+    std::error_code unsized;  // a Zarr store or an OPeNDAP dataset counts as too large
+    for (const std::string& file : files_) bytes += static_cast<double>(fs::file_size(file, unsized));
     if (bytes <= most_bytes_to_checksum || command == "update") {
       result.inputs = checksums_of(files_, monitor_);
       return result;

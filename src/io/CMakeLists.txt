@@ -3,6 +3,11 @@ pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET GLOBAL netcdf)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET GLOBAL hdf5)
 pkg_check_modules(udunits REQUIRED IMPORTED_TARGET GLOBAL udunits)
 pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET GLOBAL libcurl)
+foreach(module blosc freexl libarchive liblz4 libzstd pugixml zlib)
+  pkg_check_modules(${module} REQUIRED IMPORTED_TARGET GLOBAL ${module})
+  list(APPEND container_libraries PkgConfig::${module})
+endforeach()
+set(EOFCAST_CONTAINER_LIBRARIES ${container_libraries} CACHE INTERNAL "For archives, workbooks and Zarr")
 pkg_check_modules(proj REQUIRED IMPORTED_TARGET GLOBAL proj)
 # libcsv has no pkg-config file, and Debian's for ecCodes names folders that do not exist.
 find_library(EOFCAST_CSV_LIBRARY csv REQUIRED)
@@ -13,7 +18,7 @@ eofcast_layer(io data)
 eofcast_vectorise(io)
 target_include_directories(eofcast_io SYSTEM PRIVATE ${EOFCAST_ECCODES_INCLUDE})
 target_link_libraries(eofcast_io PRIVATE PkgConfig::netcdf PkgConfig::hdf5 PkgConfig::udunits PkgConfig::libcurl
-                      PkgConfig::proj
+                      PkgConfig::proj ${container_libraries}
                       ${EOFCAST_CSV_LIBRARY} ${EOFCAST_ECCODES_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-i18n icu-uc)

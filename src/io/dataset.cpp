@@ -16,6 +16,8 @@ std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& sou
   switch (file_kind(path)) {
     case FileKind::table:
       throw DataError("{} is a table, where a NetCDF, GRIB or CPT file is expected; give files of one kind", path);
+    case FileKind::archive:
+      throw DataError("{} is an archive within an archive, or among files that are not; unpack it", path);
     case FileKind::cpt:
       return parse_cpt(read_text_file(path, source.encoding), path, source);
     case FileKind::grib:
@@ -27,7 +29,8 @@ std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& sou
 
 const Offer* find_offer(const std::vector<Offer>& offers, const std::string& name) {
   for (const Offer& offer : offers)
-    if (offer.variable.name == name) return &offer;
+    if (offer.variable.name == name || (!name.empty() && (offer.path == name || offer.path == "/" + name)))
+      return &offer;
   if (const size_t bar = name.find('|'); bar != std::string::npos) {
     const Offer* first = find_offer(offers, name.substr(0, bar));
     return first ? first : find_offer(offers, name.substr(bar + 1));

@@ -16,9 +16,11 @@ struct Offer {
   std::string alias;
   /// Higher for a likelier subject of a forecast: a field in time, rather than its error, a flag or a mask.
   int merit = 0;
+  /// As in "/group/name".
+  std::string path = {};
 };
 
-/// An open file of named variables: NetCDF, GRIB or CPT.
+/// An open file of named variables: NetCDF, Zarr, GRIB or CPT.
 class Dataset {
  public:
   virtual ~Dataset() = default;

@@ -79,13 +79,6 @@ fs::path cache_folder() {
   throw Error("there is no folder for downloads; set XDG_CACHE_HOME or HOME");
 }
 
-/// Without a password or a query, which may hold a token.
-std::string shown(const std::string& url) {
-  const size_t host = url.find("://") + 3, at = url.substr(0, url.find('/', host)).rfind('@');
-  const std::string plain = at == url.npos ? url : url.substr(0, host) + url.substr(at + 1);
-  return plain.substr(0, plain.find_first_of("?#"));
-}
-
 std::string file_name(const std::string& shown_url) {
   std::string name = shown_url.substr(shown_url.rfind('/') + 1, 150);
   std::ranges::replace_if(
@@ -127,8 +120,14 @@ bool is_url(const std::string& text) {
          std::ranges::all_of(text.substr(0, end), [](char c) { return is_letter(c) || is_digit(c); });
 }
 
+std::string public_url(const std::string& url) {
+  const size_t host = url.find("://") + 3, at = url.substr(0, url.find('/', host)).rfind('@');
+  const std::string plain = at == url.npos ? url : url.substr(0, host) + url.substr(at + 1);
+  return plain.substr(0, plain.find_first_of("?#"));
+}
+
 std::string fetch(const std::string& url, Monitor& monitor) {
-  const std::string shown_url = shown(url), name = file_name(shown_url);
+  const std::string shown_url = public_url(url), name = file_name(shown_url);
   if (!is_one_of(lower_case(url.substr(0, url.find(':'))), {"https", "http"}))
     throw UsageError("{}: expected an HTTPS address; download the file and give its path", shown_url);
   const fs::path folder = cache_folder() / fmt::format("{:016x}", Random(0).fork(url).bits());

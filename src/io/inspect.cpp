@@ -151,7 +151,7 @@ std::vector<Catalogue> catalogue_all(const std::vector<std::string>& files, cons
 }  // namespace
 
 std::vector<VariableSummary> inspect(const Source& source, const ReadOptions& options, Monitor& monitor) {
-  const std::vector<std::string> files = resolve_files(source, options, monitor);
+  const std::vector<std::string> files = data_files(source, options, monitor);
   if (file_kind(files.front()) == FileKind::table)
     return {summarise({read_tables(files, source, options, monitor)}, source, options, monitor)};
 

@@ -9,9 +9,11 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/container/container.hpp"
 #include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/classic_size.hpp"
+#include "io/opendap.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -56,24 +58,24 @@ NetcdfFile::~NetcdfFile() {
 
 NetcdfFile NetcdfFile::open(const std::string& path) {
   const FileKind kind = file_kind(path);
+  if (kind == FileKind::opendap) {
+    NetcdfFile dataset(path, false);
+    int id = -1;
+    dataset.check(nc_open(opendap_url(path).c_str(), NC_NOWRITE, &id), "open the OPeNDAP dataset");
+    dataset.id_ = id;
+    return dataset;
+  }
   if (kind != FileKind::classic_netcdf && kind != FileKind::netcdf4)
     throw DataError("{}: expected a NetCDF file, found {}", path, kind == FileKind::grib ? "GRIB" : "text");
-  if (kind == FileKind::classic_netcdf) check_classic_size(path);
+  const PlainFile plain(path);
+  if (kind == FileKind::classic_netcdf) check_classic_size(plain.path(), path);
   NetcdfFile file(path, false);
   int id = -1;
-  const int status = nc_open(local_path(path).c_str(), NC_NOWRITE, &id);
+  const int status = nc_open(local_path(plain.path()).c_str(), NC_NOWRITE, &id);
   if (status != NC_NOERR)
     throw DataError("{}: the file is truncated or damaged, or another program is writing it ({}); fetch it again", path,
                     nc_strerror(status));
   file.id_ = id;
-  return file;
-}
-
-NetcdfFile NetcdfFile::open_at_data(const std::string& path) {
-  NetcdfFile file = open(path);
-  int groups = 0;
-  if (file.variable_count() == 0 && nc_inq_grps(file.id_, &groups, nullptr) == NC_NOERR && groups == 1)
-    file.check(nc_inq_grps(file.id_, nullptr, &file.group_), "open its group");
   return file;
 }
 

@@ -15,11 +15,9 @@ class NetcdfFile {
   /// Stands for a variable's id to reach the file's own attributes.
   static constexpr int global = -1;
 
-  /// For reading. Names the cause if the file is absent, empty, truncated, compressed, a web page or a Zarr store.
+  /// For reading a file, which may be compressed, or an OPeNDAP dataset. Names the cause if it is absent, empty,
+  /// truncated or a web page.
   static NetcdfFile open(const std::string& path);
-
-  /// As `open`, but within the file's one group if nothing lies outside it, as in NASA's IMERG.
-  static NetcdfFile open_at_data(const std::string& path);
   /// A new NetCDF-4 file, in place of any at `path`. Messages call it `shown_as`, if that is given.
   static NetcdfFile create(const std::string& path, const std::string& shown_as = {});
 
@@ -29,6 +27,8 @@ class NetcdfFile {
 
   /// For calls to the library, whose status goes to `check`.
   int id() const { return group_ >= 0 ? group_ : id_; }
+  /// From now on, variables and attributes are those of a group.
+  void enter(int group) const { group_ = group; }
   const std::string& path() const { return path_; }
   /// Throws unless `status` is success. `action` completes "cannot ...", as in "write sst".
   void check(int status, std::string_view action) const;
@@ -58,7 +58,8 @@ class NetcdfFile {
   std::unique_lock<std::recursive_mutex> lock_;
   std::string path_;
   bool writing_;
-  int id_ = -1, group_ = -1;
+  int id_ = -1;
+  mutable int group_ = -1;
 };
 
 }  // namespace eofcast::io

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text.hpp"
+
 namespace eofcast::io {
 namespace {
 
@@ -54,6 +56,26 @@ std::function<std::unique_ptr<SlabReader>()> reader_of(std::shared_ptr<const Mat
                                                        size_t levels) {
   return
       [values = std::move(values), columns, levels] { return std::make_unique<MemoryReader>(values, columns, levels); };
+}
+
+bool same_level(double a, double b) { return std::abs(a - b) <= 1e-4 * std::max(std::abs(a), 1e-2); }
+
+size_t level_index(const std::vector<double>& levels, double level) {
+  const auto found = std::ranges::find_if(levels, [&](double value) { return same_level(value, level); });
+  return found == levels.end() ? none : static_cast<size_t>(found - levels.begin());
+}
+
+int preliminary_signs_in(std::string_view text) {
+  const std::string lower = lower_case(text);
+  const std::vector<std::string_view> words = split(lower, " /_.,-()");
+  // OISST's title is cut short, to "... - Inter".
+  int signs = lower.ends_with("- inter");
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view before = i > 0 ? words[i - 1] : "";
+    signs += is_one_of(words[i], {"preliminary", "prelim", "provisional", "nrt", "era5t"}) ||
+             (words[i] == "interim" && before != "era") || (words[i] == "real" && before == "near");
+  }
+  return signs;
 }
 
 void add_notes(std::vector<std::string>& notes, const std::vector<std::string>& more) {

@@ -50,7 +50,15 @@ struct Times {
   std::vector<Instant> stamps;
   /// What the file says that each step averages over; empty, or of no length, where it does not say.
   std::vector<Period> bounds;
+  /// The start of the forecast that each step is from; empty if the file does not say.
+  std::vector<Instant> starts;
+  /// Where bounds do not say otherwise, each stamp ends its step, if the record's steps are shorter than this.
+  Instant ends_steps_under = 0;
+  /// Whether the bounds are CF's `climatology`, which may span many years.
+  bool climatological = false;
 };
+
+inline constexpr Instant shortest_month = 28 * seconds_per_day;
 
 struct Slab {
   Range steps, rows, columns;
@@ -87,7 +95,27 @@ struct Part {
   bool timeless = false;
   std::function<std::unique_ptr<SlabReader>()> open;
   std::vector<std::string> notes;
+  /// Whether the values are sums over time, and so may be running totals.
+  bool accumulated = false;
+  /// ECMWF's monthly means of such sums are per day. These are the units that ECMWF gave them, and `edited` tells that
+  /// another program may have changed them since.
+  std::string daily_units;
+  bool edited = false;
+  /// Where steps overlap, the one with the fewest signs of being preliminary is used. These are the file's own, and
+  /// those of single steps; empty if none has one.
+  int preliminary_signs = 0;
+  std::vector<bool> preliminary_steps;
+  /// For a file that holds a preliminary version beside the final one.
+  std::function<std::unique_ptr<SlabReader>()> open_preliminary;
 };
+
+/// Lets 0.494 name a depth of 0.494025.
+bool same_level(double a, double b);
+/// Where some levels have one, or `none`.
+size_t level_index(const std::vector<double>& levels, double level);
+
+/// How often the words of a path or a title call data preliminary.
+int preliminary_signs_in(std::string_view text);
 
 /// A `Part::open` for values in memory, as (step x level) x cell.
 std::function<std::unique_ptr<SlabReader>()> reader_of(std::shared_ptr<const Matrix<float>> values, size_t columns,

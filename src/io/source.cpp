@@ -6,6 +6,7 @@
 #include "io/file_kind.hpp"
 #include "io/join/catalogue.hpp"
 #include "io/join/gather.hpp"
+#include "io/join/newest.hpp"
 #include "io/table/tables.hpp"
 #include "io/text.hpp"
 
@@ -72,12 +73,9 @@ std::optional<Series> read_newest(std::span<const std::string>& paths, size_t ye
   return std::nullopt;
 }
 
-}  // namespace
-
-Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
-  const std::vector<std::string> files = resolve_files(source, options, monitor);
-  if (options.decided) *options.decided = source;
-  if (file_kind(files.front()) == FileKind::table)
+Series read_files(const std::vector<std::string>& files, const Source& source, const ReadOptions& options,
+                  Monitor& monitor) {
+  if (file_kind(files.back()) == FileKind::table)
     return read_parts({read_tables(files, source, options, monitor)}, source, options, false, monitor);
 
   if (source.variable.size() > 1)
@@ -90,6 +88,16 @@ Series read_series(const Source& source, const ReadOptions& options, Monitor& mo
   catalogue.add(unopened, monitor);
   catalogue.refuse_renamed();
   return read_parts(catalogue.parts(), source, options, false, monitor);
+}
+
+}  // namespace
+
+Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
+  const std::vector<std::string> files = data_files(source, options, monitor);
+  if (options.decided) *options.decided = source;
+  return read_past_damage(files, source, options, monitor, [&](const std::vector<std::string>& some) {
+    return read_files(some, source, options, monitor);
+  });
 }
 
 }  // namespace eofcast::io

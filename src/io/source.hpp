@@ -47,6 +47,8 @@ struct Source {
   std::optional<int> skip_rows, skip_last_rows;
   /// "station" or "part": what each of several tables with one heading is.
   std::string each_file;
+  /// The sheet of a workbook, and a glob for the files to take from an archive.
+  std::string sheet, unpack;
 
   Keys keys();
   /// `calendar`, if given. Throws `UsageError` if it is unknown.
@@ -73,6 +75,9 @@ Series read_series(const Source& source, const ReadOptions& options, Monitor& mo
 
 /// The local files behind `source.files`, with globs expanded and URLs fetched into the cache, sorted.
 std::vector<std::string> resolve_files(const Source& source, const ReadOptions& options, Monitor& monitor);
+
+/// The same, with each archive replaced by the files in it that are to be read.
+std::vector<std::string> data_files(const Source& source, const ReadOptions& options, Monitor& monitor);
 
 /// Converts a record in place. Returns false, and changes nothing, unless its units can be converted.
 bool convert_units(Series& series, const std::string& to);

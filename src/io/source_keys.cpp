@@ -19,6 +19,8 @@ Keys Source::keys() {
           {"coarsen", &coarsen, 1, 10000},
           {"units", &units},
           {"calendar", &calendar},
+          {"sheet", &sheet},
+          {"unpack", &unpack},
           {"encoding", &encoding},
           choice("date_order", &date_order, {"dmy", "mdy"}),
           choice("decimal", &decimal, {"point", "comma"}),

@@ -7,17 +7,19 @@
 #include <fstream>
 
 #include "core/error.hpp"
+#include "io/container/container.hpp"
 #include "io/limits.hpp"
 
 namespace eofcast::io {
 
 std::string read_text_file(const std::string& path, const std::string& encoding) {
-  const size_t size = std::filesystem::file_size(path);
+  const PlainFile plain(path);
+  const size_t size = std::filesystem::file_size(plain.path());
   require_at_most(static_cast<double>(size), most_table_bytes, "bytes of text", path);
   constexpr double memory_per_byte = 20;  // the text, its cells and their values
   require_memory(memory_per_byte * static_cast<double>(size), path);
   std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
+  if (!std::ifstream(plain.path(), std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
     throw DataError("{}: cannot read the file", path);
 
   const std::string name = encoding.empty() ? "UTF-8" : encoding;

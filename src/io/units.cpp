@@ -21,6 +21,7 @@ std::string standard_spelling(const std::string& units) {
   std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '.'; });
   for (const std::string_view degree : {"degrees", "degree", "deg", "°"})
     if (word.starts_with(degree)) word.erase(0, degree.size());
+  if (word.ends_with("scale")) word.resize(word.size() - 5);  // IRI's Celsius_scale
   if (is_one_of(word, {"c", "celsius", "centigrade"})) return "degC";
   if (is_one_of(word, {"k", "kelvin", "kelvins"})) return "K";
   if (is_one_of(word, {"f", "fahrenheit"})) return "degF";
@@ -39,12 +40,6 @@ ut_system* unit_system() {
   return system;
 }
 
-/// A difference of temperatures is the same in kelvin and in degrees Celsius.
-bool is_difference(const Variable& variable) {
-  const std::string names = lower_case(variable.name + " " + variable.long_name + " " + variable.standard_name);
-  return names.find("anom") != names.npos || lower_case(variable.name) == "ssta";
-}
-
 int per_month(const std::string& units) {
   const std::optional<Rate> rate = rate_of(units);
   return rate && rate->per.months == 1 ? 1 : 0;
@@ -60,6 +55,25 @@ double mean_month_days(const TimeAxis& time, size_t row) {
 }
 
 }  // namespace
+
+std::optional<double> absolute_zero(const std::string& units) {
+  const std::string spelling = standard_spelling(units);
+  if (spelling == "K") return 0;
+  if (spelling == "degC") return -273.15;
+  return spelling == "degF" ? std::optional(-459.67) : std::nullopt;
+}
+
+bool is_difference(const Variable& variable) {
+  const std::string name = lower_case(variable.name);
+  return name.find("anom") != name.npos || is_one_of(name, {"ssta", "dtr"}) ||
+         variable.standard_name.starts_with("change_") ||
+         is_described_as(variable, {"anom", "difference", "standard error", "standard deviation", "temperature range"});
+}
+
+void mark_as_difference(Variable& variable) {
+  if (!is_difference(variable))
+    variable.long_name = (variable.long_name.empty() ? variable.name : variable.long_name) + " (difference)";
+}
 
 void Conversion::apply(std::span<float> values, const TimeAxis& time, size_t row) const {
   constexpr double library_month_days = 365.242198781 / 12;

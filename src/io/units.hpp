@@ -18,10 +18,17 @@ struct Conversion {
   void apply(std::span<float> values, const TimeAxis& time, size_t row) const;
 };
 
+/// In these units; nothing unless they are those of a temperature.
+std::optional<double> absolute_zero(const std::string& units);
+
+/// A difference of temperatures is the same in kelvin and in degrees Celsius. Its names tell, so that a model keeps it.
+bool is_difference(const Variable& variable);
+void mark_as_difference(Variable& variable);
+
 /// Nothing unless the units are spelt alike, or UDUNITS-2 knows a linear conversion between them.
 std::optional<Conversion> find_conversion(const std::string& from, const std::string& to);
 /// The same for a variable's values. It also takes a kilogram of rain on a square metre for a millimetre, an amount per
-/// day for a rate, and an anomaly for a difference.
+/// day for a rate, and converts a difference with no offset.
 std::optional<Conversion> find_conversion(const Variable& from, const std::string& to);
 
 }  // namespace eofcast::io

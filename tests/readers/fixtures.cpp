@@ -43,6 +43,8 @@ std::string File::write(const std::string& path) const {
   for (const auto& [name, length] : lengths)
     check(nc_def_dim(file, name.c_str(), name == unlimited ? NC_UNLIMITED : length, &ids[name]));
   for (const Field& field : fields) define(file, field, ids);
+  for (const auto& [name, text] : texts)
+    check(nc_put_att_text(file, NC_GLOBAL, name.c_str(), text.size(), text.c_str()));
   check(nc_enddef(file));
   for (int id = 0; id < static_cast<int>(fields.size()); ++id) {
     const Field& field = fields[id];

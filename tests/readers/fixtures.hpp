@@ -38,6 +38,7 @@ struct File {
   std::map<std::string, size_t> dimensions = {};
   int format = NC_64BIT_OFFSET;
   std::string unlimited = {};
+  std::map<std::string, std::string> texts = {};
 
   Field& operator[](const std::string& name);
   std::string write(const std::string& path) const;

@@ -1,4 +1,5 @@
 #include <eccodes.h>
+#include <zlib.h>
 
 #include <cmath>
 
@@ -74,6 +75,74 @@ TEST_F(Grib, ReadsBothEditions) {
   }
 }
 
+/// A message on a grid of one cell.
+std::string point_message(const char* sample, const Keys& keys, double value) {
+  Keys all = {{"Ni", 1}, {"Nj", 1}, {"bitmapPresent", 0}};
+  for (const char* key :
+       {"latitudeOfFirstGridPoint", "latitudeOfLastGridPoint", "longitudeOfFirstGridPoint", "longitudeOfLastGridPoint"})
+    all.emplace_back(key, 0);
+  all.insert(all.end(), keys.begin(), keys.end());
+  return encode(sample, all, {value});
+}
+
+TEST_F(Grib, AMonthlyMeanIsForItsOwnMonth) {
+  std::string seasonal, statistical;
+  for (const auto& [month, days] : {std::pair(1, 31), {2, 29}}) {
+    seasonal += point_message("regular_ll_sfc_grib1",
+                              {{"localDefinitionNumber", 16},
+                               {"dataDate", 20000001 + 100 * month},
+                               {"timeRangeIndicator", 10},
+                               {"endStep", 24 * days},
+                               {"verifyingMonth", 200000 + month}},
+                              1);
+    statistical += point_message("regular_ll_sfc_grib2",
+                                 {{"productDefinitionTemplateNumber", 8},
+                                  {"typeOfStatisticalProcessing", 0},
+                                  {"dataDate", 20000101},
+                                  {"indicatorOfUnitOfTimeRange", 3},
+                                  {"forecastTime", month - 1},
+                                  {"indicatorOfUnitForTimeRange", 3},
+                                  {"lengthOfTimeRange", 1},
+                                  {"yearOfEndOfOverallTimeInterval", 2000},
+                                  {"monthOfEndOfOverallTimeInterval", month + 1},
+                                  {"dayOfEndOfOverallTimeInterval", 1},
+                                  {"hourOfEndOfOverallTimeInterval", 0}},
+                                 1);
+  }
+  for (const std::string& bytes : {seasonal, statistical}) {
+    const Series series = read(scratch.write("months.grib", bytes));
+    EXPECT_EQ(stamps(series), "2000-01-01 2000-02-01");
+    EXPECT_EQ(period(series, 1), "2000-02-01 to 2000-03-01");
+  }
+}
+
+TEST_F(Grib, TotalsFromTheStartOfAForecastBecomeAmountsCompressedOrNot) {
+  std::string bytes;
+  for (const auto& [hours, total] : {std::pair(0, 0), {6, 2}, {12, 2}, {18, 7}})
+    bytes += point_message(
+        "regular_ll_sfc_grib1",
+        {{"dataDate", 20000101}, {"indicatorOfParameter", 228}, {"timeRangeIndicator", 4}, {"P1", 0}, {"P2", hours}},
+        total);
+  const Series series = read(scratch.write("totals.grib", bytes));
+  EXPECT_EQ(shown(series), "2 | 0 | 5");
+  EXPECT_EQ(period(series, 1), "2000-01-01T06:00:00 to 2000-01-01T12:00:00");
+  gzFile packed = gzopen(scratch.path("totals.grib.gz").c_str(), "wb");
+  gzwrite(packed, bytes.data(), static_cast<unsigned>(bytes.size()));
+  gzclose(packed);
+  EXPECT_EQ(shown(read(scratch.path("totals.grib.gz"))), "2 | 0 | 5");
+}
+
+TEST_F(Grib, FinalEra5GoesBeforeEra5t) {
+  const auto day = [](double date, double expver, double value) {
+    std::string bytes = point_message("regular_ll_sfc_grib1", {{"dataDate", date}}, value);
+    bytes[bytes.find("0001") + 3] = static_cast<char>('0' + expver);
+    return bytes;
+  };
+  scratch.write("a.grib", day(20000101, 5, 9) + day(20000101, 1, 1) + day(20000102, 5, 9) + day(20000103, 5, 9));
+  scratch.write("b.grib", day(20000102, 1, 2));
+  EXPECT_EQ(shown(read(scratch.path("?.grib"))), "1 | 2 | 9");
+}
+
 TEST_F(Grib, ReadsEveryFieldOfAMessage) {
   const std::string same_bitmap("\0\0\0\6\6\xfe", 6);
   std::string bytes;
@@ -101,11 +170,11 @@ TEST_F(Grib, ReadsEveryFieldOfAMessage) {
 
 TEST_F(Grib, WeighsThePointsOfAReducedGridByArea) {
   for (const char* sample : {"reduced_gg_pl_32_grib1", "reduced_gg_pl_32_grib2"}) {
-    const Series series = read(scratch.write("reduced.grib", encode(sample, {}, counting(6114, 0, 1))));
+    const Series series = read(scratch.write("reduced.grib", encode(sample, {}, counting(6114, 200, 1))));
     ASSERT_EQ(series.space.size(), 6114U);
     EXPECT_NEAR(series.space.latitude[1], 87.8638, 1e-3);
     EXPECT_NEAR(series.space.longitude[1], 18, 1e-3);
-    EXPECT_EQ(series.values(0, 1), 1);
+    EXPECT_EQ(series.values(0, 1), 201);
     // Over a sphere, the square of the sine of latitude has a mean of a third.
     double sum = 0, area = 0;
     for (size_t i = 0; i < series.space.size(); ++i) {

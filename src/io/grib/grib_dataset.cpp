@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "data/rate.hpp"
+#include "io/grib/ecmwf_codes.hpp"
 #include "io/grib/grib_grid.hpp"
-#include "io/time/written_date.hpp"
+#include "io/time/lead.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -18,14 +18,15 @@ struct Message {
   Moment moment;
   double level;
   long member;
-  /// Seconds from the start of the forecast.
-  Instant lead;
+  /// Of the forecast.
+  Instant start;
+  bool preliminary, whole_months;
 };
 
 /// The messages of one parameter on one kind of level.
 struct Field {
   Offer offer;
-  std::string level_kind, grid;
+  std::string level_kind, grid, step_type;
   bool one_grid = true;
   std::vector<Message> messages = {};
 };
@@ -37,17 +38,48 @@ Instant instant_of(const GribFile& file, const char* date_key, const char* time_
   return to_instant(date, Calendar::standard);
 }
 
-Message describe_message(const GribFile& file) {
-  const Instant valid = instant_of(file, "validityDate", "validityTime");
-  Message message{file.position(),
-                  {valid},
-                  file.number("level").value_or(0),
-                  file.whole("number"),
-                  valid - instant_of(file, "dataDate", "dataTime")};
-  // A mean or total is valid at the end of its range of steps.
+/// So many of a unit of code table 4 or 4.4 after an instant; nothing for a unit that the library converts itself.
+std::optional<Instant> months_after(Instant instant, long count, long unit) {
+  constexpr long month = 3, year = 4, most = 12000;
+  if ((unit != month && unit != year) || std::abs(count) > most) return std::nullopt;
+  return add_months(instant, static_cast<int>(count * (unit == year ? 12 : 1)), Calendar::standard);
+}
+
+/// What a mean, total or extreme is made of; of no length for a value at an instant.
+Period statistical_period(const GribFile& file, Instant start, Instant valid) {
+  if (const long month = file.whole("verifyingMonth"); month > 0) {
+    const Date date{static_cast<int>(month / 100), static_cast<int>(month % 100)};
+    if (is_valid(date, Calendar::standard))
+      return month_holding(to_instant(date, Calendar::standard), Calendar::standard).bounds;
+  }
+  // The library takes every month for 30 days.
+  const bool second_edition = file.whole("edition") == 2;
+  const long unit = file.whole("indicatorOfUnitOfTimeRange", file.whole("unitOfTimeRange"));
+  const auto first_month = months_after(start, file.whole(second_edition ? "forecastTime" : "P1"), unit);
+  if (second_edition && file.number("lengthOfTimeRange")) {
+    const auto by_length =
+        months_after(valid, -file.whole("lengthOfTimeRange"), file.whole("indicatorOfUnitForTimeRange"));
+    if (first_month || by_length) return {first_month ? *first_month : *by_length, valid};
+    if (file.whole("numberOfTimeRange") > 1 && file.whole("forecastTime") == 0) return {start, valid};
+  }
   const long first = file.whole("startStep"), last = file.whole("endStep");
-  if (last > first && last > 0) message.moment.bounds = {valid - message.lead / last * (last - first), valid};
-  return message;
+  if (last <= first || last <= 0) return {};
+  if (first_month && !second_edition)
+    return {*first_month, months_after(start, file.whole("P2"), unit).value_or(valid)};
+  return {valid - (valid - start) / last * (last - first), valid};
+}
+
+Message describe_message(const GribFile& file) {
+  const Instant start = instant_of(file, "dataDate", "dataTime"),
+                valid = instant_of(file, "validityDate", "validityTime");
+  const Period period = statistical_period(file, start, valid);
+  // A message is valid at the end of its period, but a month goes by its own name.
+  const bool whole_months = period.end - period.start >= shortest_month - seconds_per_day &&
+                            month_holding(period.start, Calendar::standard).stamp == period.start &&
+                            month_holding(period.end + seconds_per_day, Calendar::standard).stamp >= period.end;
+  return {file.position(),      {valid, period}, file.number("level").value_or(0),
+          file.whole("number"), start,           to_count(file.text("expver")) == preliminary_expver,
+          whole_months};
 }
 
 Offer describe_parameter(const GribFile& file) {
@@ -58,7 +90,6 @@ Offer describe_parameter(const GribFile& file) {
     name = fmt::format("parameter_{}_{}_{}", file.whole("discipline"), file.whole("parameterCategory"),
                        file.whole("parameterNumber", file.whole("indicatorOfParameter")));
   Variable variable{name, file.text("units"), file.text("name"), file.text("cfName")};
-  variable.is_daily_amount = file.text("stepType") == "avgad" && !rate_of(variable.units);
   return {variable, alias, is_sea_surface_temperature(variable)};
 }
 
@@ -142,8 +173,13 @@ class GribDataset : public Dataset {
       : path_(path), codes_(source.missing.begin(), source.missing.end()) {
     for (GribFile file(path); file.next();) add(file);
     // The shortest forecast of a time is the nearest to an observation, and so takes precedence.
-    for (Field& field : fields_)
-      std::ranges::stable_sort(field.messages, {}, [](const Message& m) { return std::pair(m.moment.stamp, m.lead); });
+    for (Field& field : fields_) {
+      if (std::ranges::all_of(field.messages, &Message::whole_months))
+        for (Message& message : field.messages) message.moment.stamp = message.moment.bounds.start;
+      std::ranges::stable_sort(field.messages, {}, [](const Message& m) {
+        return std::tuple(m.moment.stamp, -m.start, -m.moment.bounds.start);
+      });
+    }
   }
 
   std::vector<Offer> offers() const override {
@@ -160,6 +196,10 @@ class GribDataset : public Dataset {
     Part part{.path = path_, .variable = field.offer.variable, .layout = std::make_shared<Layout>(layout_of(file))};
     auto reading = std::make_shared<Reading>(Reading{path_, scanning_of(file), codes_});
 
+    part.accumulated = field.step_type == "accum";
+    if (field.step_type == "avgad") part.daily_units = part.variable.units;
+    if (covers_its_step(field.step_type)) part.times.ends_steps_under = shortest_month;
+
     const std::vector<size_t> level_of = arrange_levels(field, part);
     const size_t levels = std::max<size_t>(1, part.levels.values.size());
     std::vector<GribPosition> positions;
@@ -169,6 +209,8 @@ class GribDataset : public Dataset {
           positions[positions.size() - levels + level_of[i]].exists()) {
         part.times.stamps.push_back(message.moment.stamp);
         part.times.bounds.push_back(message.moment.bounds);
+        part.times.starts.push_back(message.start);
+        part.preliminary_steps.push_back(message.preliminary);
         positions.resize(positions.size() + levels);
       }
       positions[positions.size() - levels + level_of[i]] = message.position;
@@ -184,7 +226,10 @@ class GribDataset : public Dataset {
   }
 
   void add(const GribFile& file) {
-    Field field{describe_parameter(file), file.text("typeOfLevel"), file.text("md5GridSection")};
+    Field field{describe_parameter(file), file.text("typeOfLevel"), file.text("md5GridSection"), file.text("stepType")};
+    // ECMWF's GRIB 1 gives the step of a total but not its range.
+    if (field.step_type == "instant" && file.text("centre") == "ecmf" && is_ecmwf_accumulation(field.offer.alias))
+      field.step_type = "accum";
     std::string& name = field.offer.variable.name;
     const auto [entry, fresh] =
         index_.emplace(fmt::format("{} {} {}", name, field.level_kind, file.text("stepType")), fields_.size());

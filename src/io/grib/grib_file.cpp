@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "io/container/container.hpp"
 #include "io/limits.hpp"
 #include "io/support_files.hpp"
 
@@ -66,7 +67,7 @@ std::vector<std::string> split_fields(const codes_handle* message) {
 GribFile::GribFile(const std::string& path)
     : lock_(library_mutex),
       path_(path),
-      file_(std::fopen(path.c_str(), "rb"), std::fclose),
+      file_(std::fopen(PlainFile(path).path().c_str(), "rb"), std::fclose),
       message_(nullptr, codes_handle_delete) {
   if (!file_) throw DataError("{}: cannot open the file", path);
   current_path = path;

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "io/time/lattice.hpp"
+#include "io/time/lead.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -14,9 +15,7 @@ Period period_holding(Instant instant, Step step, Calendar calendar) {
     const Instant start = floor_to(instant - first_monday, step.seconds) + first_monday;
     return {start, start + step.seconds};
   }
-  const Date date = to_date(instant, calendar);
-  const Instant start = to_instant({date.year, date.month}, calendar);
-  return {start, add_months(start, 1, calendar)};
+  return month_holding(instant, calendar).bounds;
 }
 
 }  // namespace

@@ -50,7 +50,13 @@ bool Catalogue::add_file(const Dataset& dataset, const std::vector<Offer>& offer
   }
   Part part = dataset.part(offer->variable.name);
   if (!parts_.empty() && same_layout(*part.layout, *parts_.back().layout)) part.layout = parts_.back().layout;
-  parts_.push_back(std::move(part));
+  part.preliminary_signs += preliminary_signs_in(path);
+  parts_.push_back(part);
+  if (part.open_preliminary) {
+    part.open = part.open_preliminary;
+    ++part.preliminary_signs;
+    parts_.push_back(std::move(part));
+  }
   return true;
 }
 
@@ -92,26 +98,6 @@ std::vector<Part> Catalogue::parts() const {
     parts.front().notes.push_back(
         fmt::format("Skipped {} without {}: {}.", counted(lacking_.size(), "file"), name_, listed(lacking_, 3)));
   return parts;
-}
-
-size_t year_position(const std::vector<std::string>& paths) {
-  const std::string& first = paths.front();
-  auto at = static_cast<size_t>(std::ranges::mismatch(first, paths.back()).in1 - first.begin());
-  while (at > 0 && is_digit(first[at - 1])) --at;
-  const auto dated = [&](const std::string& path) { return path.size() > at + 4 && to_count(path.substr(at, 4)); };
-  return std::ranges::all_of(paths, dated) ? at : none;
-}
-
-bool named_by_date(std::vector<Part> parts, size_t year_position) {
-  std::ranges::sort(parts, {}, &Part::path);
-  Instant before = Times::unknown;
-  for (const Part& part : parts) {
-    if (part.times.stamps.empty() || part.times.stamps[0] == Times::unknown || part.times.stamps[0] < before)
-      return false;
-    before = part.times.stamps[0];
-    if (to_count(part.path.substr(year_position, 4)) != to_date(before, part.times.calendar).year) return false;
-  }
-  return !parts.empty();
 }
 
 }  // namespace eofcast::io

@@ -48,10 +48,4 @@ class Catalogue {
   std::map<std::string, Other> others_;
 };
 
-/// Where in sorted paths the year starts, if it is the first thing in which they differ; else `none`.
-size_t year_position(const std::vector<std::string>& paths);
-
-/// Whether the parts start in the years that their paths give, and in the order of their paths.
-bool named_by_date(std::vector<Part> parts, size_t year_position);
-
 }  // namespace eofcast::io

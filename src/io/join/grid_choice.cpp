@@ -63,7 +63,7 @@ bool order_around_globe(AxisChoice& choice) {
   return false;
 }
 
-Choice choose_regular(const Layout& layout, const Box& box, const std::string& path) {
+CellChoice choose_regular(const Layout& layout, const Box& box, const std::string& path) {
   if (std::ranges::any_of(layout.y.values, [](double latitude) { return std::abs(latitude) > 90 + same_degrees; }))
     throw DataError("{}: {} runs past 90 degrees, so it is not a latitude", path, layout.y.name);
   const AxisChoice rows = ascending(layout.y, path, [&](double y) { return box.contains(y, box.west); });
@@ -75,7 +75,7 @@ Choice choose_regular(const Layout& layout, const Box& box, const std::string& p
   require_memory(static_cast<double>(count) * bytes_per_cell, fmt::format("{}: a grid of {} cells", path, count));
   std::vector<size_t> cells(count);
   std::iota(cells.begin(), cells.end(), size_t{0});
-  Choice choice{Space::of_grid(rows.values, columns.values, std::move(cells))};
+  CellChoice choice{Space::of_grid(rows.values, columns.values, std::move(cells))};
   choice.space.grid.y.name = layout.y.name;
   choice.space.grid.x.name = layout.x.name;
   choice.space.grid.wraps = wraps;
@@ -88,8 +88,8 @@ Choice choose_regular(const Layout& layout, const Box& box, const std::string& p
 }
 
 /// The cells of a layout that lists its positions, without the grid around them.
-Choice choose_listed(const Layout& layout, const std::optional<Box>& box) {
-  Choice choice;
+CellChoice choose_listed(const Layout& layout, const std::optional<Box>& box) {
+  CellChoice choice;
   const bool placed = !layout.latitude.empty();
   for (size_t cell = 0; cell < layout.size(); ++cell) {
     if (box && !box->contains(layout.latitude[cell], layout.longitude[cell])) continue;
@@ -118,7 +118,7 @@ Axis part_of(const Axis& axis, Range range) {
 }
 
 /// Puts the smallest rectangle of a curvilinear layout around the chosen cells.
-void frame(Choice& choice, const Layout& layout) {
+void frame(CellChoice& choice, const Layout& layout) {
   const Range rows{choice.cells.front() / layout.columns, choice.cells.back() / layout.columns + 1};
   Range columns{layout.columns, 0};
   for (const size_t cell : choice.cells)
@@ -151,13 +151,13 @@ std::string extent(const std::vector<double>& latitudes, const std::vector<doubl
 
 }  // namespace
 
-Choice choose_from(const Layout& layout, const std::optional<Box>& box, const std::string& path) {
+CellChoice choose_from(const Layout& layout, const std::optional<Box>& box, const std::string& path) {
   const bool regular = layout.kind == Layout::Kind::regular;
   if (box && !regular && layout.latitude.empty())
     throw UsageError("{} gives no positions, so `latitude` and `longitude` cannot apply; pick stations with `variable`",
                      path);
   if (layout.size() == 0) throw DataError("{}: the file has no locations", path);
-  Choice choice = regular ? choose_regular(layout, box.value_or(Box{}), path) : choose_listed(layout, box);
+  CellChoice choice = regular ? choose_regular(layout, box.value_or(Box{}), path) : choose_listed(layout, box);
   if (choice.cells.empty())
     throw DataError("{}: the box of `latitude` and `longitude` is empty; the file covers {}", path,
                     regular ? extent(layout.y.values, layout.x.values) : extent(layout.latitude, layout.longitude));

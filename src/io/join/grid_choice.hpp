@@ -12,14 +12,14 @@ namespace eofcast::io {
 inline constexpr double same_degrees = 1e-3;
 
 /// The locations that a box takes from a layout.
-struct Choice {
+struct CellChoice {
   Space space;
   /// For each location, its cell in the layout.
   std::vector<size_t> cells;
 };
 
 /// A regular grid comes out with both axes ascending. Throws a `DataError` if the box holds no location.
-Choice choose_from(const Layout& layout, const std::optional<Box>& box, const std::string& path);
+CellChoice choose_from(const Layout& layout, const std::optional<Box>& box, const std::string& path);
 
 /// The index of the value nearest to each of `wanted`, or `none` if it is further than `tolerance`.
 std::vector<size_t> nearest_indices(const std::vector<double>& values, const std::vector<double>& wanted,

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/error.hpp"
+#include "io/container/members.hpp"
 #include "io/dataset.hpp"
 #include "io/join/grid_choice.hpp"
+#include "io/join/nearest.hpp"
 #include "io/limits.hpp"
 #include "io/text.hpp"
 
@@ -13,8 +16,9 @@ namespace eofcast::io {
 namespace {
 
 Part open_mask(const std::string& path, const std::string& variable) {
-  const auto dataset = open_dataset(path, {});
-
+  const std::vector<std::string> files = with_members({path}, "");
+  if (files.size() > 1) throw UsageError("`mask`: expected one file, found {}", listed(files));
+  const auto dataset = open_dataset(files.front(), {});
   std::vector<Offer> offers = dataset->offers();
   for (Offer& offer : offers) {
     const std::string name = lower_case(offer.variable.name);
@@ -44,13 +48,26 @@ std::vector<size_t> cells_under(const Places& places, const Layout& data, const 
     const auto columns = nearest_indices(mask.x.values, space.longitude, reach(mask.x.values), true);
     for (size_t i = 0; i < cells.size(); ++i)
       if (rows[i] != none && columns[i] != none) cells[i] = rows[i] * mask.columns + columns[i];
-  } else if (mask.rows == data.rows && mask.columns == data.columns) {
+    return cells;
+  }
+  if (mask.rows == data.rows && mask.columns == data.columns) {
     const Placement& placement = places.placements.front();
     for (size_t i = 0; i < placement.location.size(); ++i) {
       if (placement.location[i] == Placement::dropped) continue;
       cells[placement.location[i]] = (placement.rows.first + i / placement.columns.size()) * mask.columns +
                                      placement.columns.first + i % placement.columns.size();
     }
+  }
+  // Shape alone must do where either has no positions. It also tells apart the cells that share a position.
+  if (mask.latitude.empty() || space.latitude.empty()) return cells;
+  std::optional<CellFinder> finder;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Point point = point_at(space.latitude[i], space.longitude[i]);
+    if (cells[i] != none && distance(point, point_at(mask.latitude[cells[i]], mask.longitude[cells[i]])) <
+                                same_degrees * std::numbers::pi / 180)
+      continue;
+    if (!finder) finder.emplace(mask);
+    cells[i] = finder->under(point);
   }
   return cells;
 }

@@ -12,7 +12,7 @@ namespace eofcast::io {
 namespace {
 
 /// `locations` gives the location of each of the choice's own.
-Placement place(const Choice& choice, const Layout& layout, const std::vector<size_t>& locations) {
+Placement place(const CellChoice& choice, const Layout& layout, const std::vector<size_t>& locations) {
   Placement placement{.rows = {layout.rows, 0}, .columns = {layout.columns, 0}};
   const auto widen = [](Range& range, size_t index) {
     range = {std::min(range.first, index), std::max(range.end, index + 1)};
@@ -105,7 +105,7 @@ Places choose_places(const std::vector<Part>& parts, const std::optional<Box>& b
       places.placements.emplace_back();
       continue;
     }
-    const Choice choice = choose_from(*part.layout, box, part.path);
+    const CellChoice choice = choose_from(*part.layout, box, part.path);
     const bool grid = choice.space.is_grid();
     if (grid && places.space.size() == 0) places.space = choice.space;
     std::vector<size_t> locations;

@@ -5,14 +5,13 @@
 
 #include "core/error.hpp"
 #include "data/rate.hpp"
+#include "io/join/accumulation.hpp"
 #include "io/join/mask.hpp"
+#include "io/join/quantity.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
 namespace {
-
-/// Lets 0.494 name a depth of 0.494025.
-bool same_level(double a, double b) { return std::abs(a - b) <= 1e-4 * std::max(std::abs(a), 1e-2); }
 
 /// Earlier files come first, so that a file added later never changes the past.
 void put_in_order(std::vector<Part>& parts) {
@@ -61,7 +60,8 @@ void reconcile_units(Plan& plan, const std::string& asked) {
 }  // namespace
 
 std::string Plan::subject() const {
-  return parts.front().path + (parts.size() > 1 ? " and " + counted(parts.size() - 1, "more file") : "");
+  const auto others = parts.size() - static_cast<size_t>(std::ranges::count(parts, parts.front().path, &Part::path));
+  return parts.front().path + (others > 0 ? " and " + counted(others, "more file") : "");
 }
 
 Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
@@ -69,8 +69,10 @@ Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions&
   Plan plan{.parts = std::move(parts), .level = source.level};
   for (Part& part : plan.parts)
     if (!source.file_units.empty()) part.variable.units = source.file_units;
-  plan.variable = plan.parts.front().variable;
   for (const Part& part : plan.parts) add_notes(plan.notes, part.notes);
+  settle_accumulations(plan.parts, plan.notes);
+  plan.floors = settle_quantity(plan.parts, !source.file_units.empty(), plan.notes);
+  plan.variable = plan.parts.front().variable;
   reconcile_units(plan, source.units);
   plan.places = choose_places(plan.parts, box_of(source));
   if (!source.mask.empty()) {
@@ -103,9 +105,7 @@ std::string describe_levels(const std::vector<Part>& parts) {
 
 size_t level_index(const Part& part, std::optional<double> level) {
   const std::vector<double>& values = part.levels.values;
-  if (!level || values.empty()) return 0;
-  const auto found = std::ranges::find_if(values, [&](double value) { return same_level(value, *level); });
-  return found == values.end() ? none : static_cast<size_t>(found - values.begin());
+  return !level || values.empty() ? 0 : level_index(values, *level);
 }
 
 void keep_level(std::vector<Part>& parts, std::optional<double> level) {

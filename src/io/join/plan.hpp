@@ -14,10 +14,12 @@ namespace eofcast::io {
 /// All that is known of a record before its values are read.
 struct Plan {
   Variable variable;
-  /// In order of their first times, which is also their order of precedence.
+  /// In order of their first times, which is their order of precedence among those equally final.
   std::vector<Part> parts;
   /// For each part, to the variable's units.
   std::vector<Conversion> conversions;
+  /// For each part, in its own units: a lower value is impossible.
+  std::vector<float> floors;
   Timeline timeline;
   Places places;
   std::optional<double> level;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "io/limits.hpp"
 #include "io/text.hpp"
@@ -45,13 +47,20 @@ class Scanner {
   }
 
   Coverage run() && {
+    // Final data go first, and so claim their steps.
+    std::set<std::pair<int, size_t>> turns;
+    for (size_t part = 0; part < plan_.parts.size(); ++part) {
+      const Part& own = plan_.parts[part];
+      turns.emplace(own.preliminary_signs, part);
+      if (!own.preliminary_steps.empty()) turns.emplace(own.preliminary_signs + 1, part);
+    }
     double total = 0;
-    for (size_t part = 0; part < plan_.parts.size(); ++part) total += size_of(wanted(part));
+    for (const auto& [signs, part] : turns) total += size_of(wanted(part, signs));
     require_at_most(total, most_values, "values to read", plan_.subject());
     // A glance is not worth a line of progress.
     reports_ = total > 2e7 && rows_.size() > 1;
     if (reports_) monitor_.stage("Reading " + plan_.variable.name, total);
-    for (size_t part = 0; part < plan_.parts.size(); ++part) scan_part(part);
+    for (const auto& [signs, part] : turns) scan_part(part, signs);
     return std::move(coverage_);
   }
 
@@ -65,17 +74,23 @@ class Scanner {
 
   const Placement& placement(size_t part) const { return plan_.places.placements[plan_.places.placement_of[part]]; }
 
-  Slab wanted(size_t part) const {
-    const std::vector<size_t>& rows = plan_.timeline.rows[part];
-    Range steps{0, rows.size()};
-    while (steps.size() > 0 && !rows_.contains(rows[steps.first])) ++steps.first;
-    while (steps.size() > 0 && !rows_.contains(rows[steps.end - 1])) --steps.end;
+  /// Whether a step is to be read in the turn of those with so many signs of being preliminary.
+  bool is_due(size_t part, size_t step, int signs) const {
+    const Part& own = plan_.parts[part];
+    return rows_.contains(plan_.timeline.rows[part][step]) &&
+           signs == own.preliminary_signs + (step < own.preliminary_steps.size() && own.preliminary_steps[step]);
+  }
+
+  Slab wanted(size_t part, int signs) const {
+    Range steps{0, plan_.timeline.rows[part].size()};
+    while (steps.size() > 0 && !is_due(part, steps.first, signs)) ++steps.first;
+    while (steps.size() > 0 && !is_due(part, steps.end - 1, signs)) --steps.end;
     const size_t level = level_index(plan_.parts[part], plan_.level);
     return {level == none ? Range{} : steps, placement(part).rows, placement(part).columns, level};
   }
 
-  void scan_part(size_t part) {
-    const Slab whole = wanted(part);
+  void scan_part(size_t part, int signs) {
+    const Slab whole = wanted(part, signs);
     if (whole.size() == 0) return;
     const std::unique_ptr<SlabReader> reader = plan_.parts[part].open();
     const SlabReader::Chunk shape = slab_shape(reader->chunk(), whole);
@@ -86,13 +101,27 @@ class Scanner {
           const Slab slab{steps, rows, columns, whole.level};
           values_.resize(slab.size());
           reader->read(slab, values_);
+          drop_impossible(part);
           convert(part, slab);
-          pass_on(part, slab);
+          pass_on(part, slab, signs);
           if (reports_) monitor_.advance(size_of(slab));
         }
       }
     }
     add_notes(coverage_.notes, reader->notes());
+  }
+
+  void drop_impossible(size_t part) {
+    const float floor = plan_.floors[part];
+    if (std::isinf(floor)) return;
+    size_t count = 0;
+    for (float& value : values_) {
+      count += value < floor;
+      value = value < floor ? missing_value : value;
+    }
+    if (count > 0)
+      add_notes(coverage_.notes,
+                {fmt::format("Values of {} at or below absolute zero are treated as missing.", plan_.variable.name)});
   }
 
   void convert(size_t part, const Slab& slab) {
@@ -104,14 +133,14 @@ class Scanner {
     }
   }
 
-  void pass_on(size_t part, const Slab& slab) {
+  void pass_on(size_t part, const Slab& slab, int signs) {
     const Placement& where = placement(part);
     std::vector<Owner>& owners = owners_.try_emplace(where.group, rows_.size(), Owner{none, none}).first->second;
     const float* values = values_.data();
     for (size_t step = slab.steps.first; step < slab.steps.end; ++step) {
       const size_t row = plan_.timeline.rows[part][step];
       for (size_t y = slab.rows.first; y < slab.rows.end; ++y, values += slab.columns.size()) {
-        if (!rows_.contains(row)) continue;
+        if (!is_due(part, step, signs)) continue;
         const size_t at = (y - where.rows.first) * where.columns.size() + slab.columns.first - where.columns.first;
         const Line line{
             row, {values, slab.columns.size()}, &where.location[at], where.area.empty() ? nullptr : &where.area[at]};
@@ -165,7 +194,8 @@ void Coverage::report(const Timeline& timeline, Range rows, std::vector<std::str
       sentences.push_back(fmt::format("{} {} ({}){}.", opening, counted(found.size(), "step"),
                                       describe_rows(timeline.axis, found), closing));
   };
-  tell("The data overlap at", "; the file that starts first is used", [&](size_t row) { return repeated[row]; });
+  tell("The data overlap at", "; final data are used before preliminary ones, and then the file that starts first",
+       [&](size_t row) { return repeated[row]; });
   tell("Gaps in time leave out", ", kept as missing", [&](size_t row) { return !timeline.held[row]; });
   tell("All values are missing at", "", [&](size_t row) { return timeline.held[row] && !filled[row]; });
 }

@@ -37,7 +37,7 @@ struct Coverage {
 };
 
 /// Passes every value of some rows to `visit`, holding one slab at a time. Where files overlap, the first with a
-/// value at that time gives the whole step.
+/// value at that time gives the whole step, final data going before preliminary ones.
 Coverage scan(const Plan& plan, Range rows, const std::function<void(const Line&)>& visit, Monitor& monitor);
 
 }  // namespace eofcast::io

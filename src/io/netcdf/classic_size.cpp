@@ -18,8 +18,10 @@ double padded(double bytes) { return 4 * std::ceil(bytes / 4); }
 /// Walks the header of the formats CDF-1, CDF-2 and CDF-5. Sizes are doubles so that a damaged one cannot overflow.
 class Header {
  public:
-  explicit Header(const std::string& path)
-      : path_(path), file_(path, std::ios::binary), size_(static_cast<double>(std::filesystem::file_size(path))) {
+  Header(const std::string& file, std::string path)
+      : path_(std::move(path)),
+        file_(file, std::ios::binary),
+        size_(static_cast<double>(std::filesystem::file_size(file))) {
     version_ = static_cast<int>(word(4) & 0xff);
   }
 
@@ -100,8 +102,8 @@ Extent read_extent(Header& header, const std::vector<double>& lengths) {
 
 }  // namespace
 
-void check_classic_size(const std::string& path) {
-  Header header(path);
+void check_classic_size(const std::string& file, const std::string& path) {
+  Header header(file, path);
   const double records = header.records();
   std::vector<double> lengths;
   for (auto left = header.list_length(); left > 0; --left) {

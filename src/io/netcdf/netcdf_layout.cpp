@@ -1,7 +1,5 @@
 #include "io/netcdf/netcdf_layout.hpp"
 
-#include <netcdf.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -18,31 +16,31 @@
 namespace eofcast::io {
 namespace {
 
-size_t length_of(const NetcdfFile& file, int dimension) { return dimension < 0 ? 1 : file.dimension_length(dimension); }
+size_t length_of(const ArrayFile& file, int dimension) { return dimension < 0 ? 1 : file.dimension_length(dimension); }
 
 /// A coordinate's value at each cell. One that also varies in time, as WRF's do, gives its first.
-std::vector<double> at_cells(const NetcdfFile& file, const NetcdfVariable& variable, const Shape& shape) {
+std::vector<double> at_cells(const ArrayFile& file, const NetcdfVariable& variable, const AxisRoles& axes) {
   const std::vector<double> stored = unpacked_values(file, variable.id);
   if (stored.empty()) throw DataError("{}: {} is empty", file.path(), variable.name);
   size_t row_stride = 0, column_stride = 0, stride = 1;
   for (size_t i = variable.dimensions.size(); i-- > 0;) {
     const int dimension = variable.dimensions[i];
-    if (dimension == shape.row_dimension) row_stride = stride;
-    if (dimension == shape.column_dimension) column_stride = stride;
+    if (dimension == axes.row_dimension) row_stride = stride;
+    if (dimension == axes.column_dimension) column_stride = stride;
     stride *= file.dimension_length(dimension);
   }
   std::vector<double> values;
-  const size_t rows = length_of(file, shape.row_dimension), columns = length_of(file, shape.column_dimension);
+  const size_t rows = length_of(file, axes.row_dimension), columns = length_of(file, axes.column_dimension);
   for (size_t row = 0; row < rows; ++row)
     for (size_t column = 0; column < columns; ++column)
       values.push_back(stored[row * row_stride + column * column_stride]);
   return values;
 }
 
-void read_positions(const NetcdfFile& file, const Shape& shape, Layout& layout) {
-  layout.latitude = at_cells(file, *shape.latitude, shape);
-  layout.longitude = at_cells(file, *shape.longitude, shape);
-  const bool radians = units_of(file, shape.latitude->id).starts_with("rad");
+void read_positions(const ArrayFile& file, const AxisRoles& axes, Layout& layout) {
+  layout.latitude = at_cells(file, *axes.latitude, axes);
+  layout.longitude = at_cells(file, *axes.longitude, axes);
+  const bool radians = units_of(file, axes.latitude->id).starts_with("rad");
   for (size_t cell = 0; cell < layout.size(); ++cell) {
     double &latitude = layout.latitude[cell], &longitude = layout.longitude[cell];
     if (radians) std::tie(latitude, longitude) = std::pair(latitude * 180 / M_PI, longitude * 180 / M_PI);
@@ -50,11 +48,11 @@ void read_positions(const NetcdfFile& file, const Shape& shape, Layout& layout) 
   }
 }
 
-std::vector<double> areas_from_corners(const Structure& structure, const Shape& shape, size_t cells) {
-  const NetcdfFile& file = structure.file();
-  const NetcdfVariable* latitudes = structure.find(file.text(shape.latitude->id, "bounds"));
-  const NetcdfVariable* longitudes = structure.find(file.text(shape.longitude->id, "bounds"));
-  const std::vector<int>& own = shape.latitude->dimensions;
+std::vector<double> areas_from_corners(const Structure& structure, const AxisRoles& axes, size_t cells) {
+  const ArrayFile& file = structure.file();
+  const NetcdfVariable* latitudes = structure.find(file.text(axes.latitude->id, "bounds"), axes.latitude);
+  const NetcdfVariable* longitudes = structure.find(file.text(axes.longitude->id, "bounds"), axes.longitude);
+  const std::vector<int>& own = axes.latitude->dimensions;
   if (!latitudes || !longitudes || latitudes->dimensions != longitudes->dimensions ||
       latitudes->dimensions.size() != own.size() + 1 ||
       !std::equal(own.begin(), own.end(), latitudes->dimensions.begin()))
@@ -62,7 +60,7 @@ std::vector<double> areas_from_corners(const Structure& structure, const Shape& 
   const std::vector<double> ys = unpacked_values(file, latitudes->id), xs = unpacked_values(file, longitudes->id);
   std::vector<Point> corners(file.dimension_length(latitudes->dimensions.back()));
   if (corners.size() < 3 || ys.size() != cells * corners.size()) return {};
-  const double unit = units_of(file, shape.latitude->id).starts_with("rad") ? 180 / M_PI : 1;
+  const double unit = units_of(file, axes.latitude->id).starts_with("rad") ? 180 / M_PI : 1;
   std::vector<double> areas;
   for (size_t at = 0; at < ys.size(); at += corners.size()) {
     for (size_t i = 0; i < corners.size(); ++i) corners[i] = point_at(ys[at + i] * unit, xs[at + i] * unit);
@@ -72,17 +70,17 @@ std::vector<double> areas_from_corners(const Structure& structure, const Shape& 
 }
 
 /// The areas that the file states or that its cell corners imply; else none.
-std::vector<double> stated_areas(const Structure& structure, const NetcdfVariable& variable, const Shape& shape,
+std::vector<double> stated_areas(const Structure& structure, const NetcdfVariable& variable, const AxisRoles& axes,
                                  size_t cells) {
   const std::string measures = structure.file().text(variable.id, "cell_measures");
   const std::vector<std::string_view> words = split(measures, ": ");
   const auto key = std::ranges::find(words, "area");
-  const NetcdfVariable* area = words.end() - key >= 2 ? structure.find(std::string(key[1])) : nullptr;
+  const NetcdfVariable* area = words.end() - key >= 2 ? structure.find(std::string(key[1]), &variable) : nullptr;
   std::vector<double> areas;
-  if (area && area->numeric && area->has(shape.column_dimension)) {
-    areas = at_cells(structure.file(), *area, shape);
-  } else if (shape.latitude) {
-    areas = areas_from_corners(structure, shape, cells);
+  if (area && area->numeric && area->has(axes.column_dimension)) {
+    areas = at_cells(structure.file(), *area, axes);
+  } else if (axes.latitude) {
+    areas = areas_from_corners(structure, axes, cells);
   }
   std::ranges::replace_if(
       areas, [](double value) { return !(value > 0); }, 0);
@@ -90,7 +88,7 @@ std::vector<double> stated_areas(const Structure& structure, const NetcdfVariabl
 }
 
 /// How well a variable names stations; 0 if it does not.
-int naming_merit(const NetcdfFile& file, const NetcdfVariable& variable) {
+int naming_merit(const ArrayFile& file, const NetcdfVariable& variable) {
   const std::string name = lower_case(variable.name);
   if (is_one_of(name, {"station_name", "site_name", "name", "station_names"})) return 4;
   if (lower_case(file.text(variable.id, "cf_role")) == "timeseries_id") return 3;
@@ -99,7 +97,7 @@ int naming_merit(const NetcdfFile& file, const NetcdfVariable& variable) {
 }
 
 std::vector<std::string> names_along(const Structure& structure, int dimension) {
-  const NetcdfFile& file = structure.file();
+  const ArrayFile& file = structure.file();
   const NetcdfVariable* best = nullptr;
   for (const NetcdfVariable& variable : structure.variables())
     if (variable.dimensions == (dimension < 0 ? std::vector<int>{} : std::vector{dimension}) &&
@@ -115,12 +113,13 @@ std::vector<std::string> names_along(const Structure& structure, int dimension) 
   return names;
 }
 
-std::vector<std::string> station_names(const Structure& structure, const NetcdfVariable& variable, const Shape& shape) {
-  std::vector<std::string> names = names_along(structure, shape.column_dimension);
+std::vector<std::string> station_names(const Structure& structure, const NetcdfVariable& variable,
+                                       const AxisRoles& axes) {
+  std::vector<std::string> names = names_along(structure, axes.column_dimension);
   if (names.empty()) names = {variable.name};
-  if (length_of(structure.file(), shape.row_dimension) > 1) {
+  if (length_of(structure.file(), axes.row_dimension) > 1) {
     const std::vector<std::string> columns = std::exchange(names, {});
-    for (const std::string& row : names_along(structure, shape.row_dimension))
+    for (const std::string& row : names_along(structure, axes.row_dimension))
       for (const std::string& column : columns) names.push_back(fmt::format("{} {}", row, column));
   }
   std::set<std::string> taken;
@@ -129,8 +128,20 @@ std::vector<std::string> station_names(const Structure& structure, const NetcdfV
   return names;
 }
 
+/// The attribute is a name, or a list such as "crs: x y wgs84: lat lon".
+const NetcdfVariable* mapping_of(const Structure& structure, const NetcdfVariable& variable, const Layout& layout) {
+  const std::string attribute = structure.file().text(variable.id, "grid_mapping");
+  const std::vector<std::string_view> words = split(attribute, " :");
+  std::string_view chosen = words.empty() ? "" : words.front(), current;
+  for (const std::string_view word : words) {
+    if (*(word.data() + word.size()) == ':') current = word;
+    if (word == layout.x.name) chosen = current;
+  }
+  return structure.find(std::string(chosen), &variable);
+}
+
 Axis position_axis(const Structure& structure, const NetcdfVariable& variable, int dimension) {
-  const NetcdfFile& file = structure.file();
+  const ArrayFile& file = structure.file();
   return {dimension < 0 ? variable.name : file.dimension_name(dimension), "",
           at_cells(file, variable, {.column_dimension = dimension})};
 }
@@ -138,7 +149,7 @@ Axis position_axis(const Structure& structure, const NetcdfVariable& variable, i
 }  // namespace
 
 Axis read_axis(const Structure& structure, int dimension) {
-  const NetcdfFile& file = structure.file();
+  const ArrayFile& file = structure.file();
   if (const NetcdfVariable* axis = structure.axis_of(dimension); axis && axis->numeric)
     return {axis->name, units_of(file, axis->id), unpacked_values(file, axis->id)};
   require_memory(static_cast<double>(file.dimension_length(dimension)) * sizeof(double), file.path());
@@ -147,30 +158,29 @@ Axis read_axis(const Structure& structure, int dimension) {
   return axis;
 }
 
-Layout read_layout(const Structure& structure, const NetcdfVariable& variable, const Shape& shape) {
-  const NetcdfFile& file = structure.file();
-  Layout layout{.rows = length_of(file, shape.row_dimension), .columns = length_of(file, shape.column_dimension)};
+Layout read_layout(const Structure& structure, const NetcdfVariable& variable, const AxisRoles& axes) {
+  const ArrayFile& file = structure.file();
+  Layout layout{.rows = length_of(file, axes.row_dimension), .columns = length_of(file, axes.column_dimension)};
   const double cells = static_cast<double>(layout.rows) * static_cast<double>(layout.columns);
   require_at_most(cells, most_cells, "cells", file.path());
   if (cells == 0) throw DataError("{}: {} has no locations", file.path(), variable.name);
-  if (shape.latitude) {
-    const bool by_rows = shape.latitude->has(shape.row_dimension),
-               by_columns = shape.latitude->has(shape.column_dimension);
-    if (!by_columns && (by_rows || shape.column_dimension >= 0))
-      return Layout::of_grid(position_axis(structure, *shape.latitude, shape.row_dimension),
-                             position_axis(structure, *shape.longitude, shape.column_dimension));
+  if (axes.latitude) {
+    const bool by_rows = axes.latitude->has(axes.row_dimension), by_columns = axes.latitude->has(axes.column_dimension);
+    if (!by_columns && (by_rows || axes.column_dimension >= 0))
+      return Layout::of_grid(position_axis(structure, *axes.latitude, axes.row_dimension),
+                             position_axis(structure, *axes.longitude, axes.column_dimension));
   }
   require_memory(cells * 150, fmt::format("{}: a grid of {:.0f} cells", file.path(), cells));
-  if (shape.latitude) read_positions(file, shape, layout);
-  if (shape.row_dimension >= 0) {
-    layout.y = read_axis(structure, shape.row_dimension);
-    layout.x = read_axis(structure, shape.column_dimension);
-    const NetcdfVariable* mapping = structure.find(file.text(variable.id, "grid_mapping"));
-    if (mapping && !shape.latitude) unproject(file, mapping->id, layout);
+  if (axes.latitude) read_positions(file, axes, layout);
+  if (axes.row_dimension >= 0) {
+    layout.y = read_axis(structure, axes.row_dimension);
+    layout.x = read_axis(structure, axes.column_dimension);
+    const NetcdfVariable* mapping = mapping_of(structure, variable, layout);
+    if (mapping && !axes.latitude) unproject(file, mapping->id, layout);
     if (!layout.latitude.empty()) layout.kind = Layout::Kind::curvilinear;
   }
-  layout.area = stated_areas(structure, variable, shape, layout.size());
-  if (layout.kind == Layout::Kind::stations) layout.names = station_names(structure, variable, shape);
+  layout.area = stated_areas(structure, variable, axes, layout.size());
+  if (layout.kind == Layout::Kind::stations) layout.names = station_names(structure, variable, axes);
   if (layout.kind == Layout::Kind::curvilinear && layout.area.empty()) layout.area = areas_from_centres(layout);
   return layout;
 }

@@ -6,7 +6,7 @@
 namespace eofcast::io {
 
 /// The places of a variable: a regular, curvilinear or projected grid, or stations.
-Layout read_layout(const Structure& structure, const NetcdfVariable& variable, const Shape& shape);
+Layout read_layout(const Structure& structure, const NetcdfVariable& variable, const AxisRoles& axes);
 
 /// A dimension's coordinate, or its indices if it has none.
 Axis read_axis(const Structure& structure, int dimension);

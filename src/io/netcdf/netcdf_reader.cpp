@@ -1,38 +1,27 @@
 #include "io/netcdf/netcdf_reader.hpp"
 
-#include <netcdf.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
-#include "io/limits.hpp"
 #include "io/missing_codes.hpp"
 #include "io/netcdf/packing.hpp"
-#include "io/text.hpp"
 
 namespace eofcast::io {
 namespace {
 
 using Use = NetcdfReading::Use;
 
-int get(int file, int variable, const size_t* start, const size_t* count, float* out) {
-  return nc_get_vara_float(file, variable, start, count, out);
-}
-int get(int file, int variable, const size_t* start, const size_t* count, double* out) {
-  return nc_get_vara_double(file, variable, start, count, out);
-}
-
 class NetcdfReader : public SlabReader {
  public:
   explicit NetcdfReader(NetcdfReading reading)
       : reading_(std::move(reading)),
-        file_(NetcdfFile::open_at_data(reading_.path)),
-        variable_(file_.find_variable(reading_.variable.name).value_or(NetcdfFile::global)) {
-    if (variable_ == NetcdfFile::global || file_.dimensions(variable_).size() != reading_.uses.size())
+        file_(open_arrays(reading_.path)),
+        variable_(file_->find_variable(reading_.reference).value_or(ArrayFile::global)) {
+    if (variable_ == ArrayFile::global || file_->dimensions(variable_).size() != reading_.uses.size())
       throw DataError("{}: the file changed while it was read; run again", reading_.path);
-    packing_ = Packing::of(file_, variable_);
+    packing_ = Packing::of(*file_, variable_);
     read_chunking();
     choose_codes();
   }
@@ -40,8 +29,8 @@ class NetcdfReader : public SlabReader {
   Chunk chunk() const override { return chunk_; }
 
   void read(const Slab& slab, std::span<float> values) override {
-    read_version(slab, 0, values);
-    for (size_t version = 1; version < length(Use::version); ++version) {
+    read_version(slab, reading_.versions.front(), values);
+    for (const size_t version : std::span(reading_.versions).subspan(1)) {
       std::vector<float> other(values.size());
       read_version(slab, version, other);
       for (size_t i = 0; i < values.size(); ++i)
@@ -67,22 +56,16 @@ class NetcdfReader : public SlabReader {
   }
 
   void read_chunking() {
-    std::vector<size_t> sides(reading_.uses.size(), 1);
-    int storage = NC_CONTIGUOUS;
-    file_.check(nc_inq_var_chunking(file_.id(), variable_, &storage, sides.data()), "read the chunking");
-    if (storage != NC_CHUNKED && !sides.empty()) sides.back() = std::max<size_t>(1, reading_.lengths.back());
-    double values = 1;
+    std::vector<size_t> sides = file_->chunks(variable_);
+    if (sides.empty() && !reading_.uses.empty()) {
+      sides.resize(reading_.uses.size(), 1);
+      sides.back() = std::max<size_t>(1, reading_.lengths.back());
+    }
     for (size_t i = 0; i < sides.size(); ++i) {
       if (reading_.uses[i] == Use::step) chunk_.steps = sides[i];
       if (reading_.uses[i] == Use::row) chunk_.rows = sides[i];
       if (reading_.uses[i] == Use::column) chunk_.columns = sides[i];
-      values *= static_cast<double>(sides[i]);
     }
-    // A chunk too large for one slab is read in several, and must stay decompressed between them.
-    if (storage != NC_CHUNKED || values <= 0x1p24) return;
-    const double bytes = values * (packing_.fits_float ? sizeof(float) : sizeof(double));
-    require_memory(2 * bytes, reading_.path + ": one chunk of the file");
-    nc_set_var_chunk_cache(file_.id(), variable_, static_cast<size_t>(bytes) + 1024, 1, 1);
   }
 
   /// Undeclared codes are judged on the file's first step, so that no later value changes an earlier one.
@@ -96,17 +79,13 @@ class NetcdfReader : public SlabReader {
       const size_t columns = std::min(length(Use::column), chunk_.steps > 64 ? chunk_.columns : size_t{4096});
       const size_t rows = std::min(length(Use::row), chunk_.steps > 64 ? chunk_.rows : size_t{1024});
       std::vector<float> sample(rows * columns);
-      read_version({{0, 1}, {0, rows}, {0, columns}}, 0, sample);
+      read_version({{0, 1}, {0, rows}, {0, columns}}, reading_.versions.front(), sample);
       CodeJudge judge;
       for (const float value : sample) judge.add(value);
       codes_ = judge.codes();
       // A station's first value says too little of its range to rule out 999.
       std::erase_if(codes_, [&](float code) { return code > -999 && std::ranges::count(sample, code) < 3; });
     }
-    // HadISST marks sea ice with -1000, far below absolute zero.
-    const std::string units = lower_case(reading_.variable.units);
-    if (units == "c" || units == "k" || units.starts_with("deg") || units == "celsius" || units == "kelvin")
-      codes_.insert(codes_.end(), {-999, -1000, -9999});
   }
 
   void read_version(const Slab& slab, size_t version, std::span<float> values) {
@@ -138,8 +117,7 @@ class NetcdfReader : public SlabReader {
   void read_as(std::vector<T>& stored, const std::vector<size_t>& start, const std::vector<size_t>& count,
                const Slab& slab, Chunk strides, std::span<float> values) {
     stored.resize(values.size());
-    const int status = get(file_.id(), variable_, start.data(), count.data(), stored.data());
-    if (status != NC_ERANGE) file_.check(status, "read " + reading_.variable.name);  // infinities are out of range
+    file_->read(variable_, start.data(), count.data(), std::span(stored));
     mask(std::span(stored));
     const double scale = packing_.scale, offset = packing_.offset;
     float* out = values.data();
@@ -184,7 +162,7 @@ class NetcdfReader : public SlabReader {
   }
 
   NetcdfReading reading_;
-  NetcdfFile file_;
+  std::unique_ptr<ArrayFile> file_;
   int variable_;
   Packing packing_;
   Chunk chunk_;

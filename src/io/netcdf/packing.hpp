@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "io/netcdf_file.hpp"
+#include "io/netcdf/array_file.hpp"
 
 namespace eofcast::io {
 
@@ -15,18 +15,18 @@ struct Packing {
   bool declares_fill = false;
   /// The valid range, of stored numbers.
   double least = -std::numeric_limits<double>::infinity(), most = std::numeric_limits<double>::infinity();
-  /// Added to negative numbers, if a signed type stands for an unsigned one.
+  /// Added to negative numbers, if the variable is unsigned: a signed type may stand for it, or for its attributes.
   double wrap = 0;
   /// Whether single precision holds every stored number exactly.
   bool fits_float = false;
 
-  static Packing of(const NetcdfFile& file, int variable);
+  static Packing of(const ArrayFile& file, int variable);
 };
 
 /// A whole coordinate, unpacked, with NaN for fills. Its valid range is passed over, being so often out of date.
-std::vector<double> unpacked_values(const NetcdfFile& file, int variable);
+std::vector<double> unpacked_values(const ArrayFile& file, int variable);
 
 /// `units`, however the attribute is spelt.
-std::string units_of(const NetcdfFile& file, int variable);
+std::string units_of(const ArrayFile& file, int variable);
 
 }  // namespace eofcast::io

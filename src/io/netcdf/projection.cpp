@@ -27,12 +27,12 @@ constexpr std::array parameters = {
     Names{"longitude_of_central_meridian", "lon_0"},   Names{"longitude_of_projection_origin", "lon_0"},
     Names{"scale_factor_at_projection_origin", "k_0"}, Names{"scale_factor_at_central_meridian", "k_0"}};
 
-double number_or(const NetcdfFile& file, int mapping, const char* attribute, double absent) {
+double number_or(const ArrayFile& file, int mapping, const char* attribute, double absent) {
   const std::vector<double> numbers = file.numbers(mapping, attribute);
   return numbers.empty() ? absent : numbers[0];
 }
 
-std::string figure_of_earth(const NetcdfFile& file, int mapping) {
+std::string figure_of_earth(const ArrayFile& file, int mapping) {
   const auto number = [&](const char* attribute) { return number_or(file, mapping, attribute, 0); };
   const double major = number("semi_major_axis"), minor = number("semi_minor_axis");
   if (major > 0 && minor > 0) return fmt::format(" +a={} +b={}", major, minor);
@@ -43,7 +43,7 @@ std::string figure_of_earth(const NetcdfFile& file, int mapping) {
 }
 
 /// Empty for a mapping that is not known.
-std::string definition(const NetcdfFile& file, int mapping, const std::string& kind) {
+std::string definition(const ArrayFile& file, int mapping, const std::string& kind) {
   if (kind == "rotated_latitude_longitude")
     return fmt::format("+proj=ob_tran +o_proj=longlat +R=1 +o_lat_p={} +o_lon_p={} +lon_0={}",
                        number_or(file, mapping, "grid_north_pole_latitude", 90),
@@ -55,6 +55,9 @@ std::string definition(const NetcdfFile& file, int mapping, const std::string& k
   if (text.empty()) return text;
   for (const auto& [name, code] : parameters)
     if (const auto value = file.numbers(mapping, name); !value.empty()) text += fmt::format(" +{}={}", code, value[0]);
+  // A standard parallel tells the pole, and pyproj gives no more.
+  if (kind == "polar_stereographic" && file.numbers(mapping, "latitude_of_projection_origin").empty())
+    text += fmt::format(" +lat_0={}", std::copysign(90, number_or(file, mapping, "standard_parallel", 90)));
   if (const auto parallels = file.numbers(mapping, "standard_parallel"); !parallels.empty())
     text += fmt::format(" +lat_ts={0} +lat_1={0} +lat_2={1}", parallels.front(), parallels.back());
   return text;
@@ -62,7 +65,7 @@ std::string definition(const NetcdfFile& file, int mapping, const std::string& k
 
 }  // namespace
 
-void unproject(const NetcdfFile& file, int mapping, Layout& layout) {
+void unproject(const ArrayFile& file, int mapping, Layout& layout) {
   const std::string kind = file.text(mapping, "grid_mapping_name");
   if (kind == "latitude_longitude") {
     layout = Layout::of_grid(layout.y, layout.x);

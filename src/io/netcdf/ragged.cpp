@@ -1,7 +1,5 @@
 #include "io/netcdf/ragged.hpp"
 
-#include <netcdf.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -12,7 +10,7 @@
 namespace eofcast::io {
 
 Ragged find_ragged(const Structure& structure, int dimension) {
-  const NetcdfFile& file = structure.file();
+  const ArrayFile& file = structure.file();
   const size_t count = file.dimension_length(dimension);
   Ragged ragged;
   for (const NetcdfVariable& variable : structure.variables()) {
@@ -27,7 +25,11 @@ Ragged find_ragged(const Structure& structure, int dimension) {
                                station++);
       }
     } else if (!instances.empty() && variable.has(dimension)) {
-      file.check(nc_inq_dimid(file.id(), instances.c_str(), &ragged.station_dimension), "find the stations");
+      for (const NetcdfVariable& other : structure.variables())
+        for (const int own : other.dimensions)
+          if (file.dimension_name(own) == instances) ragged.station_dimension = own;
+      if (ragged.station_dimension < 0)
+        throw DataError("{}: no variable describes the stations along '{}'", file.path(), instances);
       for (const double index : file.values(variable.id))
         ragged.stations.push_back(index >= 0 && index < most_cells ? static_cast<size_t>(index) : none);
     } else {

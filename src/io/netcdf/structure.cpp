@@ -3,6 +3,7 @@
 #include <netcdf.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "io/netcdf/packing.hpp"
 #include "io/text.hpp"
@@ -28,7 +29,7 @@ bool names_position(std::string_view name, std::initializer_list<std::string_vie
   return pieces.size() <= 2 && std::ranges::any_of(pieces, is_word);
 }
 
-Role role_of(const NetcdfFile& file, const NetcdfVariable& variable) {
+Role role_of(const ArrayFile& file, const NetcdfVariable& variable) {
   const std::string name = lower_case(variable.name), units = lower_case(units_of(file, variable.id));
   const std::string standard = file.text(variable.id, "standard_name"),
                     axis = lower_case(file.text(variable.id, "axis"));
@@ -37,6 +38,10 @@ Role role_of(const NetcdfFile& file, const NetcdfVariable& variable) {
   if (flat && is_one_of(name, {"time", "times", "valid_time", "date", "datetime"})) return Role::time;
   if (variable.is_axis && is_one_of(name, {"t", "year", "years"})) return Role::time;
   if (!variable.numeric) return Role::other;
+  const bool named_lead = is_one_of(name, {"l", "step", "lead", "leadtime", "lead_time", "forecast_period"});
+  if (flat && (standard == "forecast_period" || numbers_months(variable) || (name == "lead" && variable.is_axis) ||
+               (named_lead && time_after(0, 0, units, Calendar::standard))))
+    return Role::lead;
   if (standard == "grid_latitude" || standard == "projection_y_coordinate" || name == "rlat") return Role::y;
   if (standard == "grid_longitude" || standard == "projection_x_coordinate" || name == "rlon") return Role::x;
   const auto points = [&](char way, std::string_view word) {
@@ -52,10 +57,21 @@ Role role_of(const NetcdfFile& file, const NetcdfVariable& variable) {
   if (!variable.is_axis) return Role::other;
   if (axis == "y" || is_one_of(name, {"y", "yc", "ygrid"})) return degrees ? Role::latitude : Role::y;
   if (axis == "x" || is_one_of(name, {"x", "xc", "xgrid"})) return degrees ? Role::longitude : Role::x;
+  if (standard == "realization") return Role::level;
   const bool vertical = axis == "z" || !file.text(variable.id, "positive").empty() ||
                         is_one_of(units, {"hpa", "pa", "mb", "mbar", "millibar", "millibars", "dbar"});
   return vertical || is_level_name(name) ? Role::level : Role::other;
 }
+
+/// How surely a time is that at which forecasts start. A lagged ensemble's nominal start goes before its members' own.
+int start_merit(const ArrayFile& file, const NetcdfVariable& time) {
+  if (time.role != Role::time || time.dimensions.size() > 1) return 0;
+  if (time.name == "indexing_time") return 2;
+  return file.text(time.id, "standard_name") == "forecast_reference_time" ||
+         is_one_of(time.name, {"init", "init_time", "S", "forecast_reference_time", "reftime"});
+}
+
+int only_dimension(const NetcdfVariable& variable) { return variable.dimensions.empty() ? -1 : variable.dimensions[0]; }
 
 std::vector<int> without(std::vector<int> dimensions, int dimension) {
   std::erase(dimensions, dimension);
@@ -64,13 +80,16 @@ std::vector<int> without(std::vector<int> dimensions, int dimension) {
 
 }  // namespace
 
+bool numbers_months(const NetcdfVariable& lead) {
+  return is_one_of(lower_case(lead.name), {"forecastmonth", "fcmonth", "leadtime_month"});
+}
+
 bool NetcdfVariable::has(int dimension) const { return std::ranges::find(dimensions, dimension) != dimensions.end(); }
 
-Structure::Structure(const NetcdfFile& file) : file_(file) {
+Structure::Structure(const ArrayFile& file) : file_(file) {
   for (int id = 0; id < file.variable_count(); ++id) {
     NetcdfVariable variable{id, file.variable_name(id), file.dimensions(id), file.is_numeric(id)};
-    nc_type type = NC_NAT;
-    file.check(nc_inq_vartype(file.id(), id, &type), "read a variable's type");
+    const nc_type type = file.type(id);
     if (!variable.numeric && type != NC_CHAR && type != NC_STRING) continue;
     if (type == NC_CHAR && !variable.dimensions.empty()) variable.dimensions.pop_back();
     variable.is_axis = variable.dimensions.size() == 1 && file.dimension_name(variable.dimensions[0]) == variable.name;
@@ -79,14 +98,16 @@ Structure::Structure(const NetcdfFile& file) : file_(file) {
   }
 }
 
-const NetcdfVariable* Structure::find(const std::string& name) const {
-  const auto found = std::ranges::find(variables_, name, &NetcdfVariable::name);
+const NetcdfVariable* Structure::find(const std::string& reference, const NetcdfVariable* from) const {
+  const int id = file_.find_variable(reference, from ? from->id : ArrayFile::global).value_or(ArrayFile::global);
+  const auto found = std::ranges::find(variables_, id, &NetcdfVariable::id);
   return found == variables_.end() ? nullptr : &*found;
 }
 
 const NetcdfVariable* Structure::axis_of(int dimension) const {
-  const NetcdfVariable* variable = find(file_.dimension_name(dimension));
-  return variable && variable->is_axis ? variable : nullptr;
+  const auto found = std::ranges::find_if(
+      variables_, [&](const NetcdfVariable& variable) { return variable.is_axis && variable.has(dimension); });
+  return found == variables_.end() ? nullptr : &*found;
 }
 
 const NetcdfVariable* Structure::coordinate(Role role, const NetcdfVariable& subject,
@@ -94,22 +115,29 @@ const NetcdfVariable* Structure::coordinate(Role role, const NetcdfVariable& sub
   const std::string attribute = file_.text(subject.id, "coordinates");
   const std::vector<std::string_view> named = split(attribute);
   const NetcdfVariable* best = nullptr;
-  int best_score = -1;
+  int best_score = std::numeric_limits<int>::min();
   for (const NetcdfVariable& candidate : variables_) {
     const auto shared = [&](int dimension) { return std::ranges::find(dimensions, dimension) != dimensions.end(); };
     if (candidate.role != role || &candidate == &subject || !std::ranges::all_of(candidate.dimensions, shared))
       continue;
-    const bool listed_by_subject = std::ranges::find(named, candidate.name) != named.end();
+    const bool listed_by_subject = std::ranges::any_of(named, [&](std::string_view reference) {
+      return reference.substr(reference.rfind('/') + 1) == candidate.name;
+    });
     int score = 2 * listed_by_subject + 16 * !candidate.dimensions.empty();
     if (role == Role::time) {
       // A map of times, such as that of each cell's last observation, is data.
-      if (candidate.dimensions.size() > 1 && !listed_by_subject) continue;
-      const bool varies = !candidate.dimensions.empty() && file_.dimension_length(candidate.dimensions[0]) > 1;
+      if (candidate.dimensions.size() > 1 && !listed_by_subject && candidate.name != "valid_time") continue;
+      const bool varies =
+          std::ranges::any_of(candidate.dimensions, [&](int own) { return file_.dimension_length(own) > 1; });
       score += 64 * varies + 32 * are_time_units(units_of(file_, candidate.id)) + 3 * candidate.is_axis +
-               8 * is_one_of(candidate.name, {"valid_time", "time_centered"});
+               8 * is_one_of(candidate.name, {"valid_time", "time_centered"}) +
+               12 * (candidate.name == "verifying_time") - 6 * (start_merit(file_, candidate) > 0);
+    } else if (role == Role::lead) {
+      score += candidate.is_axis + 4 * numbers_months(candidate);
     } else {
       score += candidate.is_axis + 4 * (candidate.dimensions.size() > 1 && listed_by_subject);
     }
+    score = 8 * score + std::min(7, file_.nearness(candidate.id, subject.id));
     if (score > best_score) std::tie(best, best_score) = std::pair(&candidate, score);
   }
   return best;
@@ -117,46 +145,76 @@ const NetcdfVariable* Structure::coordinate(Role role, const NetcdfVariable& sub
 
 bool Structure::is_level(int dimension) const {
   const NetcdfVariable* axis = axis_of(dimension);
-  return (axis && axis->role == Role::level) || is_level_name(lower_case(file_.dimension_name(dimension)));
+  return (axis && (axis->role == Role::level || axis->role == Role::lead)) ||
+         is_level_name(lower_case(file_.dimension_name(dimension)));
 }
 
-void Structure::find_places(const NetcdfVariable& variable, Shape& shape) const {
-  shape.latitude = coordinate(Role::latitude, variable, variable.dimensions);
-  shape.longitude = coordinate(Role::longitude, variable, variable.dimensions);
-  if (shape.latitude && shape.longitude) {
-    const std::vector<int> rows = without(shape.latitude->dimensions, shape.time_dimension);
-    const std::vector<int> columns = without(shape.longitude->dimensions, shape.time_dimension);
+void Structure::find_places(const NetcdfVariable& variable, AxisRoles& axes) const {
+  axes.latitude = coordinate(Role::latitude, variable, variable.dimensions);
+  axes.longitude = coordinate(Role::longitude, variable, variable.dimensions);
+  if (axes.latitude && axes.longitude) {
+    const std::vector<int> rows = without(axes.latitude->dimensions, axes.time_dimension);
+    const std::vector<int> columns = without(axes.longitude->dimensions, axes.time_dimension);
     const bool crossed = rows.size() <= 1 && columns.size() <= 1;
     if (crossed || (rows.size() == 2 && rows == columns)) {
-      if (!rows.empty() && (rows != columns || !crossed)) shape.row_dimension = rows.front();
-      if (!columns.empty()) shape.column_dimension = columns.back();
+      if (!rows.empty() && (rows != columns || !crossed)) axes.row_dimension = rows.front();
+      if (!columns.empty()) axes.column_dimension = columns.back();
       return;
     }
   }
   // With no positions, the axes are projected, or list stations, or are mere indices.
-  shape.latitude = shape.longitude = nullptr;
-  std::vector<int> open = without(without(variable.dimensions, shape.time_dimension), shape.version_dimension);
-  std::erase_if(open, [&](int dimension) { return is_level(dimension); });
-  if (!open.empty()) shape.column_dimension = open.back();
+  axes.latitude = axes.longitude = nullptr;
+  std::vector<int> open = without(without(variable.dimensions, axes.time_dimension), axes.version_dimension);
+  std::erase_if(open, [&](int dimension) {
+    return is_level(dimension) || dimension == axes.start_dimension || dimension == axes.lead_dimension;
+  });
+  if (!open.empty()) axes.column_dimension = open.back();
   if (open.size() < 2) return;
-  shape.row_dimension = open[open.size() - 2];
-  if (const NetcdfVariable* axis = axis_of(shape.row_dimension); axis && axis->role == Role::x)
-    std::swap(shape.row_dimension, shape.column_dimension);
+  axes.row_dimension = open[open.size() - 2];
+  if (const NetcdfVariable* axis = axis_of(axes.row_dimension); axis && axis->role == Role::x)
+    std::swap(axes.row_dimension, axes.column_dimension);
 }
 
-Shape Structure::shape_of(const NetcdfVariable& variable) const {
-  Shape shape{.time = coordinate(Role::time, variable, variable.dimensions)};
-  if (shape.time && !shape.time->dimensions.empty()) shape.time_dimension = shape.time->dimensions.back();
+void Structure::find_forecast_axes(const NetcdfVariable& variable, bool by_start, AxisRoles& axes) const {
+  const NetcdfVariable *lead = coordinate(Role::lead, variable, variable.dimensions), *start = nullptr;
+  if (!lead || !axes.time) return;
+  const auto merit = [&](const NetcdfVariable* time) {
+    const bool fits = time && (time->dimensions.empty() || variable.has(time->dimensions[0]));
+    return fits && start_merit(file_, *time) > 0 ? start_merit(file_, *time) + 4 * !time->dimensions.empty() : 0;
+  };
+  for (const NetcdfVariable& candidate : variables_)
+    if (merit(&candidate) > merit(start)) start = &candidate;
+  // Beside an axis of leads, a plain time is the start, unless it says that it is the valid time.
+  const NetcdfVariable* plain = axes.time->dimensions.size() == 1 ? axes.time : find("time", &variable);
+  if (!start && plain && plain->is_axis && variable.has(plain->dimensions[0]) && lead->is_axis &&
+      plain->name != "valid_time" && (file_.text(plain->id, "standard_name") != "time" || numbers_months(*lead)))
+    start = plain;
+  if (!start) return;
+  const int start_dimension = only_dimension(*start), lead_dimension = only_dimension(*lead);
+  if (!without(without(axes.time->dimensions, start_dimension), lead_dimension).empty()) return;
+
+  std::tie(axes.start, axes.lead) = std::pair(start, lead);
+  std::tie(axes.start_dimension, axes.lead_dimension) = std::pair(start_dimension, lead_dimension);
+  const auto varies = [&](int dimension) { return dimension >= 0 && file_.dimension_length(dimension) > 1; };
+  if (start_merit(file_, *axes.time) > 0) axes.time = start;
+  const bool by_lead = !by_start && !varies(start_dimension) && (varies(lead_dimension) || start_dimension < 0);
+  axes.time_dimension = by_lead ? lead_dimension : start_dimension;
+}
+
+AxisRoles Structure::axes_of(const NetcdfVariable& variable, bool by_start) const {
+  AxisRoles axes{.time = coordinate(Role::time, variable, variable.dimensions)};
+  if (axes.time && !axes.time->dimensions.empty()) axes.time_dimension = axes.time->dimensions.back();
   for (const int dimension : variable.dimensions) {
     const std::string name = lower_case(file_.dimension_name(dimension));
-    if (name == "expver") shape.version_dimension = dimension;
-    if (shape.time && shape.time->has(dimension) && name == "time") shape.time_dimension = dimension;
+    if (name == "expver") axes.version_dimension = dimension;
+    if (axes.time && axes.time->has(dimension) && name == "time") axes.time_dimension = dimension;
   }
-  find_places(variable, shape);
-  shape.level_dimensions = variable.dimensions;
-  for (const int taken : {shape.time_dimension, shape.row_dimension, shape.column_dimension, shape.version_dimension})
-    std::erase(shape.level_dimensions, taken);
-  return shape;
+  find_forecast_axes(variable, by_start, axes);
+  find_places(variable, axes);
+  axes.level_dimensions = variable.dimensions;
+  for (const int taken : {axes.time_dimension, axes.row_dimension, axes.column_dimension, axes.version_dimension})
+    std::erase(axes.level_dimensions, taken);
+  return axes;
 }
 
 }  // namespace eofcast::io

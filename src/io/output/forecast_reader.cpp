@@ -52,7 +52,7 @@ Step lead_step(const std::string& units) {
 }
 
 Times read_instants(const NetcdfFile& file, int variable) {
-  Times times = io::read_times(file, variable);
+  Times times = io::read_times(*arrays_of(file), variable);
   if (std::ranges::count(times.stamps, Times::unknown) > 0)
     throw DataError("{}: some times of {} are missing", file.path(), file.variable_name(variable));
   return times;
@@ -71,7 +71,7 @@ struct Cube {
 };
 
 void unpack(const NetcdfFile& file, int variable, std::vector<float>& values) {
-  const Packing packing = Packing::of(file, variable);
+  const Packing packing = Packing::of(*arrays_of(file), variable);
   const std::vector<float> fills(packing.fills.begin(), packing.fills.end());
   for (float& value : values)
     value = !std::isfinite(value) || std::ranges::count(fills, value) > 0
@@ -119,8 +119,8 @@ Matrix<float> mean_of(const std::vector<Matrix<float>>& members) {
 
 ForecastReader::ForecastReader(const std::string& path, const std::string& variable)
     : file_(NetcdfFile::open(path)), variable_(choose_variable(variable)) {
-  layout_.variable = {file_.variable_name(variable_), units_of(file_, variable_), file_.text(variable_, "long_name"),
-                      file_.text(variable_, "standard_name")};
+  layout_.variable = {file_.variable_name(variable_), units_of(*arrays_of(file_), variable_),
+                      file_.text(variable_, "long_name"), file_.text(variable_, "standard_name")};
   layout_.season = parse_season(attribute("season"));
   layout_.statistic = attribute("season_statistic") == "sum" ? Statistic::sum : Statistic::mean;
   if (const auto regions = file_.find_variable("region"); regions && !file_.is_numeric(*regions))

@@ -14,7 +14,7 @@
 #include "io/table/station_names.hpp"
 #include "io/table/table_codes.hpp"
 #include "io/text.hpp"
-#include "io/text_file.hpp"
+#include "io/workbook/workbook.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -203,7 +203,7 @@ Part read_tables(const std::vector<std::string>& paths, const Source& source, co
     monitor.check();
     if (file_kind(path) != FileKind::table)
       throw DataError("{} is not a table, unlike {}; give files of one kind", path, paths.front());
-    tables.push_back(parse_table(read_text_file(path, source.encoding), path, source));
+    tables.push_back(parse_table(table_text(path, source), path, source));
   }
   return join_tables(std::move(tables), source, options);
 }

@@ -58,10 +58,10 @@ std::int64_t commonest(std::vector<std::int64_t> values) {
   return best;
 }
 
-Lattice fixed_lattice(const std::vector<Moment>& moments, Calendar calendar, const std::string& subject) {
+TimeLattice fixed_lattice(const std::vector<Moment>& moments, Calendar calendar, const std::string& subject) {
   if (moments.size() == 1) return {.rows = {0}, .periods = {period_of(moments[0], seconds_per_day)}};
   const Instant step = find_step(moments);
-  Lattice lattice{.step = {.seconds = step}, .rows = {0}, .periods = {period_of(moments[0], step)}};
+  TimeLattice lattice{.step = {.seconds = step}, .rows = {0}, .periods = {period_of(moments[0], step)}};
   const auto pair_at = [&](size_t i) {
     return fmt::format("{} follows {}", format_instant(moments[i].stamp, calendar),
                        format_instant(moments[i - 1].stamp, calendar));

@@ -10,7 +10,7 @@
 namespace eofcast::io {
 
 /// Where some moments fall on an evenly stepped axis.
-struct Lattice {
+struct TimeLattice {
   Step step;
   /// One for each moment. Rows never descend, and two moments may share one.
   std::vector<size_t> rows;
@@ -20,12 +20,12 @@ struct Lattice {
 
 /// Each takes distinct moments in order of stamp.
 /// Steps of whole months, or nothing. `season` is what the variable's or file's name suggests, if anything.
-std::optional<Lattice> monthly_lattice(const std::vector<Moment>& moments, Calendar calendar,
-                                       std::optional<Season> season);
+std::optional<TimeLattice> monthly_lattice(const std::vector<Moment>& moments, Calendar calendar,
+                                           std::optional<Season> season);
 /// Dekads or pentads, or nothing.
-std::optional<Lattice> month_part_lattice(const std::vector<Moment>& moments, Calendar calendar);
+std::optional<TimeLattice> month_part_lattice(const std::vector<Moment>& moments, Calendar calendar);
 /// Steps of a fixed length. Throws a `DataError` that names `subject` if the moments are too uneven.
-Lattice fixed_lattice(const std::vector<Moment>& moments, Calendar calendar, const std::string& subject);
+TimeLattice fixed_lattice(const std::vector<Moment>& moments, Calendar calendar, const std::string& subject);
 
 /// The least of the commonest values.
 std::int64_t commonest(std::vector<std::int64_t> values);

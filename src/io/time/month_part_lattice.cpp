@@ -19,8 +19,8 @@ bool stamped_alike(const std::vector<Moment>& moments, const std::vector<Period>
   return from_start || from_end || in_middle;
 }
 
-std::optional<Lattice> lattice_of(const std::vector<Moment>& moments, Step step, Calendar calendar) {
-  Lattice lattice{.step = step};
+std::optional<TimeLattice> lattice_of(const std::vector<Moment>& moments, Step step, Calendar calendar) {
+  TimeLattice lattice{.step = step};
   const std::int64_t first = month_part_at(moments.front().stamp, step, calendar);
   if (first < 0) return std::nullopt;
   std::vector<std::int64_t> gaps;
@@ -40,7 +40,7 @@ std::optional<Lattice> lattice_of(const std::vector<Moment>& moments, Step step,
 
 }  // namespace
 
-std::optional<Lattice> month_part_lattice(const std::vector<Moment>& moments, Calendar calendar) {
+std::optional<TimeLattice> month_part_lattice(const std::vector<Moment>& moments, Calendar calendar) {
   if (moments.size() < 3) return std::nullopt;
   for (const Step step : {dekad, pentad})
     if (auto lattice = lattice_of(moments, step, calendar)) return lattice;

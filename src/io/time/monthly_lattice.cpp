@@ -123,9 +123,9 @@ std::optional<std::vector<Month>> snapped_ends(const std::vector<Span>& spans, M
   return ends;
 }
 
-std::optional<Lattice> lattice_of_step(const std::vector<Moment>& moments, const std::vector<double>& positions,
-                                       const std::vector<Month>& months, Month step, Calendar calendar,
-                                       std::optional<Season> season) {
+std::optional<TimeLattice> lattice_of_step(const std::vector<Moment>& moments, const std::vector<double>& positions,
+                                           const std::vector<Month>& months, Month step, Calendar calendar,
+                                           std::optional<Season> season) {
   std::vector<Span> spans;
   bool guessed = false;
   for (size_t i = 0; i < moments.size(); ++i) {
@@ -137,7 +137,7 @@ std::optional<Lattice> lattice_of_step(const std::vector<Moment>& moments, const
   const auto ends = snapped_ends(spans, step);
   if (!ends) return std::nullopt;
 
-  Lattice lattice{.step = {.months = static_cast<int>(step)}};
+  TimeLattice lattice{.step = {.months = static_cast<int>(step)}};
   for (size_t i = 0; i < spans.size(); ++i) {
     lattice.rows.push_back(static_cast<size_t>(((*ends)[i] - ends->front()) / step));
     lattice.periods.push_back({start_of(spans[i].first, calendar), start_of((*ends)[i], calendar)});
@@ -152,8 +152,8 @@ std::optional<Lattice> lattice_of_step(const std::vector<Moment>& moments, const
 
 }  // namespace
 
-std::optional<Lattice> monthly_lattice(const std::vector<Moment>& moments, Calendar calendar,
-                                       std::optional<Season> season) {
+std::optional<TimeLattice> monthly_lattice(const std::vector<Moment>& moments, Calendar calendar,
+                                           std::optional<Season> season) {
   // Files that stamp their months differently may overlap, so a few short gaps do not rule months out.
   size_t short_gaps = 0;
   for (size_t i = 1; i < moments.size(); ++i)

@@ -86,7 +86,8 @@ std::optional<Times> spelt_dates(std::span<const double> numbers, std::string_vi
     return std::ranges::all_of(numbers, [&](double number) { return std::isnan(number) || holds(number); });
   };
   const bool names_years = units.find("year") != units.npos || is_one_of(units, {"yr", "yyyy", "a"});
-  if (!units.empty() && !names_years && units.find("yyyy") == units.npos && units.find("%y") == units.npos)
+  if (!units.empty() && units != "1" && !names_years && units.find("yyyy") == units.npos &&
+      units.find("%y") == units.npos)
     return std::nullopt;
   const bool years = all([&](double number) { return number < 3000 && (names_years || number >= 1000); });
   if (!years && !all([](double number) { return number >= 100000; })) return std::nullopt;
@@ -106,6 +107,11 @@ std::optional<Times> spelt_dates(std::span<const double> numbers, std::string_vi
 bool are_time_units(std::string_view units) {
   const std::string lower = lower_case(units);
   return lower.find(" since ") != lower.npos || lower.find(" as %y") != lower.npos;
+}
+
+std::optional<Instant> time_after(Instant origin, double count, std::string_view units, Calendar calendar) {
+  const auto unit = parse_unit(lower_case(trim(units)));
+  return unit ? std::optional(after(origin, count, *unit, calendar)) : std::nullopt;
 }
 
 std::optional<Times> decode_times(std::span<const double> numbers, std::string_view units, Calendar calendar) {

@@ -26,10 +26,7 @@ Calendar common_calendar(const std::vector<Part>& parts) {
 }
 
 Instant same_date(Instant instant, Calendar from, Calendar to) {
-  if (from == to || (is_real(from) && is_real(to))) return instant;
-  Date date = to_date(instant, from);
-  date.day = std::min(date.day, days_in_month(date.year, date.month, to));
-  return to_instant(date, to);
+  return is_real(from) && is_real(to) ? instant : convert_calendar(instant, from, to);
 }
 
 std::vector<Entry> entries_of(const std::vector<Part>& parts, Calendar calendar, std::vector<std::string>& notes) {
@@ -74,7 +71,7 @@ std::optional<Season> season_in_names(const Part& part) {
   return std::nullopt;
 }
 
-Lattice find_lattice(const std::vector<Moment>& moments, const std::vector<Part>& parts, Calendar calendar) {
+TimeLattice find_lattice(const std::vector<Moment>& moments, const std::vector<Part>& parts, Calendar calendar) {
   if (auto monthly = monthly_lattice(moments, calendar, season_in_names(parts.front()))) return std::move(*monthly);
   for (const Part& part : parts)
     if (part.times.calendar != calendar && !(is_real(part.times.calendar) && is_real(calendar)))
@@ -84,8 +81,8 @@ Lattice find_lattice(const std::vector<Moment>& moments, const std::vector<Part>
   return fixed_lattice(moments, calendar, parts.front().path);
 }
 
-Lattice stamped_lattice(const std::vector<Moment>& moments) {
-  Lattice lattice;
+TimeLattice stamped_lattice(const std::vector<Moment>& moments) {
+  TimeLattice lattice;
   for (const Moment& moment : moments) {
     lattice.rows.push_back(lattice.rows.size());
     lattice.periods.push_back({moment.stamp, moment.stamp + 1});
@@ -109,7 +106,7 @@ void extend(Timeline& timeline, size_t row, Instant stamp, Period period) {
 }
 
 /// A record that is nearly all gap has a mistyped year, or a fill for a time.
-void refuse_sparse(const Lattice& lattice, const std::vector<Moment>& moments, Calendar calendar,
+void refuse_sparse(const TimeLattice& lattice, const std::vector<Moment>& moments, Calendar calendar,
                    const std::string& path) {
   if (lattice.rows.back() < std::max<size_t>(1000, 50 * moments.size())) return;
   size_t widest = 1;
@@ -119,6 +116,17 @@ void refuse_sparse(const Lattice& lattice, const std::vector<Moment>& moments, C
   throw DataError(
       "{}: the record is nearly all gaps, the widest from {} to {}; correct the date, or set `from` and `until`", path,
       format_instant(moments[widest - 1].stamp, calendar), format_instant(moments[widest].stamp, calendar));
+}
+
+/// The mean of many Januaries is not the January of its stamp, and holds the future of the February after it.
+void refuse_climatology(const std::vector<Entry>& entries, const std::vector<Part>& parts, Calendar calendar) {
+  for (size_t i = 1; i < entries.size(); ++i) {
+    const Period &before = entries[i - 1].moment.bounds, &own = entries[i].moment.bounds;
+    if (parts[entries[i].part].times.climatological && own != before && before.end - own.start > 300 * seconds_per_day)
+      throw DataError("{}: the steps are a climatology of {} to {}, not a record in time; give the record itself",
+                      parts[entries[i].part].path, format_instant(before.start, calendar),
+                      format_instant(own.end, calendar));
+  }
 }
 
 /// Two steps of one file with distinct stamps cannot be the same step: one would be dropped unseen.
@@ -142,10 +150,11 @@ Timeline make_timeline(const std::vector<Part>& parts, const TimeChoice& choice)
   std::erase_if(entries, [&](const Entry& e) { return e.moment.stamp < chosen.start || e.moment.stamp >= chosen.end; });
   if (entries.empty()) return timeline;
 
+  if (!choice.as_stamped) refuse_climatology(entries, parts, calendar);
   std::vector<Moment> moments;
   for (const Entry& entry : entries)
     if (moments.empty() || moments.back().stamp != entry.moment.stamp) moments.push_back(entry.moment);
-  const Lattice lattice = choice.as_stamped ? stamped_lattice(moments) : find_lattice(moments, parts, calendar);
+  const TimeLattice lattice = choice.as_stamped ? stamped_lattice(moments) : find_lattice(moments, parts, calendar);
   require_at_most(static_cast<double>(lattice.rows.back()) + 1, most_steps, "time steps, counting its gaps",
                   parts.front().path);
   refuse_sparse(lattice, moments, calendar, parts.front().path);

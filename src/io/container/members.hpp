@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace eofcast::io {
+
+/// Replaces each archive by the paths of its data files, such as data.zip/2020.nc. `pattern` is the key `unpack`: a
+/// glob on their names, or empty for those of the likeliest kind.
+std::vector<std::string> with_members(const std::vector<std::string>& paths, const std::string& pattern);
+
+}  // namespace eofcast::io
