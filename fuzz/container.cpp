@@ -48,6 +48,13 @@ void check_store(const Files& files) {
   }
 }
 
+/// A sheet may repeat a cell up to the limit of size, which is past the fuzzer's limit of memory.
+bool repeats_little(std::string_view xml) {
+  for (size_t at = 0; (at = xml.find("repeated", at + 1)) != xml.npos;)
+    if (xml.substr(at + 8, 2) != "=\"" || xml.find('"', at + 10) > at + 12) return false;
+  return true;
+}
+
 void check_sheets(const std::vector<io::Sheet>& sheets) {
   for (const io::Sheet& sheet : sheets) {
     const std::string text = sheet.csv(false, "book");
@@ -73,7 +80,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, size_t size) {
   const io::XmlParts parts = [&](const std::string& name) { return files.contains(name) ? files.at(name) : ""; };
   fuzz::allowing_refusal([&] { fuzz::check_store(files); });
   fuzz::allowing_refusal([&] { fuzz::check_sheets(io::xlsx_sheets(parts, "book")); });
-  fuzz::allowing_refusal([&] { fuzz::check_sheets(io::ods_sheets(parts, "book")); });
+  if (fuzz::repeats_little(parts("content.xml")))
+    fuzz::allowing_refusal([&] { fuzz::check_sheets(io::ods_sheets(parts, "book")); });
   fuzz::allowing_refusal([&] {
     std::vector<io::Sheet> sheets(1, io::Sheet("only"));
     io::add_xls_numbers(parts("Workbook"), sheets);

@@ -158,6 +158,9 @@ def test_dates_from_1904_and_formulas_without_results(cli, seen, tmp_path):
         book.active.append(row)
     book.save(path := tmp_path / "mac.xlsx")
     assert seen(path)[0][2:] == (3, "2001-02-01", "2001-02-03", 1, 2)
+    book.active["XF9999"] = "x"
+    book.save(path)
+    cli("inspect", path, status=3, says="runs to XF9999")
     book.active["B3"] = "=B2+1"
     book.save(path)
     cli("inspect", path, status=3, says="the cell B3")
@@ -273,6 +276,8 @@ class Dap2(http.server.BaseHTTPRequestHandler):
             "/dodsC/sst.das": ("Attributes {\n" + "\n".join(labels) + "\n}\n").encode(),
             "/dodsC/sst.dods": f"{structure}Data:\n".encode() + b"".join(values),
         }.get(path, b"")
+        if path.endswith(".dods") and "sst" in query:
+            body = self.server.spoil(body)
         self.send_response(200 if body else 400)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -282,6 +287,7 @@ class Dap2(http.server.BaseHTTPRequestHandler):
 def test_an_opendap_address_is_its_file_and_keeps_its_password(cli, hindcast, plain, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Dap2) as server:
         server.dataset, server.queries = xr.load_dataset(plain, decode_times=False), []
+        server.spoil = bytes
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://ann:s3cret@127.0.0.1:{server.server_port}/dodsC/sst"
         env = {name: text for name, text in os.environ.items() if not name.lower().endswith("_proxy")}
@@ -293,5 +299,8 @@ def test_an_opendap_address_is_its_file_and_keeps_its_password(cli, hindcast, pl
             assert any("[2:4]" in query for query in server.queries)
             cli("forecast", tmp_path / "run/model.nc", address, "--out", tmp_path / "next.nc", env=env)
             assert "s3cret" not in cli("inspect", address + "x", env=env, status=3, says="400").stderr
+            for spoil in (lambda body: body[:-100], lambda _: b"", lambda _: b'Error { message = "large"; };'):
+                server.spoil = spoil
+                assert "s3cret" not in cli("inspect", address, env=env, status=3, says="cannot read sst").stderr
         finally:
             server.shutdown()

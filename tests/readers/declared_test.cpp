@@ -65,6 +65,18 @@ TEST_F(Declared, ASeasonalMeanThroughCfgribIsForTheMonthThatItsStepEnds) {
   EXPECT_EQ(stamps(read_file(file)), "2000-02-01 2000-03-01 2000-04-01");
   file["v"].texts["GRIB_dataType"] = "fcmean";
   EXPECT_EQ(stamps(read_file(file)), "2000-01-01 2000-02-01 2000-03-01");
+  file = forecasts({0, 1, 2}, {"step", {}, {29, 31}, {{"units", "days"}}});
+  file["v"] = {"v", {"S", "step"}, {gap, 1, 2, gap, gap, 3}, {{"GRIB_dataType", "fcmean"}}};
+  EXPECT_EQ(stamps(read_file(file)), "2000-01-01 2000-02-01 2000-03-01");
+  EXPECT_EQ(shown(read_file(file)), "1 | 2 | 3");
+}
+
+TEST_F(Declared, StartsAndLeadsThatRepeatNoTimeAreOneRecord) {
+  File file = forecasts({0, 2}, {"step", {}, {1, 2}, {{"units", "hours"}}});
+  file["S"].texts["units"] = "hours since 2000-01-01";
+  const Series series = read_file(file);
+  EXPECT_EQ(shown(series), "1 | 2 | 3 | 4");
+  EXPECT_EQ(series.time.label(3), "2000-01-01T04:00:00");
 }
 
 TEST_F(Declared, AnAccumulationEndsAtItsStampUnlessItHasBeenResampled) {

@@ -21,14 +21,19 @@ std::vector<bool> marks_of(const ArrayFile& file, const NetcdfVariable& expver) 
 }
 
 /// cfgrib stamps a seasonal forecast's monthly mean with the end of its step, which is the first of the next month.
+/// Months differ in length, so with several starts it also makes up steps that end no month, and leaves them empty.
 bool restamp_months(Times& times) {
-  const auto ends_a_month = [&](Instant stamp) {
+  const auto on_a_first = [&](Instant stamp) {
     return stamp != Times::unknown && month_holding(stamp, times.calendar).stamp == stamp;
   };
-  if (!std::ranges::all_of(times.stamps, ends_a_month)) return false;
+  bool monthly = !times.starts.empty();
+  for (size_t i = 0; i < times.starts.size(); ++i)
+    monthly &= on_a_first(times.starts[i]) && times.stamps[i] >= times.starts[i] + shortest_month;
+  if (!monthly && !std::ranges::all_of(times.stamps, on_a_first)) return false;
+  if (std::ranges::none_of(times.stamps, on_a_first)) return false;
   times.bounds.clear();
   for (Instant& stamp : times.stamps) {
-    const Moment month = month_holding(stamp - 1, times.calendar);
+    const Moment month = on_a_first(stamp) ? month_holding(stamp - 1, times.calendar) : Moment{Times::unknown};
     stamp = month.stamp;
     times.bounds.push_back(month.bounds);
   }

@@ -1,6 +1,7 @@
 #include "io/netcdf/forecast_times.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/limits.hpp"
@@ -40,6 +41,29 @@ std::vector<LeadTime> read_leads(const ArrayFile& file, const NetcdfVariable& ax
   return leads;
 }
 
+/// Its steps are some of the pairs of another reader's steps and levels.
+class PairReader : public SlabReader {
+ public:
+  PairReader(std::unique_ptr<SlabReader> reader, std::vector<size_t> pairs, size_t leads)
+      : reader_(std::move(reader)), pairs_(std::move(pairs)), leads_(leads) {}
+
+  Chunk chunk() const override { return reader_->chunk(); }
+  std::vector<std::string> notes() const override { return reader_->notes(); }
+
+  void read(const Slab& slab, std::span<float> values) override {
+    const size_t width = slab.rows.size() * slab.columns.size();
+    for (size_t i = 0; i < slab.steps.size(); ++i) {
+      const size_t pair = pairs_[slab.steps.first + i], start = pair / leads_;
+      reader_->read({{start, start + 1}, slab.rows, slab.columns, pair % leads_}, values.subspan(i * width, width));
+    }
+  }
+
+ private:
+  std::unique_ptr<SlabReader> reader_;
+  std::vector<size_t> pairs_;
+  size_t leads_;
+};
+
 }  // namespace
 
 Times forecast_times(const ArrayFile& file, const NetcdfVariable& variable, const AxisRoles& axes,
@@ -74,18 +98,35 @@ Times forecast_times(const ArrayFile& file, const NetcdfVariable& variable, cons
   return times;
 }
 
-Times along_time(const Times& pairs, const ArrayFile& file, const AxisRoles& axes, size_t other_index) {
+void make_record(Part& part, const ArrayFile& file, const AxisRoles& axes, size_t lead) {
   const size_t leads = lead_count(file, axes);
-  Times times{pairs.calendar};
-  for (size_t step = 0; step < length_of(file, axes.time_dimension); ++step) {
-    const size_t at =
-        axes.time_dimension == axes.start_dimension ? step * leads + other_index : other_index * leads + step;
-    if (at >= pairs.stamps.size()) break;
-    times.stamps.push_back(pairs.stamps[at]);
-    times.bounds.push_back(pairs.bounds[at]);
-    times.starts.push_back(pairs.starts[at]);
+  const Times pairs = part.times;
+  if (leads == 1 || axes.time_dimension != axes.start_dimension) return;
+
+  std::vector<size_t> steps;
+  std::set<Instant> distinct;
+  for (size_t pair = 0; pair < pairs.stamps.size(); ++pair) {
+    if (pairs.stamps[pair] == Times::unknown) continue;
+    steps.push_back(pair);
+    distinct.insert(pairs.stamps[pair]);
   }
-  return times;
+  if (lead == none && !part.several_level_axes && distinct.size() == steps.size()) {
+    part.open = [open = part.open, steps, leads] { return std::make_unique<PairReader>(open(), steps, leads); };
+    part.levels = {};
+    part.preliminary_steps.clear();
+  } else {
+    if (lead == none)
+      part.notes.push_back(fmt::format("The times are those of the first value of {}.", axes.lead->name));
+    steps.clear();
+    for (size_t pair = lead == none ? 0 : lead; pair < pairs.stamps.size(); pair += leads) steps.push_back(pair);
+  }
+  for (auto* list : {&part.times.stamps, &part.times.starts}) list->clear();
+  part.times.bounds.clear();
+  for (const size_t pair : steps) {
+    part.times.stamps.push_back(pairs.stamps[pair]);
+    part.times.bounds.push_back(pairs.bounds[pair]);
+    part.times.starts.push_back(pairs.starts[pair]);
+  }
 }
 
 }  // namespace eofcast::io

@@ -12,7 +12,9 @@ namespace eofcast::io {
 Times forecast_times(const ArrayFile& file, const NetcdfVariable& variable, const AxisRoles& axes,
                      std::optional<Calendar> calendar);
 
-/// The record that they make along `axes.time_dimension`, at one index of the other of the two axes.
-Times along_time(const Times& pairs, const ArrayFile& file, const AxisRoles& axes, size_t other_index);
+/// Makes a record of a part whose times are such pairs. With many starts and many leads, the leads are levels, and the
+/// times those of the one at `lead`. But if that is `none` and no two pairs are for one time, as with ERA5's twelve
+/// hours from each of two starts a day, all the pairs are steps.
+void make_record(Part& part, const ArrayFile& file, const AxisRoles& axes, size_t lead);
 
 }  // namespace eofcast::io

@@ -68,15 +68,15 @@ class NetcdfDataset : public Dataset {
     const size_t lead = chosen_lead(axes);
     if (lead != none) axes = structure_.axes_of(variable, true);
     Part part{.path = file_.path(), .variable = describe(variable)};
-    part.times =
-        axes.lead   ? along_time(forecast_times(file_, variable, axes, calendar_), file_, axes, lead == none ? 0 : lead)
-        : axes.time ? read_times(file_, axes.time->id, calendar_)
-                    : time_from_attributes(file_);
+    part.times = axes.lead   ? forecast_times(file_, variable, axes, calendar_)
+                 : axes.time ? read_times(file_, axes.time->id, calendar_)
+                             : time_from_attributes(file_);
     part.timeless = axes.time_dimension < 0;
     heed_cell_methods(variable, axes, part);
     heed_grib_attributes(structure_, variable, axes, part);
     read_levels(axes, part);
     read_versions(axes, reading_of(variable, axes, part.variable), part);
+    if (axes.lead) make_record(part, file_, axes, lead);
 
     const Ragged ragged = axes.time_dimension >= 0 && variable.dimensions.size() == 1
                               ? find_ragged(structure_, axes.time_dimension)
@@ -87,7 +87,7 @@ class NetcdfDataset : public Dataset {
     }
     part.layout = std::make_shared<Layout>(read_layout(structure_, variable, axes));
     const size_t steps = axes.time_dimension < 0 ? 1 : file_.dimension_length(axes.time_dimension);
-    if (axes.time && part.times.stamps.size() != steps) read_own_times(axes, steps, part);
+    if (axes.time && !axes.lead && part.times.stamps.size() != steps) read_own_times(axes, steps, part);
     if (part.layout->kind == Layout::Kind::stations && part.layout->rows > 1)
       part.notes.push_back(fmt::format("The file gives no positions for {}, so its cells count as stations.", name));
     return part;

@@ -186,8 +186,9 @@ void Structure::find_forecast_axes(const NetcdfVariable& variable, bool by_start
     if (merit(&candidate) > merit(start)) start = &candidate;
   // Beside an axis of leads, a plain time is the start, unless it says that it is the valid time.
   const NetcdfVariable* plain = axes.time->dimensions.size() == 1 ? axes.time : find("time", &variable);
-  if (!start && plain && plain->is_axis && variable.has(plain->dimensions[0]) && lead->is_axis &&
-      plain->name != "valid_time" && (file_.text(plain->id, "standard_name") != "time" || numbers_months(*lead)))
+  if (!start && plain && (plain->dimensions.empty() || (plain->is_axis && variable.has(plain->dimensions[0]))) &&
+      plain->role == Role::time && lead->is_axis && plain->name != "valid_time" &&
+      (file_.text(plain->id, "standard_name") != "time" || numbers_months(*lead)))
     start = plain;
   if (!start) return;
   const int start_dimension = only_dimension(*start), lead_dimension = only_dimension(*lead);

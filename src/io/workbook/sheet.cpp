@@ -65,6 +65,10 @@ std::string Sheet::csv(bool decimal_comma, const std::string& path) const {
   std::ranges::stable_sort(order, {}, [](const Filled* cell) { return std::pair(cell->row, cell->column); });
   const size_t first = std::ranges::min_element(cells_, {}, &Filled::column)->column;
   const size_t last = std::ranges::max_element(cells_, {}, &Filled::column)->column, rows = order.back()->row + 1;
+  constexpr size_t harmless_area = 1'000'000, most_per_filled = 1000;
+  if (rows * (last - first + 1) > std::max(harmless_area, most_per_filled * cells_.size()))
+    throw DataError("{}: the sheet \"{}\" runs to {}, but is nearly all empty; delete its stray cells", path, name_,
+                    cell_name(rows - 1, last));
   const double bytes = bytes_ + static_cast<double>(rows * (last - first + 1) - std::min(cells_.size(), rows));
   require_at_most(bytes, most_table_bytes, "bytes of text", path);
   require_memory(memory_per_byte * bytes, path);
