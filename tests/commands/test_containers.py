@@ -264,13 +264,19 @@ class Dap2(http.server.BaseHTTPRequestHandler):
             ranges = [list(map(int, text.split(":"))) for text in re.findall(r"\[(.*?)]", item)]
             name = item.split("[")[0]
             wanted[name] = variables[name][tuple(slice(r[0], r[-1] + 1) for r in ranges)]
-        lines = [f"Float64 {name}{''.join(f'[{d} = {n}]' for d, n in v.sizes.items())};" for name, v in wanted.items()]
+        lines = [
+            f"Float{8 * v.dtype.itemsize} {name}{''.join(f'[{d} = {n}]' for d, n in v.sizes.items())};"
+            for name, v in wanted.items()
+        ]
         structure = "Dataset {\n" + "\n".join(lines) + "\n} sst;\n"
         labels = [
             name + " { " + " ".join(f'String {key} "{text}";' for key, text in variable.attrs.items()) + " }"
             for name, variable in variables.items()
         ]
-        values = [struct.pack(">2i", v.size, v.size) + v.values.astype(">f8").tobytes() for v in wanted.values()]
+        values = [
+            struct.pack(">2i", v.size, v.size) + v.values.astype(f">f{v.dtype.itemsize}").tobytes()
+            for v in wanted.values()
+        ]
         body = {
             "/dodsC/sst.dds": structure.encode(),
             "/dodsC/sst.das": ("Attributes {\n" + "\n".join(labels) + "\n}\n").encode(),
@@ -287,6 +293,7 @@ class Dap2(http.server.BaseHTTPRequestHandler):
 def test_an_opendap_address_is_its_file_and_keeps_its_password(cli, hindcast, plain, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Dap2) as server:
         server.dataset, server.queries = xr.load_dataset(plain, decode_times=False), []
+        server.dataset["time"] = server.dataset.time.astype(float)
         server.spoil = bytes
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://ann:s3cret@127.0.0.1:{server.server_port}/dodsC/sst"

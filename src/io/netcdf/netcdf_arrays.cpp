@@ -1,11 +1,14 @@
 #include <netcdf.h>
 
+#include <algorithm>
 #include <array>
 
+#include "core/error.hpp"
 #include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/array_file.hpp"
 #include "io/netcdf_file.hpp"
+#include "io/opendap.hpp"
 #include "io/zarr/zarr_store.hpp"
 
 namespace eofcast::io {
@@ -68,12 +71,10 @@ class NetcdfArrays : public ArrayFile {
   }
 
   void read(int variable, const size_t* start, const size_t* count, std::span<float> values) const override {
-    const int id = reach(variable);
-    check_read(nc_get_vara_float(file_->id(), id, start, count, values.data()), variable);
+    read_with(nc_get_vara_float, variable, start, count, values);
   }
   void read(int variable, const size_t* start, const size_t* count, std::span<double> values) const override {
-    const int id = reach(variable);
-    check_read(nc_get_vara_double(file_->id(), id, start, count, values.data()), variable);
+    read_with(nc_get_vara_double, variable, start, count, values);
   }
   std::vector<std::string> strings(int variable) const override { return file_->strings(reach(variable)); }
 
@@ -94,8 +95,17 @@ class NetcdfArrays : public ArrayFile {
     return variable == global ? NetcdfFile::global : places_[variable].second;
   }
 
-  void check_read(int status, int variable) const {
+  template <class Get, class T>
+  void read_with(Get get, int variable, const size_t* start, const size_t* count, std::span<T> values) const {
+    // If a server's reply is cut short, the library leaves values unset and still reports success.
+    constexpr T unset = -1.2345678e-35F;
+    const bool remote = is_opendap(path());
+    if (remote) std::ranges::fill(values, unset);
+    const int id = reach(variable), status = get(file_->id(), id, start, count, values.data());
     if (status != NC_ERANGE) file_->check(status, "read " + variable_name(variable));  // infinities are out of range
+    if (remote && std::ranges::count(values, unset) > 0)
+      throw DataError("{}: cannot read {}, since the server's reply ends early; run again", path(),
+                      variable_name(variable));
   }
 
   std::shared_ptr<const NetcdfFile> file_;

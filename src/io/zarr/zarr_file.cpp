@@ -135,7 +135,9 @@ ZarrArray describe_version_3(const Json& metadata) {
 
 /// `NC_NAT` if there is none.
 nc_type netcdf_type(const ZarrArray& array) {
-  if (array.kind == 'O' || (array.item_size > 0 && array.item_size <= 4 * longest_text && (array.kind == 'S' || array.kind == 'U'))) return NC_STRING;
+  if (array.kind == 'O' ||
+      (array.item_size > 0 && array.item_size <= 4 * longest_text && (array.kind == 'S' || array.kind == 'U')))
+    return NC_STRING;
   const std::map<std::string, nc_type> types = {
       {"f4", NC_FLOAT}, {"f8", NC_DOUBLE}, {"i1", NC_BYTE}, {"i2", NC_SHORT},  {"i4", NC_INT},  {"i8", NC_INT64},
       {"u1", NC_UBYTE}, {"u2", NC_USHORT}, {"u4", NC_UINT}, {"u8", NC_UINT64}, {"b1", NC_UBYTE}};
