@@ -33,9 +33,11 @@ format: .venv/test.installed
 	$(PYTHON) -m ruff format
 
 bench: configure .venv/bench.installed
-	cmake --build build -j $(JOBS) --target $(patsubst bench/%.cpp,bench_%,$(wildcard bench/*.cpp))
+	tools/install-packages profile
+	cmake --build build -j $(JOBS) --target eofcast_cli $(patsubst bench/%.cpp,bench_%,$(wildcard bench/*.cpp))
 	$(PYTHON) bench/training_step.py build
 	$(PYTHON) bench/pod.py build
+	$(PYTHON) bench/whole_run.py build
 
 board: program .venv/test.installed
 	$(PYTHON) bench/board.py build

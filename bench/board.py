@@ -14,6 +14,8 @@ from pathlib import Path
 from measure import measured_run
 
 BOARD = Path(__file__).resolve().parents[2] / "shared" / "board"
+SPELLS = Path(__file__).with_name("spells.py")
+TASKS = "rain-guangxi rain-tropics sealevel-gauges sealevel-grid sst-daily sst-monthly sst-weekly".split()
 
 
 def main() -> None:
@@ -25,20 +27,24 @@ def main() -> None:
     arguments = parser.parse_args()
     if not BOARD.is_dir():
         sys.exit(f"the board is not at {BOARD}")
-    recipes = [BOARD / f"{task}.toml" for task in arguments.tasks] or sorted(BOARD.glob("*.toml"))
+    recipes = [BOARD / f"{task}.toml" for task in arguments.tasks or TASKS]
     settings = [word for setting in arguments.settings for word in ("--set", setting)]
 
-    print("| Task | RMSE | Best reference | Ratio | 80% coverage | Seconds | Peak MB |\n|---|---|---|---|---|---|---|")
+    print("| Task | RMSE | Best reference | Ratio | CRPS | 80% coverage | Calm, lively | Seconds | Peak MB |")
+    print("|" + "---|" * 9)
     ratios, remarks = [], []
     for recipe in recipes:
         with tempfile.TemporaryDirectory() as scratch:
             out = (arguments.keep or Path(scratch)) / recipe.stem
             cost = measured_run([arguments.build / "eofcast", "run", recipe, "--out", out, *settings])
             score = json.loads(subprocess.check_output([sys.executable, "-B", BOARD / "score.py", recipe, out]))
+            spells = subprocess.check_output([sys.executable, "-B", SPELLS, recipe, out], text=True).split()
+            summary = json.loads((out / "summary.json").read_text())
         ratios.append(score["ratio"])
         print(
             f"| {recipe.stem} | {score['rmse']:.4g} | {score['best_reference']} | {score['ratio']:.3f} "
-            f"| {score['coverage_80']:.2f} | {cost.seconds:.0f} | {cost.megabytes:.0f} |",
+            f"| {summary['scores']['all'][summary['model']]['crps']:.4g} | {score['coverage_80']:.2f} "
+            f"| {', '.join(spells)} | {cost.seconds:.0f} | {cost.megabytes:.0f} |",
             flush=True,
         )
         if "nino34_correlation" in score:

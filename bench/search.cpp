@@ -8,10 +8,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "learn/portfolio.hpp"
+#include "study/plan.hpp"
 #include "study/search/held_out.hpp"
 #include "study/search/search.hpp"
-#include "study/steps/pipeline.hpp"
-#include "study/steps/plan.hpp"
 
 namespace {
 
@@ -35,12 +35,15 @@ std::vector<SearchSettings> sizes_of(const std::string& name) {
 
 /// The yardstick: fit the model to the training period as a study would, and forecast from every later week.
 double later_rmse(const Task& task, const Settings& settings, const ModelSettings& model, Monitor& monitor) {
-  const TaskShape shape = steps::shape_of(task, settings);
+  const TaskShape shape = shape_of(task, settings);
   const size_t rows = task.target.series.time.size();
-  const Parts parts = Parts::fit(task, shape.training_rows, portfolio(model, shape), settings, monitor);
-  const search::HeldOut later(parts.frame, task,
-                              {shape.training_rows - 1, rows - shape.leads, rows, shape.leads, rows});
-  return std::sqrt(later.mean_squared_error(*parts.models.front(), monitor));
+  const Frame frame = Frame::fit(task, {shape.training_rows}, settings.transform);
+  const Learner learner = portfolio(model, {}, shape).front();
+  const Random random = Random(settings.seed).fork(shape.training_rows);
+  const ModelPointer fitted =
+      learner.kind->fit(learner, TrainingSet(frame, task, {{shape.training_rows}, shape.leads, random}, monitor));
+  const search::HeldOut later(frame, task, {shape.training_rows - 1, rows - shape.leads, rows, shape.leads, rows});
+  return std::sqrt(later.mean_squared_error(*fitted, monitor));
 }
 
 }  // namespace

@@ -56,13 +56,6 @@ size_t target_training_rows(const TimeAxis& time, const Recipe& recipe) {
   return hindcast.leave_out > 0 ? time.size() : time.size() / 2;
 }
 
-/// The same date in another calendar, or the last day of its month.
-Instant in_calendar(Instant instant, Calendar from, Calendar to) {
-  Date date = to_date(instant, from);
-  date.day = std::min(date.day, days_in_month(date.year, date.month, to));
-  return to_instant(date, to);
-}
-
 }  // namespace
 
 bool is_recipe_path(const std::string& path) { return lower_case(path).ends_with(".toml"); }
@@ -139,7 +132,7 @@ Task read_task(const Recipe& recipe, Monitor& monitor) {
 
   options.training_rows = [&](const TimeAxis& time) {
     const size_t trained = std::clamp<size_t>(target_training_rows(target, recipe), 1, target.size());
-    return time.rows_known_at(in_calendar(target.periods[trained - 1].end, target.calendar, time.calendar));
+    return time.rows_known_at(convert_calendar(target.periods[trained - 1].end, target.calendar, time.calendar));
   };
   for (const InputRecipe& predictor : recipe.predictors)
     task.predictors.push_back(

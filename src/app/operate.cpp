@@ -112,8 +112,7 @@ class Operation {
     if (writer.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
     writer.close();
     file.commit();
-    // A seasonal forecaster knows its years, and says this itself.
-    if (seen > 0 && !task.seasonal())
+    if (seen > 0)
       monitor_.say(
           fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its "
                       "skill by hindcast.nc",
@@ -210,6 +209,8 @@ class Operation {
       if (position == 0 && rows > 0 && known.space.is_grid()) options.last_rows = std::max<size_t>(rows, 3);
       const io::Source& local = local_.inputs()[position]->source;
       Series series = io::read_series(local, options, monitor_);
+      if (const size_t more = forecaster_->rows_needed(&series.time); options.last_rows && more > rows)
+        series = io::read_series(local, {.last_rows = more}, monitor_);
       // A gap at the start of those rows was trimmed away.
       if (options.last_rows && series.time.size() < rows) series = io::read_series(local, {}, monitor_);
       add_silent_stations(series, known.space, local, monitor_);

@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <set>
 #include "app/inputs.hpp"
+#include "app/recipe/binding.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "learn/kinds.hpp"
 #include "study/study.hpp"
 
 namespace eofcast::app {
@@ -30,9 +35,39 @@ std::string describe_test(const HindcastSettings& hindcast, const TimeAxis& time
   return fmt::format("training until {}, then testing until {}", hindcast.train_until, time.label(time.size() - 1));
 }
 
+/// A key that no variant's model reads would be ignored in silence.
+void refuse_idle_keys(const Recipe& recipe, const Task& task) {
+  Settings blank;
+  const std::vector<SettingsTable> defaults = settings_tables(blank);
+  std::map<std::string, std::string> idle;
+  std::set<std::string> read;
+  for (Variant& variant : variants_of(recipe)) {
+    const ModelSettings model = complete(variant.settings, task).model;
+    const std::vector<SettingsTable> tables = settings_tables(variant.settings);
+    for (size_t t = 0; t < tables.size(); ++t) {
+      if (!may_compare(tables[t].name)) continue;
+      for (size_t k = 0; k < tables[t].keys.size(); ++k) {
+        const Key& key = tables[t].keys[k];
+        const std::optional<Entry> value = current_value(key), usual = current_value(defaults[t].keys[k]);
+        if (!value || (usual && value->values == usual->values)) continue;
+        const std::string name = qualified(tables[t].name, key.name);
+        if (reads_key(model, task.seasonal(), key.name)) read.insert(name);
+        idle.emplace(name,
+                     fmt::format("model.kind '{}'{}", model.kind, model.space == "cells" ? " in cell space" : ""));
+      }
+    }
+  }
+  for (const auto& [name, model] : idle) {
+    if (read.contains(name)) continue;
+    throw UsageError("{} has no effect on {} for a target {} a season; remove it", name, model,
+                     task.seasonal() ? "with" : "without");
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const Recipe& recipe, const Task& task) {
+  refuse_idle_keys(recipe, task);
   Plan plan{.recipe = recipe};
   name_variable(plan.recipe.target, task.target.series);
   for (size_t i = 0; i < task.predictors.size(); ++i)

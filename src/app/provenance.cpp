@@ -6,7 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "io/output/checksum.hpp"
-#include "study/seasonal/seasonal_study.hpp"
+#include "transform/season.hpp"
 
 namespace eofcast::app {
 
@@ -32,8 +32,8 @@ io::Attributes Provenance::attributes(const std::string& content) const {
 
 std::string title_of(const Recipe& recipe, const Task& task) {
   if (!recipe.title.empty()) return recipe.title;
-  const Variable variable =
-      task.seasonal() ? seasonal::season_values(task.target).variable : task.target.series.variable;
+  const Variable variable = task.seasonal() ? season_variable(task.target.series.variable, task.target.statistic)
+                                            : task.target.series.variable;
   std::string name = variable.long_name.empty() ? variable.name : variable.long_name;
   // A table of stations does not say what they measure.
   if (name == "value") name = std::filesystem::path(without_secrets(recipe.target.source.files.front())).stem();
@@ -42,14 +42,15 @@ std::string title_of(const Recipe& recipe, const Task& task) {
 
 io::ForecastLayout layout_of(const Task& task, const Settings& settings) {
   const Series& series = task.target.series;
-  io::ForecastLayout layout{
-      .variable = task.seasonal() ? seasonal::season_values(task.target).variable : series.variable,
-      .space = series.space,
-      .calendar = series.time.calendar,
-      .step = series.time.step,
-      .season = task.target.season,
-      .statistic = task.target.statistic,
-      .terciles = task.seasonal() || settings.forecast.terciles};
+  io::ForecastLayout layout{.variable = task.seasonal()
+                                            ? season_variable(task.target.series.variable, task.target.statistic)
+                                            : series.variable,
+                            .space = series.space,
+                            .calendar = series.time.calendar,
+                            .step = series.time.step,
+                            .season = task.target.season,
+                            .statistic = task.target.statistic,
+                            .terciles = task.seasonal() || settings.forecast.terciles};
   for (const Region& region : task.indices) layout.regions.push_back(region.name);
   return layout;
 }

@@ -171,7 +171,7 @@ class Run {
                                   .task = task_,
                                   .verification = study_.verification,
                                   .forecast = study_.forecast ? &*study_.forecast : nullptr,
-                                  .reference = study_.forecast ? &study_.reference : nullptr,
+                                  .reference = study_.forecast ? &study_.forecast->reference : nullptr,
                                   .no_forecast = study_.forecast ? "" : no_forecast(),
                                   .exhibits = std::move(study_.exhibits),
                                   .notes = all_notes(),

@@ -6,6 +6,7 @@
 #include "app/inputs.hpp"
 #include "core/error.hpp"
 #include "io/output/model_file.hpp"
+#include "study/migration.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -92,9 +93,18 @@ StoredModel StoredModel::of(const Recipe& recipe, const Task& task, Archive pipe
 }
 
 StoredModel StoredModel::load(const std::string& path) {
-  const Archive archive = io::read_model_file(path);
-  return {archive.get<std::string>("recipe"), load_list(archive.child("inputs"), load_input),
-          load_list(archive.child("indices"), load_region), archive.child("pipeline")};
+  Archive archive = io::read_model_file(path);
+  StoredModel model{archive.get<std::string>("recipe"), load_list(archive.child("inputs"), load_input),
+                    load_list(archive.child("indices"), load_region), archive.take("pipeline")};
+  require_intact(!model.inputs.empty());
+  if (archive.count("format_version") == 1) {
+    const Recipe recipe = recipe_of(parse_document(model.recipe, path), "/");
+    const auto& target = model.inputs.front();
+    model.pipeline = pipeline_of_format_1(std::move(model.pipeline),
+                                          input_of(recipe.target, 0, {target.variable, target.time, target.space}),
+                                          model.indices, recipe.settings);
+  }
+  return model;
 }
 
 void StoredModel::save(const io::Destination& destination, const Provenance& provenance) && {

@@ -16,8 +16,8 @@
 #include "io/output/forecast_reader.hpp"
 #include "io/output/run_folder.hpp"
 #include "report/report.hpp"
-#include "study/seasonal/seasonal_study.hpp"
 #include "study/study.hpp"
+#include "transform/season.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -69,7 +69,7 @@ class Pairing {
     Series& series = task_.target.series;
     conform_calendar(series.time, file_.layout().calendar, parties_);
     keep_common_locations(series);
-    if (task_.seasonal()) seasons_ = seasonal::season_values(task_.target);
+    if (task_.seasonal()) seasons_ = seasons_of(task_.target);
     conform_units(seasons_ ? *seasons_ : series, file_.layout().variable.units, parties_);
     task_.indices = index_regions(recipe_.indices, series);
     leads_ = LeadSteps::of(file_, observed().time, task_.seasonal(), parties_.wanted);

@@ -18,17 +18,17 @@ struct YearAngle {
 
 /// An issue time of the training period. `IssueSource` answers the same questions from a history.
 struct TrainingSource {
-  const Training& training;
+  const TrainingSet& training;
   const Timelines& timelines;
-  /// For each lattice: node x row.
+  /// For each mesh: node x row.
   const std::vector<Matrix<float>>& area_means;
   size_t row;
   YearAngle angle;
 
   float value(size_t place, size_t lag) const { return timelines.of(place)[row - lag]; }
   float trailing(size_t place, size_t k) const { return timelines.trailing_mean(place, row, training.frame.spans[k]); }
-  std::span<const float> indices(size_t lag) const { return training.driver_indices.row(row - lag); }
-  const std::vector<Matrix<float>>& local_drivers() const { return training.local_drivers; }
+  std::span<const float> indices(size_t lag) const { return training.predictor_indices.row(row - lag); }
+  const std::vector<Matrix<float>>& local_predictors() const { return training.local_predictors; }
 };
 
 struct IssueSource {
@@ -41,11 +41,11 @@ struct IssueSource {
 
   float value(size_t place, size_t lag) const { return recent(place, row - lag); }
   float trailing(size_t place, size_t k) const { return history.trailing(k, place); }
-  std::span<const float> indices(size_t lag) const { return history.driver_indices.row(row - lag); }
-  const std::vector<Matrix<float>>& local_drivers() const { return history.local_drivers; }
+  std::span<const float> indices(size_t lag) const { return history.predictor_indices.row(row - lag); }
+  const std::vector<Matrix<float>>& local_predictors() const { return history.local_predictors; }
 };
 
-/// One case for each place. Inputs are differences, so that a model learnt in a cool past holds in a warm present.
+/// One example for each place. Inputs are differences, so that a model learnt in a cool past holds in a warm present.
 struct CellDesign final : Design {
   size_t window = 1, leads = 1;
   /// How many steps of each neighbour are seen.
@@ -60,9 +60,9 @@ struct CellDesign final : Design {
   size_t own_inputs() const { return predict_change ? 2 : 1; }
   bool offers_level(const Frame& frame) const { return predict_change && frame.has_steady_mean; }
 
-  Shape shape(const Frame& frame) const override {
+  ExampleShape shape(const Frame& frame) const override {
     return {.window = window,
-            .inputs = own_inputs() + around.areas.size() + frame.driver_indices() + frame.local_drivers(),
+            .inputs = own_inputs() + around.areas.size() + frame.predictor_indices() + frame.local_predictors(),
             .statics = (offers_level(frame) ? 1 : 0) + trailing_inputs(frame) + (extra.season ? 6 : 0) +
                        around.neighbour_count() * neighbour_steps + around.position.columns(),
             .leads = leads};
@@ -76,10 +76,12 @@ struct CellDesign final : Design {
   /// Returns the anomaly from which the targets are measured.
   template <class Source>
   float write_input(const Frame& frame, const Source& source, size_t place, float* out) const {
+    const size_t step_inputs =
+        own_inputs() + around.areas.size() + source.indices(0).size() + source.local_predictors().size();
     const float gain = 1 / around.scale[place], now = source.value(place, 0), level = baseline(frame, source, place);
     const float origin = predict_change ? now : level;
     float window_sum = 0;
-    write_areas(source, place, out + own_inputs(), shape(frame).inputs);
+    write_areas(source, place, out + own_inputs(), step_inputs);
     for (size_t lag = window; lag-- > 0;) {
       const float value = source.value(place, lag);
       window_sum += value - level;
@@ -87,7 +89,7 @@ struct CellDesign final : Design {
       if (predict_change) *out++ = (value - source.value(place, lag + 1)) * gain;
       out += around.areas.size();
       for (const float index : source.indices(lag)) *out++ = index;
-      for (const Matrix<float>& field : source.local_drivers()) *out++ = field(source.row - lag, place);
+      for (const Matrix<float>& field : source.local_predictors()) *out++ = field(source.row - lag, place);
     }
     if (offers_level(frame)) *out++ = (now - level) * gain;
     for (size_t k = 0; k < trailing_inputs(frame); ++k) *out++ = (source.trailing(place, k) - origin) * gain;
@@ -154,7 +156,7 @@ struct CellDesign final : Design {
     return out;
   }
 
-  std::unique_ptr<Cases> cases(const Training& training) const override;
+  std::unique_ptr<Examples> examples(const TrainingSet& training) const override;
 
   Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const override {
     Matrix<float> recent(frame.places(), history.recent.rows());
@@ -185,16 +187,16 @@ struct CellDesign final : Design {
     archive.put_count("window", window);
     archive.put_count("leads", leads);
     archive.put_count("neighbour_steps", neighbour_steps);
-    archive.put_count("predict_change", predict_change ? 1 : 0);
+    archive.put_flag("predict_change", predict_change);
     archive.put_child("extra_inputs", extra.save());
     archive.put_child("surroundings", around.save());
     return archive;
   }
 };
 
-class CellCases final : public Cases {
+class CellExamples final : public Examples {
  public:
-  CellCases(const CellDesign& design, const Training& training)
+  CellExamples(const CellDesign& design, const TrainingSet& training)
       : design_(design),
         training_(training),
         timelines_(training.timelines()),
@@ -211,7 +213,7 @@ class CellCases final : public Cases {
   }
 
   float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
-    // A random case is spread over the whole field. Asking for all its pieces at once lets their waits overlap.
+    // A random example is spread over the whole field. Asking for all its pieces at once lets their waits overlap.
     __builtin_prefetch(timelines_.of(site) + row);
     for (const size_t other : design_.around.neighbours_of(site)) __builtin_prefetch(timelines_.of(other) + row);
     for (size_t area = 0; area < area_means_.size(); ++area)
@@ -231,22 +233,22 @@ class CellCases final : public Cases {
   bool observed(size_t row, size_t place) const { return complete_[place] || training_.anomalies.observed(row, place); }
 
   const CellDesign& design_;
-  const Training& training_;
+  const TrainingSet& training_;
   const Timelines& timelines_;
   std::vector<Matrix<float>> area_means_;
   std::vector<YearAngle> angles_;
   std::vector<double> weight_;
-  /// Spares most cases a look at the raw field, which is far away in memory.
+  /// Spares most examples a look at the raw field, which is far away in memory.
   std::vector<char> complete_ = training_.anomalies.complete_places();
 };
 
-std::unique_ptr<Cases> CellDesign::cases(const Training& training) const {
-  return std::make_unique<CellCases>(*this, training);
+std::unique_ptr<Examples> CellDesign::examples(const TrainingSet& training) const {
+  return std::make_unique<CellExamples>(*this, training);
 }
 
 }  // namespace
 
-DesignPointer fit_cell_design(const Learner& learner, const Training& training) {
+DesignPointer fit_cell_design(const Learner& learner, const TrainingSet& training) {
   const Frame& frame = training.frame;
   auto design = std::make_shared<CellDesign>();
   design->window = learner.settings.window.value();
@@ -265,7 +267,7 @@ DesignPointer load_cell_design(const Archive& archive) {
   design->window = archive.count("window");
   design->leads = archive.count("leads");
   design->neighbour_steps = archive.count("neighbour_steps");
-  design->predict_change = archive.count("predict_change") != 0;
+  design->predict_change = archive.flag("predict_change");
   design->extra = ExtraInputs::load(archive.child("extra_inputs"));
   design->around = Surroundings::load(archive.child("surroundings"));
   return design;

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "core/vector_math.hpp"
 
 namespace eofcast {
 
-void fit_damping(View<const float> values, size_t span, View<float> slopes, View<const float> observed) {
+EOFCAST_WIDE void fit_damping(View<const float> values, size_t span, View<float> slopes, View<const float> observed) {
   const size_t count = values.columns();
   const Matrix<float> level = trailing_means(values, span);
   Matrix<float> seen(values.rows(), count, 1.0F);
@@ -29,7 +30,7 @@ void fit_damping(View<const float> values, size_t span, View<float> slopes, View
       slopes(lead, i) = squares(lead, i) > 0 ? std::clamp(products(lead, i) / squares(lead, i), -1.0F, 1.0F) : 0;
 }
 
-Matrix<float> fit_damping(const Training& training, size_t span,
+Matrix<float> fit_damping(const TrainingSet& training, size_t span,
                           const std::function<void(size_t first, View<float> block)>& explain) {
   Matrix<float> slopes(training.leads, training.frame.places());
   const std::span<const float> coverage = training.frame.climate.climatology.coverage();

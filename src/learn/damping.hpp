@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "learn/training.hpp"
+#include "learn/training_set.hpp"
 
 namespace eofcast {
 
@@ -12,7 +12,7 @@ namespace eofcast {
 void fit_damping(View<const float> values, size_t span, View<float> slopes, View<const float> observed = {});
 
 /// The same for every place, as lead x place. `explain` may first take out of each block what a model accounts for.
-Matrix<float> fit_damping(const Training& training, size_t span,
+Matrix<float> fit_damping(const TrainingSet& training, size_t span,
                           const std::function<void(size_t first, View<float> block)>& explain = {});
 
 }  // namespace eofcast

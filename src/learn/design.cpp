@@ -14,16 +14,15 @@ ExtraInputs ExtraInputs::of(const ModelSettings& settings, const Frame& frame) {
 
 Archive ExtraInputs::save() const {
   Archive archive;
-  archive.put_count("neighbours", neighbours ? 1 : 0);
-  archive.put_count("position", position ? 1 : 0);
-  archive.put_count("season", season ? 1 : 0);
-  archive.put_count("trailing_means", trailing_means ? 1 : 0);
+  archive.put_flag("neighbours", neighbours);
+  archive.put_flag("position", position);
+  archive.put_flag("season", season);
+  archive.put_flag("trailing_means", trailing_means);
   return archive;
 }
 
 ExtraInputs ExtraInputs::load(const Archive& archive) {
-  return {archive.count("neighbours") != 0, archive.count("position") != 0, archive.count("season") != 0,
-          archive.count("trailing_means") != 0};
+  return {archive.flag("neighbours"), archive.flag("position"), archive.flag("season"), archive.flag("trailing_means")};
 }
 
 }  // namespace eofcast

@@ -7,20 +7,20 @@
 
 namespace eofcast {
 
-/// The layout of one case: `window` steps of `inputs` values, oldest first, then `statics`; and `leads` groups of
+/// The layout of one example: `window` steps of `inputs` values, oldest first, then `statics`; and `leads` groups of
 /// `outputs_per_lead` values to predict.
-struct Shape {
+struct ExampleShape {
   size_t window = 1, inputs = 0, statics = 0, leads = 1, outputs_per_lead = 1;
 
   size_t input_size() const { return window * inputs + statics; }
   size_t output_size() const { return leads * outputs_per_lead; }
 };
 
-/// The cases of a training period: one for each row of issue and site. They are cut from the record on request.
-class Cases {
+/// The examples of a training period: one for each row of issue and site. They are cut from the record on request.
+class Examples {
  public:
-  virtual ~Cases() = default;
-  /// Writes a case and returns its weight. A target that was not observed is `missing_value`.
+  virtual ~Examples() = default;
+  /// Writes an example and returns its weight. A target that was not observed is `missing_value`.
   virtual float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const = 0;
 
   /// The rows whose inputs and targets all lie in the training period.
@@ -38,10 +38,10 @@ class Design {
   virtual ~Design() = default;
 
   /// Refers to the training period and to this design.
-  virtual std::unique_ptr<Cases> cases(const Training& training) const = 0;
+  virtual std::unique_ptr<Examples> examples(const TrainingSet& training) const = 0;
   /// Anomalies as lead x place.
   virtual Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const = 0;
-  virtual Shape shape(const Frame& frame) const = 0;
+  virtual ExampleShape shape(const Frame& frame) const = 0;
   virtual size_t lookback() const = 0;
   virtual const ModalBasis* basis() const { return nullptr; }
   /// Completes "... in": "20 modes", "cell space".
@@ -61,9 +61,9 @@ struct ExtraInputs {
   static ExtraInputs load(const Archive& archive);
 };
 
-DesignPointer fit_modal_design(const Learner& learner, const Training& training);
+DesignPointer fit_modal_design(const Learner& learner, const TrainingSet& training);
 DesignPointer load_modal_design(const Archive& archive);
-DesignPointer fit_cell_design(const Learner& learner, const Training& training);
+DesignPointer fit_cell_design(const Learner& learner, const TrainingSet& training);
 DesignPointer load_cell_design(const Archive& archive);
 
 }  // namespace eofcast

@@ -44,11 +44,8 @@ class DriftModel final : public Model {
 
   bool reads_cycle_drift() const override { return drift_ == Drift::cycle_ahead || drift_ == Drift::cycle_now; }
   std::string description() const override { return descriptions[static_cast<size_t>(drift_)]; }
-  ModelPointer updated(const Training& /*training*/) const override { return make_drift_model(drift_); }
-
   Archive save() const override {
     Archive archive;
-    archive.put("type", std::string("drift"));
     archive.put_count("drift", static_cast<size_t>(drift_));
     return archive;
   }
@@ -59,13 +56,15 @@ class DriftModel final : public Model {
 
 }  // namespace
 
-ModelPointer make_drift_model(Drift drift) { return std::make_shared<DriftModel>(drift); }
+ModelPointer fit_drift_model(const Learner& learner, const TrainingSet& /*training*/) {
+  return std::make_shared<DriftModel>(learner.drift.value());
+}
 
 ModelPointer load_drift_model(const Archive& archive) {
   const size_t drift = archive.count("drift");
   if (drift >= descriptions.size())
     throw DataError("the stored model has an unknown correction; upgrade eofcast or run its recipe again");
-  return make_drift_model(static_cast<Drift>(drift));
+  return std::make_shared<DriftModel>(static_cast<Drift>(drift));
 }
 
 }  // namespace eofcast

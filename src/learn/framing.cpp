@@ -5,14 +5,15 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "learn/kinds.hpp"
 
 namespace eofcast {
 namespace {
 
-class ScaledCases final : public Cases {
+class ScaledExamples final : public Examples {
  public:
-  ScaledCases(std::unique_ptr<Cases> raw, const Scaler& inputs, const Scaler& targets)
-      : Cases(*raw), raw_(std::move(raw)), inputs_(inputs), targets_(targets) {}
+  ScaledExamples(std::unique_ptr<Examples> raw, const Scaler& inputs, const Scaler& targets)
+      : Examples(*raw), raw_(std::move(raw)), inputs_(inputs), targets_(targets) {}
 
   float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
     const float weight = raw_->fill(row, site, input, target);
@@ -22,48 +23,51 @@ class ScaledCases final : public Cases {
   }
 
  private:
-  std::unique_ptr<Cases> raw_;
+  std::unique_ptr<Examples> raw_;
   const Scaler &inputs_, &targets_;
 };
 
 }  // namespace
 
-std::vector<size_t> rows_of(const Cases& cases) {
-  std::vector<size_t> rows(cases.end_row - cases.first_row);
-  std::iota(rows.begin(), rows.end(), cases.first_row);
+std::vector<size_t> rows_of(const Examples& examples) {
+  std::vector<size_t> rows(examples.end_row - examples.first_row);
+  std::iota(rows.begin(), rows.end(), examples.first_row);
   return rows;
 }
 
-CaseTable draw_cases(const Cases& cases, const Shape& shape, std::span<const size_t> rows, size_t most, Random random) {
-  const size_t all = rows.size() * cases.sites, count = std::min(all, most);
+ExampleTable draw_examples(const Examples& examples, const ExampleShape& shape, std::span<const size_t> rows,
+                           size_t most, Random random) {
+  const size_t all = rows.size() * examples.sites, count = std::min(all, most);
   std::vector<size_t> picks(count);
   for (size_t i = 0; i < count; ++i) picks[i] = count == all ? i : random.below(all);
   std::ranges::sort(picks);
-  CaseTable table{
+  ExampleTable table{
       {count, shape.input_size()}, {count, shape.output_size()}, std::vector<float>(count), std::vector<size_t>(count)};
   parallel_blocks(count, 1024, [&](size_t first, size_t size) {
     for (size_t i = first; i < first + size; ++i) {
-      table.rows[i] = rows[picks[i] / cases.sites];
-      table.weights[i] = cases.fill(table.rows[i], picks[i] % cases.sites, table.inputs.row(i), table.targets.row(i));
+      table.rows[i] = rows[picks[i] / examples.sites];
+      table.weights[i] =
+          examples.fill(table.rows[i], picks[i] % examples.sites, table.inputs.row(i), table.targets.row(i));
     }
   });
   return table;
 }
 
-Framing Framing::fit(const Learner& learner, const Training& training) {
+Framing Framing::fit(const Learner& learner, const TrainingSet& training) {
   DesignPointer design =
       learner.settings.space == "cells" ? fit_cell_design(learner, training) : fit_modal_design(learner, training);
-  const Shape shape = design->shape(training.frame);
+  const ExampleShape shape = design->shape(training.frame);
   if (training.first_issue(design->lookback()) + shape.leads >= training.rows()) {
     throw DataError(
         "{} steps are too few to learn {} leads from a window of {}; use a longer record or a shorter window",
         training.rows(), shape.leads, shape.window);
   }
-  const auto cases = design->cases(training);
-  const CaseTable sample = draw_cases(*cases, shape, rows_of(*cases), 20'000, training.random.fork("scaling"));
+  const auto examples = design->examples(training);
+  const ExampleTable sample =
+      draw_examples(*examples, shape, rows_of(*examples), 20'000, training.random.fork("scaling"));
 
   using Method = Scaler::Method;
-  const std::string& scaling = is_network_kind(learner.settings.kind) ? training.frame.settings.scaling : "standard";
+  const std::string& scaling = learner.kind->is(ModelKind::network) ? training.frame.settings.scaling : "standard";
   const Method method = scaling == "standard" ? Method::standard : scaling == "range" ? Method::range : Method::none;
   // An input keeps one scale through the window. Standard scaling gives all targets one scale, so that the loss is
   // the error of the field.
@@ -76,8 +80,8 @@ Framing Framing::fit(const Learner& learner, const Training& training) {
           Scaler::fit(sample.targets, target_groups, method == Method::standard ? Method::size : method)};
 }
 
-std::unique_ptr<Cases> Framing::cases(const Training& training) const {
-  return std::make_unique<ScaledCases>(design_->cases(training), inputs_, targets_);
+std::unique_ptr<Examples> Framing::examples(const TrainingSet& training) const {
+  return std::make_unique<ScaledExamples>(design_->examples(training), inputs_, targets_);
 }
 
 Matrix<float> Framing::forecast(const Frame& frame, const History& history, const Map& map) const {

@@ -5,29 +5,30 @@
 
 namespace eofcast {
 
-/// Some cases, stored.
-struct CaseTable {
+/// Some examples, stored.
+struct ExampleTable {
   Matrix<float> inputs, targets;
   std::vector<float> weights;
   /// The row of issue of each, ascending.
   std::vector<size_t> rows;
 };
 
-/// Every case at some rows, or a random draw of `most` if there are more.
-CaseTable draw_cases(const Cases& cases, const Shape& shape, std::span<const size_t> rows, size_t most, Random random);
+/// Every example at some rows, or a random draw of `most` if there are more.
+ExampleTable draw_examples(const Examples& examples, const ExampleShape& shape, std::span<const size_t> rows,
+                           size_t most, Random random);
 
-/// Every row of issue of some cases.
-std::vector<size_t> rows_of(const Cases& cases);
+/// Every row of issue of some examples.
+std::vector<size_t> rows_of(const Examples& examples);
 
 /// A design with its inputs and targets scaled to the training period.
 class Framing {
  public:
-  /// Throws `DataError` if the training period holds too few cases.
-  static Framing fit(const Learner& learner, const Training& training);
+  /// Throws `DataError` if the training period holds too few examples.
+  static Framing fit(const Learner& learner, const TrainingSet& training);
 
   const Design& design() const { return *design_; }
-  /// Scaled cases. They refer to the training period and to this framing.
-  std::unique_ptr<Cases> cases(const Training& training) const;
+  /// Scaled examples. They refer to the training period and to this framing.
+  std::unique_ptr<Examples> examples(const TrainingSet& training) const;
   /// `map` works on scaled values.
   Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const;
   const Scaler& target_scaler() const { return targets_; }

@@ -1,9 +1,11 @@
 #include "learn/history.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/parallel.hpp"
 #include "core/vector_math.hpp"
+#include "transform/season.hpp"
 
 namespace eofcast {
 namespace {
@@ -14,17 +16,17 @@ void shift_up(Matrix<float>& window, size_t rows) {
 
 }  // namespace
 
-DriverRows::DriverRows(const Frame& frame, const Task& task) : frame_(&frame), time_(&task.target.series.time) {
-  for (size_t i = 0; i < frame.drivers.size(); ++i) readers_.emplace_back(frame.drivers[i], task.predictors[i].series);
+PredictorRows::PredictorRows(const Frame& frame, const Task& task) : frame_(&frame), time_(&task.target.series.time) {
+  for (size_t i = 0; i < frame.predictors.size(); ++i) readers_.emplace_back(frame.predictors[i], task.predictors[i]);
 }
 
-void DriverRows::read(size_t row, size_t at, View<float> indices, std::vector<Matrix<float>>& local) {
+void PredictorRows::read(size_t row, size_t at, View<float> indices, std::vector<Matrix<float>>& local) {
   size_t column = 0, field = 0;
   for (size_t i = 0; i < readers_.size(); ++i) {
-    const Driver& driver = frame_->drivers[i];
-    readers_[i].read(time_->periods[row], time_->calendar, indices.row(at).subspan(column),
-                     driver.is_local() ? local[field++].row(at) : std::span<float>());
-    column += driver.indices();
+    const PredictorTransform& predictor = frame_->predictors[i];
+    readers_[i].read(*time_, row, indices.row(at).subspan(column),
+                     predictor.is_local() ? local[field++].row(at) : std::span<float>());
+    column += predictor.indices();
   }
 }
 
@@ -32,14 +34,15 @@ HistoryStream::HistoryStream(const Frame& frame, const Task& task, size_t lookba
     : frame_(&frame),
       time_(&task.target.series.time),
       anomalies_(Past(task.target.series), frame.climate),
-      drivers_(frame, task),
+      predictors_(frame, task),
       sums_(frame.spans.size(), frame.places()),
       wave_sums_(with_cycle_drift ? std::tuple_size_v<YearWaves> : 0, frame.places()),
+      changes_(frame.years.empty() ? History::volatility_span : 0, frame.places(), missing_value),
       history_{.recent = {lookback, frame.places()},
                .trailing = {frame.spans.size(), frame.places()},
                .baseline = std::vector<float>(frame.places()),
-               .driver_indices = {lookback, frame.driver_indices()},
-               .local_drivers = std::vector(frame.local_drivers(), Matrix<float>(lookback, frame.places()))} {}
+               .predictor_indices = {lookback, frame.predictor_indices()},
+               .local_predictors = std::vector(frame.local_predictors(), Matrix<float>(lookback, frame.places()))} {}
 
 const History& HistoryStream::at(size_t row, size_t leads) {
   advance_sums(row + 1);
@@ -48,7 +51,15 @@ const History& HistoryStream::at(size_t row, size_t leads) {
   history_.last_observed = anomalies_.last_observed(row);
   history_.phases.clear();
   for (size_t lead = 0; lead <= leads; ++lead) history_.phases.push_back(time_->phase(row, lead));
+  history_.year = closing_year(time_->period_after(row, 1), time_->calendar);
+  history_.predictor_fields.clear();
+  history_.staleness = 0;
+  for (const PredictorReader& reader : predictors_.readers()) {
+    history_.predictor_fields.push_back(reader.field());
+    history_.staleness = std::max(history_.staleness, reader.unknown_share());
+  }
   if (!wave_sums_.empty()) advance_cycle(row + 1);
+  advance_volatility(row + 1);
   end_ = row + 1;
   return history_;
 }
@@ -112,15 +123,41 @@ void HistoryStream::advance_cycle(size_t end) {
   });
 }
 
+void HistoryStream::advance_volatility(size_t end) {
+  const size_t span = changes_.rows(), places = frame_->places();
+  history_.volatility.assign(places, 1);
+  if (span == 0) return;
+  Matrix<float> pair(2, places);
+  for (size_t row = std::max({end_, end - std::min(end, span), size_t{1}}); row < end; ++row) {
+    anomalies_.read_observed(row - 1, 0, pair);
+    for (size_t i = 0; i < places; ++i) changes_(row % span, i) = (pair(1, i) - pair(0, i)) * (pair(1, i) - pair(0, i));
+  }
+  // A change that was not observed counts as a usual one.
+  const Climate& climate = frame_->climate;
+  std::vector<float> usual(places), sums(places);
+  for (size_t i = 0; i < places; ++i) usual[i] = 2 * climate.variance[i] * (1 - climate.persistence[i]);
+  for (size_t back = span; back > 0; --back) {
+    const float* change = changes_.row((end + span - back) % span).data();
+    for (size_t i = 0; i < places; ++i) {
+      const float seen = change[i], otherwise = usual[i];
+      sums[i] += std::isnan(seen) ? otherwise : seen;
+    }
+  }
+  for (size_t i = 0; i < places; ++i)
+    if (climate.varies(i) && std::isnormal(usual[i]))
+      history_.volatility[i] = sums[i] / (usual[i] * static_cast<float>(span));
+}
+
 void HistoryStream::advance_window(size_t end) {
   const size_t lookback = history_.recent.rows(), fresh = std::min(lookback, end - end_);
   shift_up(history_.recent, fresh);
-  shift_up(history_.driver_indices, fresh);
-  for (Matrix<float>& field : history_.local_drivers) shift_up(field, fresh);
+  shift_up(history_.predictor_indices, fresh);
+  for (Matrix<float>& field : history_.local_predictors) shift_up(field, fresh);
   for (size_t row = end - fresh; row < end; ++row) {
     const size_t step = lookback - (end - row);
     std::ranges::copy(anomalies_.row(row), history_.recent.row(step).begin());
-    drivers_.read(row, step, history_.driver_indices, history_.local_drivers);
+    anomalies_.bridge_gaps(row, history_.recent.view().row_range(0, step + 1));
+    predictors_.read(row, step, history_.predictor_indices, history_.local_predictors);
   }
 }
 

@@ -21,27 +21,39 @@ struct History {
   Matrix<float> cycle_drift;
   /// The last anomaly actually observed, where `recent` fills gaps.
   std::vector<float> last_observed;
-  /// Step x index, and for each local driver step x place.
-  Matrix<float> driver_indices;
-  std::vector<Matrix<float>> local_drivers;
+  /// Step x index, and for each local predictor step x place.
+  Matrix<float> predictor_indices;
+  std::vector<Matrix<float>> local_predictors;
+  /// Each predictor's scaled anomalies at the issue time.
+  std::vector<std::span<const float>> predictor_fields;
+  /// The greatest share of a predictor's variance that is unknown, because it is late.
+  double staleness = 0;
+  /// Steps: each place's mean squared change over the last `volatility_span` steps, over that in training.
+  std::vector<float> volatility;
   /// The phase of the year at the issue time and at each lead.
   std::vector<double> phases;
+  /// In which the first lead ends.
+  int year = 0;
+
+  /// Long enough to measure a variance to a third, and short enough to notice a stormy spell.
+  static constexpr size_t volatility_span = 20;
 
   size_t leads() const { return phases.size() - 1; }
   std::span<const float> now() const { return recent.row(recent.rows() - 1); }
 };
 
-/// Reads the drivers of a task at the target's rows.
-class DriverRows {
+/// Reads the predictors of a task at the target's rows.
+class PredictorRows {
  public:
-  DriverRows(const Frame& frame, const Task& task);
-  /// Writes the drivers of a target row to row `at` of the outputs.
+  PredictorRows(const Frame& frame, const Task& task);
+  /// Writes the predictors of a target row to row `at` of the outputs.
   void read(size_t row, size_t at, View<float> indices, std::vector<Matrix<float>>& local);
+  const std::vector<PredictorReader>& readers() const { return readers_; }
 
  private:
   const Frame* frame_;
   const TimeAxis* time_;
-  std::vector<DriverReader> readers_;
+  std::vector<PredictorReader> readers_;
 };
 
 /// Walks forward through a record and gives the history at each issue time, keeping only running sums.
@@ -61,17 +73,20 @@ class HistoryStream {
   void advance_sums(size_t end);
   void advance_window(size_t end);
   void advance_cycle(size_t end);
+  void advance_volatility(size_t end);
 
   const Frame* frame_;
   const TimeAxis* time_;
   Anomalies anomalies_;
-  DriverRows drivers_;
+  PredictorRows predictors_;
   /// The rows before this one are in the sums and the window.
   size_t end_ = 0;
   Matrix<double> sums_;
   /// Wave x place: the sums of anomaly times wave over the baseline. Empty unless asked for.
   Matrix<double> wave_sums_;
   std::vector<YearWaves> waves_;
+  /// The squared changes of the latest rows, each at its row modulo their number; missing at a gap.
+  Matrix<float> changes_;
   History history_;
 };
 

@@ -43,12 +43,40 @@ void stabilise(Matrix<double>& stacked) {
   for (double& value : stacked.flat()) value *= most_growth / growth;
 }
 
-Matrix<double> fit_operator(const Training& training, View<const float> departures, bool seasonal) {
+/// Index x index: a penalty on the mixtures of the predictors' indices that only repeat the target's modes. Their
+/// difference from the modes' departures is the baseline, which never fades, and would take over the operator.
+Matrix<double> repetition_penalty(View<const float> track, View<const float> indices) {
+  constexpr double repeated_share = 0.95, rounding = 1e-9, strength = 1e6;
+  const auto modes = Matrix<double>::copy_of(track), given = Matrix<double>::copy_of(indices);
+  Matrix<double> penalty(given.columns(), given.columns());
+  if (modes.empty() || given.empty()) return penalty;
+  // The indices, turned into uncorrelated series of length 1.
+  const Matrix<double> squares = linalg::gram(given);
+  linalg::Spectrum axes = linalg::eigen_symmetric(squares);
+  for (size_t i = 0; i < axes.values.size(); ++i)
+    for (double& value : axes.vectors.row(i))
+      value *= axes.values[i] > rounding * axes.values[0] ? 1 / std::sqrt(axes.values[i]) : 0;
+  const Matrix<double> cross =
+      linalg::multiply(linalg::multiply(modes, given, {.transpose_a = true}), axes.vectors, {.transpose_b = true});
+  const linalg::Spectrum explained = linalg::eigen_symmetric(
+      linalg::multiply(cross, linalg::solve_symmetric(linalg::gram(modes), cross), {.transpose_a = true}));
+  const size_t count = std::ranges::count_if(explained.values, [](double share) { return share > repeated_share; });
+  if (count == 0) return penalty;
+  const Matrix<double> repeats =
+      linalg::multiply(linalg::multiply(explained.vectors.view().row_range(0, count), axes.vectors), squares);
+  linalg::multiply_into(penalty, repeats, repeats, {.transpose_a = true, .scale = strength});
+  return penalty;
+}
+
+Matrix<double> fit_operator(const TrainingSet& training, const ModalBasis& basis, bool seasonal) {
+  const Matrix<float> track = basis.track(training),
+                      departures = departures_from_trailing_mean(track, basis.baseline_span());
   // In years of imaginary data in which the operator does not vary: its seasonal part is the harder to estimate.
   constexpr double seasonal_prior_years = 15;
-  const size_t modes = departures.columns(), size = modes + training.driver_indices.columns(), terms = seasonal ? 3 : 1;
+  const size_t modes = departures.columns(), size = modes + training.predictor_indices.columns(),
+               terms = seasonal ? 3 : 1;
   const auto state = [&](size_t row, size_t i) {
-    return i < modes ? departures(row, i) : training.driver_indices(row, i - modes);
+    return i < modes ? departures(row, i) : training.predictor_indices(row, i - modes);
   };
   const size_t first = training.first_issue(1), pairs = training.rows() - 1 - first;
   Matrix<double> from(pairs, terms * size), to(pairs, size);
@@ -62,6 +90,10 @@ Matrix<double> fit_operator(const Training& training, View<const float> departur
   }
   Matrix<double> gram = linalg::gram(from);
   for (size_t i = 0; i < gram.rows(); ++i) gram(i, i) *= 1 + (i < size ? 1e-6 : seasonal_prior_years / years);
+  const Matrix<double> penalty = repetition_penalty(track, training.predictor_indices);
+  for (size_t corner = modes; corner < gram.rows() && !penalty.empty(); corner += size)
+    for (size_t a = 0; a < penalty.rows(); ++a)
+      for (size_t b = 0; b < penalty.rows(); ++b) gram(corner + a, corner + b) += penalty(a, b);
   Matrix<double> stacked = linalg::solve_symmetric(gram, linalg::multiply(from, to, {.transpose_a = true}));
   stabilise(stacked);
   return stacked;
@@ -71,17 +103,10 @@ class InverseModel final : public Model {
  public:
   InverseModel(ModalBasis basis, Matrix<double> stacked) : basis_(std::move(basis)), stacked_(std::move(stacked)) {}
 
-  static ModelPointer fit(ModalBasis basis, bool seasonal, const Training& training) {
-    const Matrix<float> departures = departures_from_trailing_mean(basis.track(training), basis.baseline_span());
-    Matrix<double> stacked =
-        fit_operator(training, departures, seasonal && training.frame.climate.climatology.has_seasons());
-    return std::make_shared<InverseModel>(std::move(basis), std::move(stacked));
-  }
-
   Matrix<float> forecast(const Frame& /*frame*/, const History& history) const override {
     std::vector<float> today = basis_.encode(basis_.departure(history));
-    const auto drivers = history.driver_indices.row(history.driver_indices.rows() - 1);
-    today.insert(today.end(), drivers.begin(), drivers.end());
+    const auto predictors = history.predictor_indices.row(history.predictor_indices.rows() - 1);
+    today.insert(today.end(), predictors.begin(), predictors.end());
 
     auto state = Matrix<double>::copy_of(View<float>(today.data(), 1, today.size()));
     Matrix<float> path(history.leads(), basis_.size());
@@ -99,11 +124,8 @@ class InverseModel final : public Model {
                        seasonal() ? " that varies with the season" : "");
   }
 
-  ModelPointer updated(const Training& training) const override { return fit(basis_, seasonal(), training); }
-
   Archive save() const override {
     Archive archive;
-    archive.put("type", std::string("lim"));
     archive.put_child("basis", basis_.save());
     archive.put("operator", stacked_);
     return archive;
@@ -118,8 +140,11 @@ class InverseModel final : public Model {
 
 }  // namespace
 
-ModelPointer fit_inverse_model(const Learner& learner, const Training& training) {
-  return InverseModel::fit(ModalBasis::fit(learner, training), learner.settings.seasonal_operator.value(), training);
+ModelPointer fit_inverse_model(const Learner& learner, const TrainingSet& training) {
+  ModalBasis basis = ModalBasis::fit(learner, training);
+  const bool seasonal = learner.settings.seasonal_operator.value() && training.frame.climate.climatology.has_seasons();
+  Matrix<double> stacked = fit_operator(training, basis, seasonal);
+  return std::make_shared<InverseModel>(std::move(basis), std::move(stacked));
 }
 
 ModelPointer load_inverse_model(const Archive& archive) {

@@ -11,7 +11,7 @@
 namespace eofcast {
 namespace {
 
-void read_departures(const Training& training, size_t span, size_t first, View<float> block) {
+void read_departures(const TrainingSet& training, size_t span, size_t first, View<float> block) {
   training.anomalies.read(0, first, block);
   if (span == 0) return;
   const Matrix<float> baseline = trailing_means(block, span);
@@ -44,7 +44,7 @@ Matrix<float> departures_from_trailing_mean(View<const float> values, size_t spa
   return result;
 }
 
-ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
+ModalBasis ModalBasis::fit(const Learner& learner, const TrainingSet& training) {
   const Frame& frame = training.frame;
   const std::vector<double> weight = mode_weights(frame, learner);
   ModalBasis basis;
@@ -70,7 +70,7 @@ ModalBasis ModalBasis::fit(const Learner& learner, const Training& training) {
   return basis;
 }
 
-void ModalBasis::regress_patterns(const Training& training, View<const float> coefficients) {
+void ModalBasis::regress_patterns(const TrainingSet& training, View<const float> coefficients) {
   const auto departures = Matrix<double>::copy_of(departures_from_trailing_mean(coefficients, baseline_span_).view());
   const auto inverse =
       Matrix<float>::copy_of(linalg::solve_symmetric(linalg::gram(departures), linalg::transposed(departures)).view());
@@ -82,7 +82,7 @@ void ModalBasis::regress_patterns(const Training& training, View<const float> co
   });
 }
 
-Matrix<float> ModalBasis::track(const Training& training) const {
+Matrix<float> ModalBasis::track(const TrainingSet& training) const {
   Matrix<float> coefficients(training.rows(), size());
   parallel_blocks(training.rows(), 8, [&](size_t first, size_t count) {
     training.monitor.check();
@@ -106,21 +106,19 @@ std::vector<float> ModalBasis::departure(const History& history) const {
 Matrix<float> ModalBasis::field(const History& history, View<const float> departures) const {
   const size_t places = history.baseline.size();
   std::vector<float> remainder = departure(history);
-  const std::vector<float> today = encode(remainder);
+  std::vector<float> today = encode(remainder);
+  for (float& coefficient : today) coefficient = -coefficient;
 
   Matrix<float> result(departures.rows(), places);
   parallel_blocks(places, 4 * location_block, [&](size_t first, size_t count) {
-    const auto add_modes = [&](std::span<float> out, float sign, std::span<const float> coefficients) {
-      for (size_t mode = 0; mode < size(); ++mode)
-        add_scaled(out, sign * coefficients[mode], patterns().row(mode).subspan(first));
-    };
-    add_modes(std::span(remainder).subspan(first, count), -1, today);
+    const View<const float> modes = patterns().view().column_range(first, count);
+    const std::span<float> left = std::span(remainder).subspan(first, count);
+    add_rows(left, today, modes);
     for (size_t lead = 0; lead < result.rows(); ++lead) {
       const std::span<float> out = result.row(lead).subspan(first, count);
       if (baseline_span_ > 0) std::copy_n(history.baseline.data() + first, count, out.begin());
-      add_modes(out, 1, departures.row(lead));
-      if (lead >= remainder_slopes_.rows()) continue;
-      for (size_t i = 0; i < count; ++i) out[i] += remainder_slopes_(lead, first + i) * remainder[first + i];
+      add_rows(out, departures.row(lead), modes);
+      if (lead < remainder_slopes_.rows()) add_product(out, remainder_slopes_.row(lead).subspan(first), left);
     }
   });
   return result;

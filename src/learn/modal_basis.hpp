@@ -9,7 +9,7 @@ namespace eofcast {
 /// they leave out of today's departure is added again, damped, since it is what persists locally.
 class ModalBasis {
  public:
-  static ModalBasis fit(const Learner& learner, const Training& training);
+  static ModalBasis fit(const Learner& learner, const TrainingSet& training);
 
   size_t size() const { return pod_.size(); }
   const Pod& pod() const { return pod_; }
@@ -21,7 +21,7 @@ class ModalBasis {
   /// Today's departure at each place.
   std::vector<float> departure(const History& history) const;
   /// The coefficients of the anomalies at every training row.
-  Matrix<float> track(const Training& training) const;
+  Matrix<float> track(const TrainingSet& training) const;
   /// The coefficients of one field.
   std::vector<float> encode(std::span<const float> field) const;
   /// Anomalies as lead x place, from the coefficients of their departures from today's baseline.
@@ -31,7 +31,7 @@ class ModalBasis {
   static ModalBasis load(const Archive& archive);
 
  private:
-  void regress_patterns(const Training& training, View<const float> coefficients);
+  void regress_patterns(const TrainingSet& training, View<const float> coefficients);
 
   size_t baseline_span_ = 0;
   Pod pod_;

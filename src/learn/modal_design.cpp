@@ -12,7 +12,7 @@ namespace {
 
 /// What is known at one issue time, as coefficients of anomalies.
 struct ModalState {
-  View<const float> window, drivers;
+  View<const float> window, predictors;
   std::span<const float> baseline;
   /// One for each span, the baseline's included.
   std::vector<std::span<const float>> trailing;
@@ -33,9 +33,9 @@ struct ModalDesign final : Design {
     return extra.trailing_means ? frame.spans.size() - (frame.has_baseline ? 1 : 0) : 0;
   }
 
-  Shape shape(const Frame& frame) const override {
+  ExampleShape shape(const Frame& frame) const override {
     return {.window = window,
-            .inputs = modes.size() + frame.driver_indices(),
+            .inputs = modes.size() + frame.predictor_indices(),
             .statics = trailing_inputs(frame) * modes.size() + (extra.season ? 2 : 0),
             .leads = kept.rows(),
             .outputs_per_lead = modes.size()};
@@ -48,7 +48,7 @@ struct ModalDesign final : Design {
     };
     for (size_t step = 0; step < window; ++step) {
       write_departure(state.window.row(step));
-      out = std::ranges::copy(state.drivers.row(step), out).out;
+      out = std::ranges::copy(state.predictors.row(step), out).out;
     }
     for (size_t k = 0; k < trailing_inputs(frame); ++k) write_departure(state.trailing[k]);
     if (!extra.season) return;
@@ -60,25 +60,26 @@ struct ModalDesign final : Design {
     return kept(lead, mode) * (state.window(window - 1, mode) - state.baseline[mode]);
   }
 
-  std::unique_ptr<Cases> cases(const Training& training) const override;
+  std::unique_ptr<Examples> examples(const TrainingSet& training) const override;
 
   Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const override {
-    // The known window, followed by the steps to come, through which the drivers keep their last values.
+    // The known window, followed by the steps to come, through which the predictors keep their last values.
     const size_t leads = history.leads(), first = history.recent.rows() - window;
-    Matrix<float> path(window + leads, modes.size()), drivers(window + leads, frame.driver_indices());
+    Matrix<float> path(window + leads, modes.size()), predictors(window + leads, frame.predictor_indices());
     std::ranges::copy(modes.pod().encode(history.recent.view().row_range(first, window)).flat(), path.data());
-    for (size_t step = 0; step < drivers.rows(); ++step)
-      std::ranges::copy(history.driver_indices.row(first + std::min(step, window - 1)), drivers.row(step).begin());
+    for (size_t step = 0; step < predictors.rows(); ++step)
+      std::ranges::copy(history.predictor_indices.row(first + std::min(step, window - 1)),
+                        predictors.row(step).begin());
     const std::vector<float> baseline = modes.encode(history.baseline);
     const Matrix<float> trailing = modes.pod().encode(history.trailing.view().row_range(0, trailing_inputs(frame)));
     ModalState state{.baseline = baseline};
     for (size_t k = 0; k < trailing.rows(); ++k) state.trailing.push_back(trailing.row(k));
 
-    const Shape layout = shape(frame);
+    const ExampleShape layout = shape(frame);
     Matrix<float> input(1, layout.input_size()), output(1, layout.output_size()), departures(leads, modes.size());
     for (size_t done = 0; done < leads; done += layout.leads) {
       state.window = path.view().row_range(done, window);
-      state.drivers = drivers.view().row_range(done, window);
+      state.predictors = predictors.view().row_range(done, window);
       state.phase = history.phases[done];
       write_input(frame, state, input.flat());
       map(0, input, output);
@@ -103,16 +104,16 @@ struct ModalDesign final : Design {
     archive.put("space", std::string("modes"));
     archive.put_child("basis", modes.save());
     archive.put_count("window", window);
-    archive.put_count("recursive", recursive ? 1 : 0);
+    archive.put_flag("recursive", recursive);
     archive.put_child("extra_inputs", extra.save());
     archive.put("kept", kept);
     return archive;
   }
 };
 
-class ModalCases final : public Cases {
+class ModalExamples final : public Examples {
  public:
-  ModalCases(const ModalDesign& design, const Training& training)
+  ModalExamples(const ModalDesign& design, const TrainingSet& training)
       : design_(design),
         training_(training),
         track_(design.modes.track(training)),
@@ -130,7 +131,7 @@ class ModalCases final : public Cases {
   float fill(size_t row, size_t /*site*/, std::span<float> input, std::span<float> target) const override {
     const size_t first = row + 1 - design_.window, modes = track_.columns();
     ModalState state{.window = track_.view().row_range(first, design_.window),
-                     .drivers = training_.driver_indices.view().row_range(first, design_.window),
+                     .predictors = training_.predictor_indices.view().row_range(first, design_.window),
                      .baseline = baseline_.row(row),
                      .phase = training_.phases[row]};
     for (const Matrix<float>& means : trailing_) state.trailing.push_back(means.row(row));
@@ -147,20 +148,20 @@ class ModalCases final : public Cases {
 
  private:
   const ModalDesign& design_;
-  const Training& training_;
+  const TrainingSet& training_;
   Matrix<float> track_, baseline_;
   std::vector<Matrix<float>> trailing_;
   /// False for a step that is filled in throughout.
   std::vector<bool> seen_;
 };
 
-std::unique_ptr<Cases> ModalDesign::cases(const Training& training) const {
-  return std::make_unique<ModalCases>(*this, training);
+std::unique_ptr<Examples> ModalDesign::examples(const TrainingSet& training) const {
+  return std::make_unique<ModalExamples>(*this, training);
 }
 
 }  // namespace
 
-DesignPointer fit_modal_design(const Learner& learner, const Training& training) {
+DesignPointer fit_modal_design(const Learner& learner, const TrainingSet& training) {
   const ModelSettings& settings = learner.settings;
   auto design = std::make_shared<ModalDesign>();
   design->modes = ModalBasis::fit(learner, training);
@@ -177,7 +178,7 @@ DesignPointer load_modal_design(const Archive& archive) {
   auto design = std::make_shared<ModalDesign>();
   design->modes = ModalBasis::load(archive.child("basis"));
   design->window = archive.count("window");
-  design->recursive = archive.count("recursive") != 0;
+  design->recursive = archive.flag("recursive");
   design->extra = ExtraInputs::load(archive.child("extra_inputs"));
   design->kept = archive.get<Matrix<float>>("kept");
   return design;

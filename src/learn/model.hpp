@@ -4,16 +4,20 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "data/exhibit.hpp"
 #include "learn/history.hpp"
 #include "learn/model_settings.hpp"
-#include "learn/training.hpp"
+#include "learn/seasonal/seasonal_settings.hpp"
+#include "learn/training_set.hpp"
 
 namespace eofcast {
 
 class ModalBasis;
+struct ModelKind;
 
-/// A fitted model of a step-by-step task. It never changes.
+/// A fitted model. It never changes.
 class Model {
  public:
   virtual ~Model() = default;
@@ -27,23 +31,25 @@ class Model {
   virtual const ModalBasis* basis() const { return nullptr; }
   /// A phrase for the report.
   virtual std::string description() const = 0;
-  /// Learns on from a longer record in the same frame, keeping any modes and starting from any weights.
-  virtual std::shared_ptr<const Model> updated(const Training& training) const = 0;
-  /// Whether `updated` builds on what the model knows, and so can make do with the newer part of a record.
+
+  /// Whether it can build on what it knows, as a network can, and so make do with the newer part of a record.
   virtual bool trains_on() const { return false; }
-  /// The archive names the model's type, for `load_model`.
+  /// If so: the model after more training, in a frame of the same shape as its own.
+  virtual std::shared_ptr<const Model> trained_on(const TrainingSet& /*training*/) const { return nullptr; }
+
   virtual Archive save() const = 0;
 };
-
 using ModelPointer = std::shared_ptr<const Model>;
 
 /// Model files store these by number.
 enum class Drift { cycle_ahead, cycle_now, local_level, shared_level };
 
-/// How to fit one model: completed settings, and the variations that only `auto` uses.
+/// How to fit one model: its kind, completed settings, and the variations that only `auto` uses.
 struct Learner {
   std::string name;
+  const ModelKind* kind = nullptr;
   ModelSettings settings;
+  SeasonalSettings seasonal = {};
   /// Whether damped persistence and the inverse model decay toward the baseline or toward the normal. Persistence
   /// that follows the baseline also fills gaps as the other models do.
   bool follows_baseline = true;
@@ -55,13 +61,12 @@ struct Learner {
   bool standardised = false;
   /// Makes this a correction to be added to a blend, and no forecast.
   std::optional<Drift> drift = {};
-
+  /// Where cases are too few to decide a blend: this part's weight in a forecast of a field, before any evidence.
+  std::optional<double> prior = {};
   /// Told of each share of the fit that is done, from any thread. The shares may add up to less than 1.
   std::function<void(double)> on_progress = {};
-
-  ModelPointer fit(const Training& training) const;
+  /// If not null, the fit adds what it has to show.
+  std::vector<Exhibit>* exhibits = nullptr;
 };
-
-ModelPointer load_model(const Archive& archive);
 
 }  // namespace eofcast

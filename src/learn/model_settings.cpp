@@ -1,12 +1,11 @@
 #include "learn/model_settings.hpp"
+#include "learn/kinds.hpp"
 
 namespace eofcast {
 
 Keys ModelSettings::keys() {
   return {
-      choice("kind", &kind,
-             {"auto", "climatology", "persistence", "damped-persistence", "lim", "ridge", "lstm", "rnn", "tcn", "mlp",
-              "ga-mlp", "stepwise", "pcr", "cca"}),
+      choice("kind", &kind, kind_names()),
       choice("space", &space, {"modes", "cells"}),
       {"modes", &modes, 1, 500},
       {"ric", &ric, 0.01, 1},

@@ -38,7 +38,7 @@ struct ModelSettings {
   std::optional<double> clip;
   std::optional<bool> anneal;
   std::optional<int> batch, epochs, patience;
-  /// Cases drawn for one epoch; 0 for all of them.
+  /// Examples drawn for one epoch; 0 for all of them.
   std::optional<int> epoch_cases;
   /// The latest issue times of the training period that early stopping watches; a sixth of them if not given.
   std::optional<int> validation_steps;
@@ -49,13 +49,5 @@ struct ModelSettings {
 
   Keys keys();
 };
-
-inline bool is_reference_kind(const std::string& kind) {
-  return kind == "climatology" || kind == "persistence" || kind == "damped-persistence";
-}
-
-inline bool is_network_kind(const std::string& kind) {
-  return kind == "lstm" || kind == "rnn" || kind == "tcn" || kind == "mlp";
-}
 
 }  // namespace eofcast

@@ -13,62 +13,65 @@
 namespace eofcast {
 namespace {
 
-/// Trains networks on the cases of one training period.
-class Coach {
+/// Trains networks on the examples of one training period.
+class Trainer {
  public:
-  Coach(const Framing& framing, const Training& training, nn::TrainOptions options)
+  Trainer(const Framing& framing, const TrainingSet& training, nn::TrainOptions options)
       : training_(training),
         shape_(framing.design().shape(training.frame)),
-        cases_(framing.cases(training)),
+        examples_(framing.examples(training)),
         options_(std::move(options)) {
-    options_.share_batches = cases_->sites > 1;
+    options_.share_batches = examples_->sites > 1;
   }
 
-  Weights fit_regression() const { return fit_shared_regression(*cases_, shape_, training_.random.fork("regression")); }
+  Weights fit_regression() const {
+    return fit_shared_regression(*examples_, shape_, training_.random.fork("regression"));
+  }
 
   nn::Network train(nn::Network network, const Weights& regression, std::optional<int> watched, Random random) const {
-    const std::vector<size_t> rows = rows_of(*cases_);
+    const std::vector<size_t> rows = rows_of(*examples_);
     const size_t held = watched ? std::min<size_t>(*watched, rows.size() / 2) : rows.size() / 6;
     const size_t gap = std::min(shape_.leads, rows.size() / 6);
     if (options_.patience == 0 || held < 2)
       return run(std::move(network), samples(rows, regression), nullptr, options_, random).network;
 
-    const CaseSamples early = samples({rows.data(), rows.data() + rows.size() - held - gap}, regression);
-    const CaseSamples late = samples({rows.data() + rows.size() - held, rows.data() + rows.size()}, regression, 12'000);
+    const ExampleSamples early = samples({rows.data(), rows.data() + rows.size() - held - gap}, regression);
+    const ExampleSamples late =
+        samples({rows.data() + rows.size() - held, rows.data() + rows.size()}, regression, 12'000);
     nn::Trained trained = run(std::move(network), early, &late, options_, random);
     if (trained.best_epoch == 0) return std::move(trained.network);
     return settle(std::move(trained.network), regression, (trained.best_epoch + 4) / 5, random);
   }
 
-  /// Gentle training on every case, which keeps what the network knows.
+  /// Gentle training on every example, which keeps what the network knows.
   nn::Network settle(nn::Network network, const Weights& regression, size_t epochs, Random random) const {
     nn::TrainOptions gentle = options_;
     gentle.learning_rate /= 4;
     gentle.anneal = true;
     gentle.epochs = epochs;
     gentle.patience = 0;
-    return run(std::move(network), samples(rows_of(*cases_), regression), nullptr, gentle, random.fork("settle"))
+    return run(std::move(network), samples(rows_of(*examples_), regression), nullptr, gentle, random.fork("settle"))
         .network;
   }
 
  private:
-  CaseSamples samples(std::vector<size_t> rows, const Weights& regression,
-                      size_t most = static_cast<size_t>(-1)) const {
-    return {*cases_, std::move(rows), {most, regression.empty() ? nullptr : &regression}};
+  ExampleSamples samples(std::vector<size_t> rows, const Weights& regression,
+                         size_t most = static_cast<size_t>(-1)) const {
+    return {*examples_, std::move(rows), {most, regression.empty() ? nullptr : &regression}};
   }
 
-  nn::Trained run(nn::Network network, const CaseSamples& cases, const CaseSamples* validation,
+  nn::Trained run(nn::Network network, const ExampleSamples& examples, const ExampleSamples* validation,
                   nn::TrainOptions options, Random random) const {
-    if (options.samples_per_epoch >= cases.size()) options.samples_per_epoch = 0;
-    nn::Trained trained = nn::train(std::move(network), cases, validation, options, random, training_.monitor);
+    if (options.samples_per_epoch >= examples.size()) options.samples_per_epoch = 0;
+    nn::Trained trained = nn::train(std::move(network), examples, validation, options, random, training_.monitor);
     if (trained.diverged && validation == nullptr)
       throw Diverged("training diverged at a learning rate of {}; lower model.learning_rate", options_.learning_rate);
     return trained;
   }
 
-  const Training& training_;
-  Shape shape_;
-  std::unique_ptr<Cases> cases_;
+  const TrainingSet& training_;
+  ExampleShape shape_;
+  std::unique_ptr<Examples> examples_;
   nn::TrainOptions options_;
 };
 
@@ -111,19 +114,18 @@ struct NetworkModel final : Model {
 
   bool trains_on() const override { return true; }
 
-  ModelPointer updated(const Training& training) const override {
+  ModelPointer trained_on(const TrainingSet& training) const override {
     auto model = std::make_shared<NetworkModel>(*this);
-    const Coach coach(framing, training, options);
+    const Trainer trainer(framing, training, options);
     const size_t epochs = std::clamp<size_t>(options.epochs / 20, 2, 20);
     parallel_for(members.size(), [&](size_t i) {
-      model->members[i] = coach.settle(members[i], regression, epochs, training.random.fork("update").fork(i));
+      model->members[i] = trainer.settle(members[i], regression, epochs, training.random.fork("update").fork(i));
     });
     return model;
   }
 
   Archive save() const override {
     Archive archive;
-    archive.put("type", std::string("network"));
     archive.put_child("framing", framing.save());
     archive.put_child("training", save_train_options(options));
     archive.put("regression", regression);
@@ -134,30 +136,30 @@ struct NetworkModel final : Model {
 
 }  // namespace
 
-ModelPointer fit_network_model(const Learner& learner, const Training& training) {
-  return fit_network_model(learner, training, Framing::fit(learner, training));
+ModelPointer fit_network_model(const Learner& learner, const TrainingSet& training) {
+  return fit_framed_network(learner, training, Framing::fit(learner, training));
 }
 
-ModelPointer fit_network_model(const Learner& learner, const Training& training, Framing framing) {
+ModelPointer fit_framed_network(const Learner& learner, const TrainingSet& training, Framing framing) {
   const ModelSettings& settings = learner.settings;
   auto model = std::make_shared<NetworkModel>(std::move(framing));
   model->options = train_options_of(settings);
-  const Shape shape = model->framing.design().shape(training.frame);
+  const ExampleShape shape = model->framing.design().shape(training.frame);
   if (shape.output_size() == 0) return model;
 
   nn::TrainOptions options = model->options;
   // The last spell adds up to a fifth to the epochs.
   const double share = 1 / (1.25 * static_cast<double>(options.epochs + 1) * settings.members.value());
   if (learner.on_progress) options.after_epoch = [&] { learner.on_progress(share); };
-  const Coach coach(model->framing, training, options);
-  if (learner.after_regression) model->regression = coach.fit_regression();
+  const Trainer trainer(model->framing, training, options);
+  if (learner.after_regression) model->regression = trainer.fit_regression();
   model->members.resize(settings.members.value());
   parallel_for(model->members.size(), [&](size_t i) {
     const Random random = training.random.fork(learner.name).fork(i);
     // A network that predicts a change starts from "no change", which early stopping can then fall back on.
     nn::Network start =
         nn::Network::initial(architecture_of(settings, shape), random.fork("weights"), settings.predict_change.value());
-    model->members[i] = coach.train(std::move(start), model->regression, settings.validation_steps, random);
+    model->members[i] = trainer.train(std::move(start), model->regression, settings.validation_steps, random);
   });
   return model;
 }

@@ -14,7 +14,7 @@ Enum named(const std::string& name, std::initializer_list<std::string_view> name
 
 }  // namespace
 
-nn::Architecture architecture_of(const ModelSettings& settings, const Shape& shape) {
+nn::Architecture architecture_of(const ModelSettings& settings, const ExampleShape& shape) {
   nn::Architecture architecture{
       .kind = named<nn::Kind>(settings.kind, {"lstm", "rnn", "tcn", "mlp"}),
       .window = shape.window,
@@ -48,7 +48,7 @@ Archive save_train_options(const nn::TrainOptions& options) {
   Archive archive;
   archive.put_count("optimiser", static_cast<size_t>(options.optimiser));
   archive.put("learning_rate", options.learning_rate);
-  archive.put_count("anneal", options.anneal ? 1 : 0);
+  archive.put_flag("anneal", options.anneal);
   archive.put("weight_decay", options.weight_decay);
   archive.put("clip", options.clip);
   archive.put_count("batch", options.batch);
@@ -61,7 +61,7 @@ Archive save_train_options(const nn::TrainOptions& options) {
 nn::TrainOptions load_train_options(const Archive& archive) {
   return {.optimiser = static_cast<nn::Optimiser>(archive.count("optimiser")),
           .learning_rate = archive.get<double>("learning_rate"),
-          .anneal = archive.count("anneal") != 0,
+          .anneal = archive.flag("anneal"),
           .weight_decay = archive.get<double>("weight_decay"),
           .clip = archive.get<double>("clip"),
           .batch = archive.count("batch"),
@@ -70,19 +70,19 @@ nn::TrainOptions load_train_options(const Archive& archive) {
           .patience = archive.count("patience")};
 }
 
-CaseSamples::CaseSamples(const Cases& cases, std::vector<size_t> rows, const Options& options)
-    : cases_(cases),
+ExampleSamples::ExampleSamples(const Examples& examples, std::vector<size_t> rows, const Options& options)
+    : examples_(examples),
       rows_(std::move(rows)),
-      size_(std::min(options.most, rows_.size() * cases.sites)),
+      size_(std::min(options.most, rows_.size() * examples.sites)),
       regression_(options.regression) {}
 
-float CaseSamples::fill(size_t index, std::span<float> input, std::span<float> target) const {
-  size_t row = index / cases_.sites, site = index % cases_.sites;
-  if (size_ < rows_.size() * cases_.sites) {
+float ExampleSamples::fill(size_t index, std::span<float> input, std::span<float> target) const {
+  size_t row = index / examples_.sites, site = index % examples_.sites;
+  if (size_ < rows_.size() * examples_.sites) {
     row = index * rows_.size() / size_;
-    site = Random(index).below(cases_.sites);
+    site = Random(index).below(examples_.sites);
   }
-  const float weight = cases_.fill(rows_[row], site, input, target);
+  const float weight = examples_.fill(rows_[row], site, input, target);
   if (regression_ != nullptr) add_prediction(*regression_, input, -1, target);
   return weight;
 }

@@ -4,8 +4,9 @@
 
 namespace eofcast {
 
-/// Climatology, persistence or damped persistence.
-ModelPointer fit_reference_model(const Learner& learner, const Training& training);
+ModelPointer fit_climatology(const Learner& learner, const TrainingSet& training);
+ModelPointer fit_persistence(const Learner& learner, const TrainingSet& training);
+ModelPointer fit_damped_persistence(const Learner& learner, const TrainingSet& training);
 ModelPointer load_reference_model(const Archive& archive);
 
 }  // namespace eofcast

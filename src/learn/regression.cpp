@@ -11,8 +11,12 @@ namespace eofcast {
 namespace {
 
 constexpr size_t regression_folds = 5;
+/// Enough to choose one strength by. It is a prime, so that the sample does not fall into columns of a grid.
+constexpr size_t sampled_groups = 31;
+/// A hundred or so weights gain nothing from more examples than these: for all sites, and for a group of cells.
+constexpr size_t most_shared_examples = 60'000, most_local_examples = 5000;
 
-/// The normal equations of some cases.
+/// The normal equations of some examples.
 struct Moments {
   Matrix<double> gram, cross;
 
@@ -24,7 +28,7 @@ struct Moments {
   /// Input x output. The penalty on each input is `strength` times its own sum of squares.
   Matrix<double> solve(double strength) const {
     Matrix<double> penalised = gram;
-    // The intercept's entry counts the cases. It sets a floor for inputs that hardly vary in these.
+    // The intercept's entry counts the examples. It sets a floor for inputs that hardly vary in these.
     const double floor = 1e-3 * gram(gram.rows() - 1, gram.rows() - 1);
     for (size_t i = 0; i < gram.rows(); ++i) penalised(i, i) += strength * (gram(i, i) + floor);
     return linalg::solve_symmetric(penalised, cross);
@@ -58,8 +62,8 @@ std::vector<double> cross_validate(const std::vector<Moments>& folds, std::span<
   return errors;
 }
 
-/// The moments of one fold for each lead. A case counts toward the leads at which it was observed.
-std::vector<Moments> moments_by_lead(const CaseTable& table, const Shape& shape, size_t first, size_t count) {
+/// The moments of one fold for each lead. An example counts toward the leads at which it was observed.
+std::vector<Moments> moments_by_lead(const ExampleTable& table, const ExampleShape& shape, size_t first, size_t count) {
   const size_t size = shape.input_size() + 1;
   Matrix<double> inputs(count, size), targets(count, shape.output_size());
   for (size_t r = 0; r < count; ++r) {
@@ -84,13 +88,15 @@ std::vector<Moments> moments_by_lead(const CaseTable& table, const Shape& shape,
   return result;
 }
 
-/// The moments of one site's errors under the shared regression, in `folds` blocks of time. A target that was not
-/// observed counts as no error, so it pulls nowhere but toward the shared weights.
-std::vector<Moments> site_moments(const Cases& cases, const Weights& shared, std::span<const size_t> rows, size_t site,
-                                  size_t folds) {
+/// The moments of a group's errors under the shared regression, in `folds` blocks of time. Its sites take the
+/// rows in turn. A target that was not observed counts as no error, so it pulls nowhere but toward the shared weights.
+std::vector<Moments> site_moments(const Examples& examples, const Weights& shared, std::span<const size_t> rows,
+                                  const std::vector<size_t>& sites, size_t folds) {
   Matrix<float> inputs(rows.size(), shared.columns(), 1.0F), errors(rows.size(), shared.rows());
-  for (size_t r = 0; r < rows.size(); ++r)
-    cases.fill(rows[r], site, inputs.row(r).first(shared.columns() - 1), errors.row(r));
+  for (size_t turn = 0; turn < sites.size(); ++turn)
+    for (size_t r = 0; r < rows.size(); ++r)
+      if ((r + r / sites.size()) % sites.size() == turn)
+        examples.fill(rows[r], sites[turn], inputs.row(r).first(shared.columns() - 1), errors.row(r));
   linalg::multiply_into(errors.view(), inputs, shared, {.transpose_b = true, .scale = -1, .keep = 1});
   for (size_t r = 0; r < rows.size(); ++r) {
     const auto is_gap = [](float error) { return std::isnan(error); };
@@ -108,14 +114,17 @@ std::vector<Moments> site_moments(const Cases& cases, const Weights& shared, std
 }
 
 /// The best strength on a sample of sites, or none if the shared regression is better.
-std::optional<double> choose_local_strength(const Cases& cases, const Weights& shared, std::span<const size_t> rows) {
+std::optional<double> choose_local_strength(const Examples& examples, const Weights& shared,
+                                            std::span<const size_t> rows,
+                                            const std::vector<std::vector<size_t>>& groups) {
   constexpr std::array strengths{0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0};
-  const std::vector<size_t> sites = spread_over(0, cases.sites, 61);
+  const std::vector<size_t> sites = spread_over(0, groups.size(), sampled_groups);
   Matrix<double> errors(sites.size(), strengths.size());
   parallel_for(sites.size(), [&](size_t i) {
     std::vector<float> input(shared.columns() - 1), target(shared.rows());
-    const float weight = cases.fill(rows[0], sites[i], input, target);
-    const auto site_errors = cross_validate(site_moments(cases, shared, rows, sites[i], regression_folds), strengths);
+    const float weight = examples.fill(rows[0], groups[sites[i]][0], input, target);
+    const auto site_errors =
+        cross_validate(site_moments(examples, shared, rows, groups[sites[i]], regression_folds), strengths);
     for (size_t k = 0; k < strengths.size(); ++k) errors(i, k) = weight * site_errors[k];
   });
   std::optional<double> best;
@@ -130,16 +139,36 @@ std::optional<double> choose_local_strength(const Cases& cases, const Weights& s
 
 }  // namespace
 
-void add_prediction(View<const float> weights, std::span<const float> input, float sign, std::span<float> outputs) {
-  for (size_t i = 0; i < outputs.size(); ++i)
-    outputs[i] += sign * (dot(input, weights.row(i)) + weights(i, input.size()));
+EOFCAST_WIDE void add_prediction(View<const float> weights, std::span<const float> input, float sign,
+                                 std::span<float> outputs) {
+  // Four outputs at a time share each load of the input, and hide the latency of the sums.
+  using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
+  constexpr size_t lanes = sizeof(Lanes) / sizeof(float), together = 4;
+  const size_t whole = input.size() / lanes * lanes;
+  for (size_t first = 0; first < outputs.size(); first += together) {
+    const float* rows[together];
+    Lanes sums[together] = {};
+    for (size_t k = 0; k < together; ++k) rows[k] = weights.row(std::min(first + k, outputs.size() - 1)).data();
+    for (size_t i = 0; i < whole; i += lanes) {
+      const Lanes values = *reinterpret_cast<const Lanes*>(&input[i]);
+#pragma GCC unroll 4
+      for (size_t k = 0; k < together; ++k) sums[k] += values * *reinterpret_cast<const Lanes*>(rows[k] + i);
+    }
+#pragma GCC unroll 4
+    for (size_t k = 0; k < together; ++k) {
+      const Lanes part = sums[k];
+      float sum = ((part[0] + part[4]) + (part[1] + part[5])) + ((part[2] + part[6]) + (part[3] + part[7]));
+      for (size_t i = whole; i < input.size(); ++i) sum += input[i] * rows[k][i];
+      if (first + k < outputs.size()) outputs[first + k] += sign * (sum + rows[k][input.size()]);
+    }
+  }
 }
 
-Weights fit_shared_regression(const Cases& cases, const Shape& shape, Random random) {
+Weights fit_shared_regression(const Examples& examples, const ExampleShape& shape, Random random) {
   constexpr std::array strengths{1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0};
   Weights weights(shape.output_size(), shape.input_size() + 1);
   if (weights.empty()) return weights;
-  const CaseTable table = draw_cases(cases, shape, rows_of(cases), 120'000, random);
+  const ExampleTable table = draw_examples(examples, shape, rows_of(examples), most_shared_examples, random);
   const size_t count = table.rows.size();
   std::vector<std::vector<Moments>> by_fold(regression_folds);
   parallel_for(regression_folds, [&](size_t fold) {
@@ -159,23 +188,25 @@ Weights fit_shared_regression(const Cases& cases, const Shape& shape, Random ran
   return weights;
 }
 
-Weights fit_local_regressions(const Cases& cases, const Shape& shape, const Weights& shared, Monitor& monitor) {
+Weights fit_local_regressions(const Examples& examples, const ExampleShape& shape, const Weights& shared,
+                              const std::vector<std::vector<size_t>>& groups, Monitor& monitor) {
   constexpr size_t most_weights = 100'000'000;
-  const size_t all_rows = cases.end_row - cases.first_row;
-  if (cases.sites == 1 || all_rows < 2 * shape.input_size() || cases.sites * shared.flat().size() > most_weights)
+  const size_t all_rows = examples.end_row - examples.first_row;
+  if (examples.sites == 1 || all_rows < 2 * shape.input_size() || groups.size() * shared.flat().size() > most_weights)
     return {};
   // On a grid with a long record, every second or third step says nearly as much as all of them.
-  const std::vector<size_t> rows = spread_over(cases.first_row, cases.end_row, cases.sites > 100 ? 5000 : all_rows);
-  const std::optional<double> strength = choose_local_strength(cases, shared, rows);
+  const std::vector<size_t> rows = spread_over(examples.first_row, examples.end_row,
+                                               examples.sites > Frame::few_places ? most_local_examples : all_rows);
+  const std::optional<double> strength = choose_local_strength(examples, shared, rows, groups);
   if (!strength) return {};
 
-  Weights weights(cases.sites * shared.rows(), shared.columns());
-  parallel_for(cases.sites, [&](size_t site) {
+  Weights weights(groups.size() * shared.rows(), shared.columns());
+  parallel_for(groups.size(), [&](size_t group) {
     monitor.check();
-    const Matrix<double> change = site_moments(cases, shared, rows, site, 1).front().solve(*strength);
+    const Matrix<double> change = site_moments(examples, shared, rows, groups[group], 1).front().solve(*strength);
     for (size_t output = 0; output < shared.rows(); ++output)
       for (size_t i = 0; i < shared.columns(); ++i)
-        weights(site * shared.rows() + output, i) = shared(output, i) + static_cast<float>(change(i, output));
+        weights(group * shared.rows() + output, i) = shared(output, i) + static_cast<float>(change(i, output));
   });
   return weights;
 }

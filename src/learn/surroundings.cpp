@@ -77,7 +77,7 @@ Surroundings Surroundings::of(const Frame& frame, bool with_neighbours, bool wit
   if (with_neighbours) result.neighbours = find_neighbours(frame);
   const size_t extent = with_neighbours ? std::max(frame.space.grid.rows(), frame.space.grid.columns()) : 0;
   for (const size_t spacing : {3, 12, 48}) {
-    if (spacing <= 2 * extent) result.areas.push_back(Lattice::over(frame.space, static_cast<double>(spacing)));
+    if (spacing <= 2 * extent) result.areas.push_back(Mesh::over(frame.space, static_cast<double>(spacing)));
   }
   for (const float variance : frame.climate.variance)
     result.scale.push_back(frame.space.is_grid() || !std::isnormal(variance) ? 1 : std::sqrt(variance));
@@ -87,15 +87,15 @@ Surroundings Surroundings::of(const Frame& frame, bool with_neighbours, bool wit
 Archive Surroundings::save() const {
   Archive archive;
   archive.put_counts("neighbours", neighbours);
-  put_list(archive, "areas", areas, &Lattice::save);
+  put_list(archive, "areas", areas, &Mesh::save);
   archive.put("position", position);
   archive.put("scale", scale);
   return archive;
 }
 
 Surroundings Surroundings::load(const Archive& archive) {
-  return {archive.counts("neighbours"), load_list(archive, "areas", Lattice::load),
-          archive.get<Matrix<float>>("position"), archive.get<std::vector<float>>("scale")};
+  return {archive.counts("neighbours"), load_list(archive, "areas", Mesh::load), archive.get<Matrix<float>>("position"),
+          archive.get<std::vector<float>>("scale")};
 }
 
 }  // namespace eofcast

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "transform/frame.hpp"
-#include "transform/lattice.hpp"
+#include "transform/mesh.hpp"
 
 namespace eofcast {
 
@@ -10,8 +10,8 @@ struct Surroundings {
   /// For each place in turn, the places whose values it sees. A cell stands in for its own neighbours on land and
   /// off the grid, which makes the coast a wall with no gradient across it.
   std::vector<size_t> neighbours;
-  /// Grids only: ever coarser lattices, whose means show how the wider area around a cell is changing.
-  std::vector<Lattice> areas;
+  /// Grids only: ever coarser meshes, whose means show how the wider area around a cell is changing.
+  std::vector<Mesh> areas;
   /// Place x feature: where it is, and how much and how fast it varies.
   Matrix<float> position;
   /// The unit of each place's values. Cells share one, since the physics depends on amplitude; stations, which may

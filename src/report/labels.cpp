@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/detail.hpp"
-#include "transform/season_total.hpp"
+#include "transform/season.hpp"
 
 namespace eofcast::report {
 

@@ -3,9 +3,13 @@
 namespace eofcast {
 
 Keys ForecastSettings::keys() {
-  return {{"leads", &leads, 1, 1000},  {"quantiles", &quantiles, 0.001, 0.999},
-          {"thresholds", &thresholds}, {"percentiles", &percentiles, 1, 99},
-          {"terciles", &terciles},     {"members", &members, 0, 200}};
+  return {{"leads", &leads, 1, 1000},
+          {"quantiles", &quantiles, 0.001, 0.999},
+          {"thresholds", &thresholds},
+          {"percentiles", &percentiles, 1, 99},
+          {"terciles", &terciles},
+          {"members", &members, 0, 200},
+          {.name = "bounds", .slot = &bounds, .may_be_infinite = true}};
 }
 
 Keys HindcastSettings::keys() {

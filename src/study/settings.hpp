@@ -7,8 +7,8 @@
 
 #include "core/keys.hpp"
 #include "learn/model_settings.hpp"
+#include "learn/seasonal/seasonal_settings.hpp"
 #include "study/search/search_settings.hpp"
-#include "study/seasonal/seasonal_settings.hpp"
 #include "transform/transform_settings.hpp"
 #include "verify/scorer.hpp"
 
@@ -27,6 +27,8 @@ struct ForecastSettings {
   bool terciles = false;
   /// Ensemble members to draw.
   int members = 0;
+  /// The least and the greatest value possible, in place of those that the variable and its record suggest.
+  std::vector<double> bounds;
 
   Keys keys();
 };

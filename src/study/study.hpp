@@ -38,7 +38,6 @@ struct Study {
   Verification verification;
   /// Absent if its predictors have not arrived; `awaited` then names each.
   std::optional<Forecast> forecast;
-  Reference reference;
   std::vector<std::string> awaited;
   /// The pipeline fitted to the whole record, for `load_forecaster`.
   Archive model;
@@ -62,13 +61,14 @@ class Forecaster {
  public:
   virtual ~Forecaster() = default;
 
-  /// How many of the target's latest rows a forecast depends on; 0 if it needs them all.
-  virtual size_t rows_needed() const = 0;
+  /// How many of the target's latest rows a forecast depends on; 0 if it needs them all. Given the newest rows, it also
+  /// counts those behind the errors since its training, which correct its spread if they are there.
+  virtual size_t rows_needed(const TimeAxis* newest = nullptr) const = 0;
   /// One forecast for each issue time within `issues`, in order; or else the one from the newest data. Throws
   /// `DataError` if the history is too short or a predictor has not arrived.
   virtual void forecast(const Task& task, std::optional<Period> issues,
                         const std::function<void(const Forecast&)>& on_forecast, Monitor& monitor) const = 0;
-  /// Trains on from the stored weights with a longer record, keeping the basis.
+  /// Learns from a longer record. Networks train on from their weights, and all else is fitted afresh.
   virtual Archive updated(const Task& task, Monitor& monitor) const = 0;
 };
 

@@ -1,8 +1,10 @@
 #include "transform/anomalies.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/parallel.hpp"
+#include "core/vector_math.hpp"
 
 namespace eofcast {
 
@@ -12,12 +14,10 @@ Anomalies::Anomalies(const Past& past, const Climate& climate) : values_(past.va
 }
 
 std::vector<char> Anomalies::complete_places() const {
-  std::vector<char> complete(places(), 1);
-  for (size_t index = 0; index < rows(); ++index) {
-    for (size_t place = 0; place < places(); ++place) {
-      if (!observed(index, place)) complete[place] = 0;
-    }
-  }
+  std::vector<float> zeros(values_.columns());
+  for (size_t index = 0; index < rows(); ++index) add_scaled(zeros, 0, values_.row(index));
+  std::vector<char> complete;
+  for (const size_t location : climate_->climatology.locations()) complete.push_back(zeros[location] == 0 ? 1 : 0);
   return complete;
 }
 
@@ -30,7 +30,11 @@ void Anomalies::read_observed(size_t first_row, size_t first_place, View<float> 
       continue;
     }
     const std::span<const float> raw = values_.row(first_row + r);
-    for (size_t i = 0; i < out.size(); ++i) out[i] = raw[locations[i]];
+    if (places() == raw.size()) {
+      std::copy_n(raw.data() + first_place, out.size(), out.data());
+    } else {
+      for (size_t i = 0; i < out.size(); ++i) out[i] = raw[locations[i]];
+    }
     climate_->climatology.add(terms_[first_row + r], first_place, -1, out);
   }
 }
@@ -38,6 +42,8 @@ void Anomalies::read_observed(size_t first_row, size_t first_place, View<float> 
 void Anomalies::read(size_t first_row, size_t first_place, View<float> block) const {
   read_observed(first_row, first_place, block);
   for (size_t r = 0; r < block.rows(); ++r) {
+    // A gap anywhere spoils the sum of squares, which is quicker to take than a look at each value.
+    if (!std::isnan(dot(block.row(r), block.row(r)))) continue;
     for (size_t i = 0; i < block.columns(); ++i) {
       if (std::isnan(block(r, i))) block(r, i) = filled(first_row + r, first_place + i);
     }
@@ -78,15 +84,33 @@ float Anomalies::filled(size_t row, size_t place) const {
     if (rank == relatives || !observed(when, climate_->relative(place, rank))) return 0.0F;
     return climate_->relative_slopes(place, rank) * at(when, climate_->relative(place, rank));
   };
-  float damping = 1;
+  const auto own = [&](size_t when) { return at(when, place) - implied(when); };
   for (size_t age = 1; age <= std::min(row, gap_memory); ++age) {
-    damping *= climate_->persistence[place];
-    if (observed(row - age, place)) return implied(row) + damping * (at(row - age, place) - implied(row - age));
+    if (!observed(row - age, place)) continue;
+    float last = own(row - age);
+    float before =
+        age < row && observed(row - age - 1, place) ? own(row - age - 1) : climate_->persistence[place] * last;
+    for (size_t step = 0; step < age; ++step) before = std::exchange(last, climate_->next(place, last, before));
+    return implied(row) + last;
   }
   return implied(row);
 }
 
-Matrix<float> trailing_means(View<const float> values, size_t span) {
+// Each filled value takes the share of the surprise that its error has in common with that at the gap's end.
+void Anomalies::bridge_gaps(size_t row, View<float> window) const {
+  for (size_t place = 0; row > 0 && window.rows() > 1 && place < places(); ++place) {
+    if (observed(row - 1, place) || !observed(row, place)) continue;
+    // What a shock leaves after each step of the gap.
+    std::vector<float> response{1};
+    for (size_t age = 1; age <= std::min(row, gap_memory) && !observed(row - age, place); ++age)
+      response.push_back(climate_->next(place, response.back(), age > 1 ? response[age - 2] : 0));
+    const float surprise = (at(row, place) - filled(row, place)) / dot(response, response);
+    for (size_t back = 1; back < std::min(response.size(), window.rows()); ++back)
+      window(window.rows() - 1 - back, place) += surprise * dot(std::span(response).subspan(back), response);
+  }
+}
+
+EOFCAST_WIDE Matrix<float> trailing_means(View<const float> values, size_t span) {
   Matrix<float> means(values.rows(), values.columns());
   std::vector<double> sums(values.columns());
   for (size_t row = 0; span > 0 && row < values.rows(); ++row) {

@@ -26,10 +26,13 @@ class Anomalies {
 
   /// Fills a row x place block, with `missing_value` in the gaps. Rows past the end of the record are gaps.
   void read_observed(size_t first_row, size_t first_place, View<float> block) const;
-  /// The same with gaps filled: by the last anomaly, damped, and at a station by its closest relative that reported.
+  /// The same with gaps filled: by the place's autoregression, and at a station by its closest relative that reported.
   void read(size_t first_row, size_t first_place, View<float> block) const;
   /// Every place of one row, filled.
   std::vector<float> row(size_t index) const;
+  /// Takes filled rows that end with `row`. Where that row ends a gap, it bends the filled values to meet the
+  /// observation, which would otherwise seem to have come by a sudden change.
+  void bridge_gaps(size_t row, View<float> window) const;
   /// The last anomaly observed at each place up to a row, however old; 0 where there is none.
   std::vector<float> last_observed(size_t row) const;
 

@@ -25,16 +25,20 @@ Matrix<float> read_zeroed(const Anomalies& anomalies, size_t first, View<float> 
   return seen;
 }
 
-/// Packing can leave a dry day a hair below zero, which does not count.
-bool has_negative(View<const float> values) {
-  float least = 0, most = 0;
-  for (size_t row = 0; row < values.rows(); ++row) {
-    for (const float value : values.row(row)) {
-      least = std::min(least, value);
-      most = std::max(most, value);
+/// Burg's estimate, which always gives a stable autoregression.
+void fit_momentum(View<const float> block, View<const float> seen, size_t first, Climate& climate) {
+  std::vector<float> products(block.columns()), squares(block.columns());
+  const float* persistence = &climate.persistence[first];
+  for (size_t row = 2; row < block.rows(); ++row) {
+    for (size_t i = 0; i < products.size(); ++i) {
+      const float whole = seen(row, i) * seen(row - 1, i) * seen(row - 2, i), kept = persistence[i] * block(row - 1, i);
+      const float forward = whole * (block(row, i) - kept), backward = whole * (block(row - 2, i) - kept);
+      products[i] += 2 * forward * backward;
+      squares[i] += forward * forward + backward * backward;
     }
   }
-  return least < -1e-4F * most;
+  for (size_t i = 0; i < products.size(); ++i)
+    if (std::isnormal(squares[i])) climate.momentum[first + i] = products[i] / squares[i];
 }
 
 void fit_moments(const Anomalies& anomalies, Climate& climate) {
@@ -59,7 +63,15 @@ void fit_moments(const Anomalies& anomalies, Climate& climate) {
       climate.variance[first + i] = static_cast<float>(squares[i] / freedom);
       if (products[i] > 0) climate.persistence[first + i] = static_cast<float>(products[i] / paired_squares[i]);
     }
+    fit_momentum(block, seen, first, climate);
   });
+}
+
+Climate with_moments(const Past& training, bool cycle) {
+  Climate climate{.climatology = Climatology::fit(training, cycle)};
+  climate.variance = climate.persistence = climate.momentum = std::vector<float>(climate.size());
+  fit_moments(Anomalies(training, climate), climate);
+  return climate;
 }
 
 void fit_relatives(const Anomalies& anomalies, Climate& climate) {
@@ -94,14 +106,15 @@ void fit_relatives(const Anomalies& anomalies, Climate& climate) {
 }  // namespace
 
 Climate Climate::fit(const Past& training, bool cycle) {
-  Climate climate{.climatology = Climatology::fit(training, cycle)};
-  climate.is_amount = is_rainfall(training.variable()) && !has_negative(training.values());
-  climate.variance.resize(climate.size());
-  climate.persistence.resize(climate.size());
-  const Anomalies anomalies(training, climate);
-  fit_moments(anomalies, climate);
+  Climate climate = with_moments(training, cycle);
   if (!training.space().is_grid() && climate.size() > 1 && climate.size() <= most_related_stations)
-    fit_relatives(anomalies, climate);
+    fit_relatives(Anomalies(training, climate), climate);
+  return climate;
+}
+
+Climate Climate::of_seasons(const Past& training) {
+  Climate climate = with_moments(training, false);
+  climate.persistence = climate.momentum = std::vector<float>(climate.size());
   return climate;
 }
 
@@ -116,14 +129,18 @@ Archive Climate::save() const {
   archive.put("persistence", persistence);
   archive.put_counts("relatives", relatives);
   archive.put("relative_slopes", relative_slopes);
-  archive.put_count("is_amount", is_amount ? 1 : 0);
+  archive.put("momentum", momentum);
   return archive;
 }
 
 Climate Climate::load(const Archive& archive) {
-  return {Climatology::load(archive.child("climatology")), archive.get<std::vector<float>>("variance"),
-          archive.get<std::vector<float>>("persistence"),  archive.counts("relatives"),
-          archive.get<Matrix<float>>("relative_slopes"),   archive.count("is_amount") != 0};
+  const auto floats = [&](const char* name) { return archive.get<std::vector<float>>(name); };
+  return {Climatology::load(archive.child("climatology")),
+          floats("variance"),
+          floats("persistence"),
+          floats("momentum"),
+          archive.counts("relatives"),
+          archive.get<Matrix<float>>("relative_slopes")};
 }
 
 }  // namespace eofcast

@@ -11,6 +11,9 @@
 namespace eofcast {
 namespace {
 
+/// The mean, six annual harmonics and two daily ones.
+constexpr size_t most_terms = 17;
+
 std::vector<size_t> count_observed(View<const float> values) {
   std::vector<size_t> counts(values.columns());
   parallel_blocks(values.columns(), 16 * location_block, [&](size_t first, size_t count) {
@@ -110,8 +113,20 @@ std::vector<float> Climatology::terms(const TimeAxis& time, size_t row, size_t l
 }
 
 void Climatology::add(std::span<const float> terms, size_t first, float sign, std::span<float> values) const {
-  for (size_t term = 0; term < terms.size(); ++term)
-    add_scaled(values, sign * terms[term], coefficients_.row(term).subspan(first));
+  std::array<float, most_terms> signed_terms{};
+  std::ranges::transform(terms, signed_terms.begin(), [&](float term) { return sign * term; });
+  add_rows(values, std::span(signed_terms).first(terms.size()),
+           coefficients_.view().column_range(first, values.size()));
+}
+
+void Climatology::shift(std::span<const float> change) { add_scaled(coefficients_.row(0), 1, change); }
+
+Matrix<float> Climatology::on_locations(Matrix<float> values, size_t locations) const {
+  if (size() == locations || values.empty()) return values;
+  Matrix<float> result(values.rows(), locations, missing_value);
+  for (size_t row = 0; row < values.rows(); ++row)
+    for (size_t place = 0; place < size(); ++place) result(row, locations_[place]) = values(row, place);
+  return result;
 }
 
 Matrix<float> Climatology::ahead(const TimeAxis& time, size_t row, size_t leads) const {
@@ -137,6 +152,7 @@ Climatology Climatology::load(const Archive& archive) {
   result.locations_ = archive.counts("locations");
   result.coverage_ = archive.get<std::vector<float>>("coverage");
   result.coefficients_ = archive.get<Matrix<float>>("coefficients");
+  require_intact(result.term_count() == 1 + 2 * (result.annual_ + result.daily_) && result.term_count() <= most_terms);
   return result;
 }
 

@@ -33,6 +33,10 @@ class Climatology {
   std::vector<float> terms(const TimeAxis& time, size_t row, size_t lead = 0) const;
   /// values += sign * normal, for the places from `first` on.
   void add(std::span<const float> terms, size_t first, float sign, std::span<float> values) const;
+  /// Adds to the mean of each place.
+  void shift(std::span<const float> change);
+  /// From row x place to row x location of a record, with `missing_value` at the others.
+  Matrix<float> on_locations(Matrix<float> values, size_t locations) const;
   /// Lead x place, for the leads from 1.
   Matrix<float> ahead(const TimeAxis& time, size_t row, size_t leads) const;
 

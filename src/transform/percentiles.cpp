@@ -1,6 +1,8 @@
 #include "transform/percentiles.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "core/parallel.hpp"
 #include "core/vector_math.hpp"
@@ -10,6 +12,7 @@ namespace {
 
 /// Steps close in time say much the same, so more than this many in a season add cost and little else.
 constexpr size_t most_rows = 600;
+constexpr size_t rows_to_find_ties = 64;
 
 /// As `quantile_of_sorted`, but reorders the values only as far as needed.
 float select_quantile(std::vector<float>& values, double level) {
@@ -19,6 +22,24 @@ float select_quantile(std::vector<float>& values, double level) {
   std::nth_element(values.begin(), below, values.end());
   const float above = below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
   return static_cast<float>(*below + (position - std::floor(position)) * (above - *below));
+}
+
+/// The step between a place's values and one of those values, if a third of a sample of them repeat others. Ties at
+/// the extremes are no sign of it, since they come from bounds.
+std::pair<float, float> spacing_of(const Past& training, size_t location, std::span<const size_t> rows) {
+  std::vector<float> values;
+  for (const size_t row : rows)
+    if (const float value = training.values()(row, location); !std::isnan(value)) values.push_back(value);
+  std::ranges::sort(values);
+  size_t inner = 0, repeats = 0;
+  float spacing = HUGE_VALF;
+  for (size_t i = 1; i < values.size(); ++i) {
+    if (values[i] > values[i - 1]) spacing = std::min(spacing, values[i] - values[i - 1]);
+    if (values[i] == values.front() || values[i] == values.back()) continue;
+    ++inner;
+    repeats += values[i] == values[i - 1] ? 1 : 0;
+  }
+  return 3 * repeats > inner ? std::pair(spacing, values.front()) : std::pair(0.0F, 0.0F);
 }
 
 }  // namespace
@@ -40,7 +61,12 @@ Percentiles Percentiles::fit(const Past& training, const Climate& climate, const
   for (size_t row = 0; row < training.rows(); ++row) rows[result.season_of(training.time().phase(row))].push_back(row);
 
   const Anomalies anomalies(training, climate);
+  const std::vector<size_t> tie_rows = spread_over(0, training.rows(), rows_to_find_ties);
+  result.spacing_ = result.origin_ = std::vector<float>(climate.size());
   parallel_blocks(climate.size(), location_block, [&](size_t first, size_t count) {
+    for (size_t place = first; place < first + count; ++place)
+      std::tie(result.spacing_[place], result.origin_[place]) =
+          spacing_of(training, climate.climatology.locations()[place], tie_rows);
     std::vector<float> sample;
     for (size_t season = 0; season < result.seasons_; ++season) {
       const std::vector<size_t> picks = spread_over(0, rows[season].size(), most_rows);
@@ -50,7 +76,10 @@ Percentiles Percentiles::fit(const Past& training, const Climate& climate, const
       for (size_t i = 0; i < count; ++i) {
         sample.clear();
         for (size_t r = 0; r < block.rows(); ++r) {
-          if (!std::isnan(block(r, i))) sample.push_back(block(r, i));
+          // Steps of the golden ratio spread tied values evenly over the range that they stand for.
+          const float golden = static_cast<float>(r) * std::numbers::phi_v<float>;
+          const float dither = golden - static_cast<float>(static_cast<int>(golden)) - 0.5F;
+          if (!std::isnan(block(r, i))) sample.push_back(block(r, i) + dither * result.spacing_[first + i]);
         }
         for (size_t level = 0; level < levels.size(); ++level)
           result.values_(level * result.seasons_ + season, first + i) = select_quantile(sample, levels[level]);
@@ -65,14 +94,19 @@ size_t Percentiles::season_of(double phase) const {
   return static_cast<size_t>((phase + 1.0 / 12) * static_cast<double>(seasons_)) % seasons_;
 }
 
-std::span<const float> Percentiles::at(size_t level, double phase) const {
-  return values_.row(level * seasons_ + season_of(phase));
+void Percentiles::add(size_t level, double phase, std::span<float> normal) const {
+  add_scaled(normal, 1, values_.row(level * seasons_ + season_of(phase)));
+  for (size_t i = 0; i < normal.size(); ++i)
+    if (spacing_[i] > 0)
+      normal[i] = origin_[i] + spacing_[i] * (std::floor((normal[i] - origin_[i]) / spacing_[i]) + 0.5F);
 }
 
 Archive Percentiles::save() const {
   Archive archive;
   archive.put_count("seasons", seasons_);
   archive.put("values", values_);
+  archive.put("spacing", spacing_);
+  archive.put("origin", origin_);
   return archive;
 }
 
@@ -80,6 +114,8 @@ Percentiles Percentiles::load(const Archive& archive) {
   Percentiles result;
   result.seasons_ = archive.count("seasons");
   result.values_ = archive.get<Matrix<float>>("values");
+  result.spacing_ = archive.get<std::vector<float>>("spacing");
+  result.origin_ = archive.get<std::vector<float>>("origin");
   return result;
 }
 

@@ -172,12 +172,8 @@ Matrix<float> Pod::decode(View<const float> coefficients) const {
     for (size_t first = 0; first < weight_.size(); first += cached_locations) {
       const size_t count = std::min(cached_locations, weight_.size() - first);
       for (size_t row = first_row; row < first_row + rows; ++row) {
-        float* field = &fields(row, first);
-        for (size_t mode = 0; mode < size(); ++mode) {
-          const float coefficient = coefficients(row, mode);
-          const float* pattern = &modes_(mode, first);
-          for (size_t c = 0; c < count; ++c) field[c] += coefficient * pattern[c];
-        }
+        add_rows(fields.row(row).subspan(first, count), coefficients.row(row),
+                 modes_.view().column_range(first, count));
       }
     }
   });

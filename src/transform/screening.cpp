@@ -1,26 +1,21 @@
 #include "transform/screening.hpp"
+#include "core/statistics.hpp"
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace eofcast {
 namespace {
 
-using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-
-/// With no true correlation, its square follows a beta distribution.
 double critical_correlation(const RegionOptions& options) {
-  return std::sqrt(boost::math::ibetac_inv(0.5, (options.years - 2.0) / 2, options.significance, InDouble()));
+  const double freedom = static_cast<double>(options.years) - 2,
+               t = student_quantile(freedom, 1 - options.significance / 2);
+  return t / std::sqrt(freedom + t * t);
 }
 
 }  // namespace
-
-double f_test_probability(double statistic, double freedom) {
-  if (!(statistic > 0)) return 1;
-  return boost::math::ibeta(freedom / 2, 0.5, freedom / (freedom + statistic), InDouble());
-}
 
 std::vector<double> correlation_map(View<const float> anomalies, std::span<const double> target) {
   const double mean = std::accumulate(target.begin(), target.end(), 0.0) / target.size();

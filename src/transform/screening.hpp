@@ -8,9 +8,6 @@
 
 namespace eofcast {
 
-/// The chance of an F statistic at least this large, with 1 and `freedom` degrees of freedom.
-double f_test_probability(double statistic, double freedom);
-
 /// The correlation of `target` with each column of year x location anomalies; 0 where either is constant.
 std::vector<double> correlation_map(View<const float> anomalies, std::span<const double> target);
 

@@ -7,7 +7,6 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "data/rate.hpp"
-#include "transform/season_total.hpp"
 
 namespace eofcast {
 namespace {
@@ -136,6 +135,19 @@ void add_notes(Series& seasons, const Series& series, Season season, size_t patc
 }
 
 }  // namespace
+
+Variable season_variable(const Variable& variable, Statistic statistic) {
+  const std::optional<Rate> rate = statistic == Statistic::sum ? rate_of(variable) : std::nullopt;
+  if (!rate) return variable;
+  // The standard name is that of the rate, and goes with it.
+  return {variable.name, rate->amount,
+          "Season's total of " + (variable.long_name.empty() ? variable.name : variable.long_name), ""};
+}
+
+Series seasons_of(const Input& input) {
+  if (!input.season) throw UsageError("{}: expected a season, found none", input.label);
+  return seasons_of(input.series, *input.season, input.statistic, input.label);
+}
 
 Period season_period(Season season, int year, Calendar calendar) {
   const int last_month = (season.first_month + season.length - 2) % 12 + 1;

@@ -18,4 +18,9 @@ int closing_year(Period period, Calendar calendar);
 /// amount, in other units. Throws `DataError`, naming `label`, if no season is complete.
 Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label);
 
+/// The same for an input that names its season.
+Series seasons_of(const Input& input);
+/// What an input's seasons measure: the sum of a rate is an amount.
+Variable season_variable(const Variable& variable, Statistic statistic);
+
 }  // namespace eofcast

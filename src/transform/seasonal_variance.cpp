@@ -82,7 +82,7 @@ SeasonalVariance SeasonalVariance::fit(const Past& training, const Climate& clim
   SeasonalVariance result;
   const double steps = training.time().steps_per_year();
   const auto years = static_cast<size_t>(static_cast<double>(training.rows()) / steps);
-  if (years < least_years || steps < 3 || !climate.climatology.has_seasons() || climate.is_amount) return result;
+  if (years < least_years || steps < 3 || !climate.climatology.has_seasons()) return result;
   std::vector<YearWaves> waves(training.rows());
   for (size_t row = 0; row < waves.size(); ++row) waves[row] = year_waves(training.time().phase(row), steps);
   const auto start_of = [&](size_t year) { return static_cast<size_t>(static_cast<double>(year) * steps); };

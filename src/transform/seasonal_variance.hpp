@@ -7,8 +7,7 @@ namespace eofcast {
 /// How much livelier or calmer than usual each place is at each time of year.
 class SeasonalVariance {
  public:
-  /// Finds no seasons in under five years, without a seasonal cycle, or in an amount, whose variance follows its
-  /// normal.
+  /// Finds no seasons in under five years, or without a seasonal cycle.
   static SeasonalVariance fit(const Past& training, const Climate& climate);
 
   /// Lead x place, for the leads from 1: the size of an error made from a row, over its size through the year.

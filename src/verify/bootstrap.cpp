@@ -1,12 +1,12 @@
 #include "verify/bootstrap.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 #include <vector>
 
 #include "core/random.hpp"
+#include "core/statistics.hpp"
 
 namespace eofcast::verify {
 namespace {
@@ -103,7 +103,7 @@ std::optional<SkillInterval> skill_interval(std::span<const Losses> issues, size
   // The bootstrap is too sure where one block holds much of the error, and the jackknife is not.
   const double variance = std::max(variance_of(resampled(running, length)) * blocks / (blocks - 1),
                                    variance_of(without_each_block(running, length)) * (blocks - 1));
-  const double margin = quantile(boost::math::students_t(blocks - 1), 0.975) * std::sqrt(variance);
+  const double margin = student_quantile(blocks - 1, 0.975) * std::sqrt(variance);
   return SkillInterval{1 - std::exp(estimate + margin), 1 - std::exp(estimate - margin)};
 }
 

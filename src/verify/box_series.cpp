@@ -21,13 +21,14 @@ float mean_over(std::span<const size_t> locations, std::span<const double> weigh
 
 }  // namespace
 
-BoxCase box_means(const Case& issue, std::span<const double> weight, const Region& box, size_t index) {
+BoxOutcome box_means(const Outcome& issue, std::span<const double> weight, const Region& box, size_t index) {
   const Forecast& forecast = issue.forecast;
   const Reference& reference = issue.reference;
   const Matrix<float> blank(forecast.leads(), 1, missing_value);
-  BoxCase result{.forecast = {.field = {blank, blank, blank}, .members = std::vector(forecast.members.size(), blank)},
-                 .reference = {blank, blank},
-                 .observed = blank};
+  BoxOutcome result{
+      .forecast = {.field = {blank, blank, blank}, .members = std::vector(forecast.members.size(), blank)},
+      .reference = {blank, blank},
+      .observed = blank};
   for (size_t lead = 0; lead < forecast.leads(); ++lead) {
     std::vector<size_t> issued, scored;
     for (const size_t location : box.locations) {
@@ -58,7 +59,7 @@ BoxCase box_means(const Case& issue, std::span<const double> weight, const Regio
   return result;
 }
 
-void TrackRecorder::add(const Case& issue, size_t location) {
+void TrackRecorder::add(const Outcome& issue, size_t location) {
   const Estimate& field = issue.forecast.field;
   for (size_t lead = 0; lead < issue.forecast.leads(); ++lead)
     add({field.mean(lead, location), value_at(field.lower, lead, location), value_at(field.upper, lead, location),

@@ -9,17 +9,17 @@
 namespace eofcast::verify {
 
 /// An issue reduced to one location.
-struct BoxCase {
+struct BoxOutcome {
   Forecast forecast;
   Reference reference;
   Matrix<float> observed;
 
-  Case view() const { return {forecast, reference, observed}; }
+  Outcome view() const { return {forecast, reference, observed}; }
 };
 
 /// The area means over an index box, the `index`th of the task. At each lead, all are over the same places: those
 /// with an observation and a forecast.
-BoxCase box_means(const Case& issue, std::span<const double> weight, const Region& box, size_t index);
+BoxOutcome box_means(const Outcome& issue, std::span<const double> weight, const Region& box, size_t index);
 
 /// Collects a `Track` as the issues pass.
 class TrackRecorder {
@@ -33,7 +33,7 @@ class TrackRecorder {
   /// Leads follow each other, issue by issue.
   void add(Entry entry) { entries_.push_back(entry); }
   /// Every lead of one location.
-  void add(const Case& issue, size_t location);
+  void add(const Outcome& issue, size_t location);
   Track finish(size_t leads) const;
 
  private:

@@ -34,7 +34,7 @@ float lean(float mean, float lower_tercile, float upper_tercile) {
 
 }  // namespace
 
-Judge::Judge(const Case& issue, size_t lead, Rules rules)
+Judge::Judge(const Outcome& issue, size_t lead, Rules rules)
     : rules_(rules),
       observed_(issue.observed, lead),
       mean_(issue.forecast.field.mean, lead),

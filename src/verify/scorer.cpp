@@ -21,7 +21,7 @@ constexpr size_t block_size = 4096;
 constexpr size_t most_map_cells = 105'000;
 constexpr size_t most_station_tracks = 16;
 
-void check_shapes(const Case& issue, size_t leads, size_t locations, size_t boxes) {
+void check_shapes(const Outcome& issue, size_t leads, size_t locations, size_t boxes) {
   const auto require = [&](const char* part, View<const float> matrix, size_t columns) {
     if (matrix.rows() != leads || matrix.columns() != columns)
       throw Error("cannot score the {}: expected {} leads x {} places, found {} x {}", part, leads, columns,
@@ -73,14 +73,14 @@ struct Scorer::State {
   std::vector<Instant> valid_time;
   size_t issues = 0, rank_bins = 10;
 
-  Tally tally_block(const Case& issue, size_t lead, size_t first);
-  void add_domain(const Case& issue, int month);
-  void add_box(const Case& issue, int month, size_t index);
+  Tally tally_block(const Outcome& issue, size_t lead, size_t first);
+  void add_domain(const Outcome& issue, int month);
+  void add_box(const Outcome& issue, int month, size_t index);
   std::vector<const Metric*> applicable_metrics() const;
   std::vector<ScoreMap> draw_maps(const std::vector<const Metric*>& chosen) const;
 };
 
-Tally Scorer::State::tally_block(const Case& issue, size_t lead, size_t first) {
+Tally Scorer::State::tally_block(const Outcome& issue, size_t lead, size_t first) {
   Judge judge(issue, lead, rules);
   Tally tally(rank_bins);
   const std::vector<size_t>& kept = mapped.locations;
@@ -97,7 +97,7 @@ Tally Scorer::State::tally_block(const Case& issue, size_t lead, size_t first) {
   return tally;
 }
 
-void Scorer::State::add_domain(const Case& issue, int month) {
+void Scorer::State::add_domain(const Outcome& issue, int month) {
   const size_t blocks = (weight.size() + block_size - 1) / block_size;
   std::vector<Tally> parts(setup.leads * blocks, Tally(0));
   parallel_for(parts.size(),
@@ -113,9 +113,9 @@ void Scorer::State::add_domain(const Case& issue, int month) {
       tracks[track].add(issue, track - setup.indices.size());
 }
 
-void Scorer::State::add_box(const Case& issue, int month, size_t index) {
+void Scorer::State::add_box(const Outcome& issue, int month, size_t index) {
   const Region& box = setup.indices[index];
-  const BoxCase series = box_means(issue, weight, box, index);
+  const BoxOutcome series = box_means(issue, weight, box, index);
   tracks[index].add(series.view(), 0);
   for (size_t lead = 0; lead < setup.leads; ++lead) {
     // Terciles are issued for cells and not for their mean, so a box's category scores pool its cells.
@@ -180,7 +180,7 @@ Scorer::Scorer(ScorerSetup setup) : state_(std::make_unique<State>()) {
 
 Scorer::~Scorer() = default;
 
-void Scorer::add(const Case& issue) {
+void Scorer::add(const Outcome& issue) {
   State& state = *state_;
   const ScorerSetup& setup = state.setup;
   check_shapes(issue, setup.leads, state.weight.size(), setup.indices.size());

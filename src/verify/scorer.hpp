@@ -34,7 +34,7 @@ struct ScorerSetup {
 };
 
 /// One issue and what came of it.
-struct Case {
+struct Outcome {
   const Forecast& forecast;
   const Reference& reference;
   /// Lead x location: the raw observations.
@@ -49,7 +49,7 @@ class Scorer {
   explicit Scorer(ScorerSetup setup);
   ~Scorer();
 
-  void add(const Case& issue);
+  void add(const Outcome& issue);
   Verification finish() const;
 
  private:

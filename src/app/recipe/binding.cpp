@@ -44,7 +44,7 @@ class Converter {
     if (std::holds_alternative<std::string>(value) || std::holds_alternative<bool>(value)) refuse(kind);
     const auto* count = std::get_if<std::int64_t>(&value);
     const double result = count ? static_cast<double>(*count) : std::get<double>(value);
-    if (!std::isfinite(result)) refuse(kind);
+    if (std::isnan(result) || (std::isinf(result) && !key_.may_be_infinite)) refuse(kind);
     if (result >= least && result <= most) return result;
     refuse(std::isinf(most) ? fmt::format("{} of at least {}", kind, least)
                             : fmt::format("{} from {} to {}", kind, least, most));

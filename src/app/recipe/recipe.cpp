@@ -12,9 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The tables in which a list, given for a single value, asks for a comparison.
-bool may_compare(const std::string& table) { return table == "model" || table == "seasonal" || table == "transform"; }
-
 std::vector<std::string> names_of(const Keys& keys) {
   std::vector<std::string> names;
   for (const Key& key : keys) names.push_back(key.name);
@@ -220,6 +217,8 @@ std::vector<SettingsTable> settings_tables(Settings& settings) {
           {"seasonal", settings.seasonal.keys()},   {"search", settings.search.keys()},
           {"verify", settings.verify.keys()}};
 }
+
+bool may_compare(const std::string& table) { return table == "model" || table == "seasonal" || table == "transform"; }
 
 void apply_choice(const Choice& choice, Settings& settings) { apply_first(choice, settings); }
 

@@ -68,6 +68,8 @@ struct SettingsTable {
   Keys keys;
 };
 std::vector<SettingsTable> settings_tables(Settings& settings);
+/// The tables that shape the model, in which a list, given for a single value, asks for a comparison.
+bool may_compare(const std::string& table);
 
 /// Stores one value. Throws `UsageError` for an unknown key or a bad value.
 void apply_choice(const Choice& choice, Settings& settings);

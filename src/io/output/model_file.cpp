@@ -206,11 +206,12 @@ Archive read_model_file(const std::string& path) {
         "{}: the model has format version {}, newer than the version {} that this eofcast reads; upgrade "
         "eofcast, or run the recipe again",
         path, version.front(), model_format_version);
-  if (version.empty() || version.front() != model_format_version) damaged(file, "it has no valid format version");
+  if (version.empty() || !(version.front() >= 1)) damaged(file, "it has no valid format version");
   int group = 0;
   expect(file, nc_inq_grp_ncid(file.id(), root_group, &group));
   Archive archive = read_group(file, group, 0);
   if (checksum_of(archive) != checksum) damaged(file, "its contents do not match their checksum");
+  archive.put_count("format_version", static_cast<size_t>(version.front()));
   return archive;
 }
 

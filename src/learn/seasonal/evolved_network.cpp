@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "kernels/population.hpp"
 #include "learn/seasonal/network_genome.hpp"
 #include "learn/seasonal/regressor.hpp"
@@ -34,9 +35,9 @@ class EvolvedNetwork final : public Regressor {
 };
 
 /// Scores networks on some consecutive years of a sample.
-class Judge {
+class Appraiser {
  public:
-  Judge(const Sample& sample, size_t first, size_t count)
+  Appraiser(const Sample& sample, size_t first, size_t count)
       : cases_(sample.inputs.view().row_range(first, count), std::span(sample.outputs).subspan(first, count)) {}
 
   std::vector<double> errors(std::span<const NetworkGenome> networks) const {
@@ -59,20 +60,20 @@ struct Evolution {
   std::vector<NetworkGenome> finalists;
 };
 
-Evolution evolve_networks(size_t inputs, const Judge& judge, const Lesson& lesson) {
-  const SeasonalSettings& settings = lesson.seasonal;
-  const size_t most_nodes = lesson.model.units ? *lesson.model.units : 2 * inputs;
+Evolution evolve_networks(size_t inputs, const Appraiser& appraiser, const FitContext& context) {
+  const SeasonalSettings& settings = context.seasonal;
+  const size_t most_nodes = context.model.units ? *context.model.units : 2 * inputs;
   evolve::Genetic<NetworkGenome> search(
       network_operators({inputs, most_nodes, settings.weight_bound, settings.mutation}),
       {.population = static_cast<size_t>(settings.population),
        .elites = 1,
        .selection = evolve::Selection::roulette,
        .crossover = settings.crossover},
-      lesson.random);
+      context.random);
   Evolution result;
   for (int generation = 0; generation < settings.generations; ++generation) {
-    lesson.monitor.check();
-    std::vector<double> fitness = judge.errors(search.ask());
+    context.monitor.check();
+    std::vector<double> fitness = appraiser.errors(search.ask());
     for (double& value : fitness) value = 1 / (1 + value);
     search.tell(fitness);
     result.champions.push_back(search.best());
@@ -83,16 +84,17 @@ Evolution evolve_networks(size_t inputs, const Judge& judge, const Lesson& lesso
   return result;
 }
 
-/// Back-propagation with momentum on the first `years`. It returns the weights that the judge liked best on the way.
-NetworkGenome polished(NetworkGenome network, const Sample& sample, size_t years, const Judge& judge,
-                       const Lesson& lesson) {
-  const int epochs = lesson.model.epochs.value_or(default_polish_epochs);
-  const double rate = lesson.model.learning_rate.value_or(default_polish_rate), bound = lesson.seasonal.weight_bound;
+/// Back-propagation with momentum on the first `years`. It returns the weights that the appraiser liked best on the
+/// way.
+NetworkGenome polished(NetworkGenome network, const Sample& sample, size_t years, const Appraiser& appraiser,
+                       const FitContext& context) {
+  const int epochs = context.model.epochs.value_or(default_polish_epochs);
+  const double rate = context.model.learning_rate.value_or(default_polish_rate), bound = context.seasonal.weight_bound;
   NetworkGenome best = network;
-  double least = judge.error(network);
+  double least = appraiser.error(network);
   std::vector<double> velocity(network.weights.size());
-  lesson.monitor.begin_training();
-  for (int epoch = 0; epoch < epochs && !lesson.monitor.cancelled(); ++epoch) {
+  context.monitor.begin_training();
+  for (int epoch = 0; epoch < epochs && !context.monitor.cancelled(); ++epoch) {
     for (double& value : velocity) value *= momentum;
     for (size_t year = 0; year < years; ++year) {
       const auto inputs = sample.inputs.row(year);
@@ -100,18 +102,18 @@ NetworkGenome polished(NetworkGenome network, const Sample& sample, size_t years
     }
     for (size_t i = 0; i < velocity.size(); ++i)
       network.weights[i] = static_cast<float>(std::clamp(network.weights[i] + velocity[i], -bound, bound));
-    if (const double error = judge.error(network); error < least) {
+    if (const double error = appraiser.error(network); error < least) {
       least = error;
       best = network;
     }
   }
-  lesson.monitor.end_training(epochs);
-  lesson.monitor.check();
+  context.monitor.end_training(epochs);
+  context.monitor.check();
   return best;
 }
 
-Curve error_curve(std::string name, const Evolution& evolution, const Judge& judge) {
-  Curve curve{std::move(name), std::vector<double>(evolution.champions.size()), judge.errors(evolution.champions)};
+Curve error_curve(std::string name, const Evolution& evolution, const Appraiser& appraiser) {
+  Curve curve{std::move(name), std::vector<double>(evolution.champions.size()), appraiser.errors(evolution.champions)};
   std::iota(curve.x.begin(), curve.x.end(), 1);
   return curve;
 }
@@ -134,22 +136,23 @@ Exhibit network_exhibit(const NetworkGenome& network, const Sample& sample) {
 
 }  // namespace
 
-RegressorPointer fit_evolved_network(const Sample& sample, const Lesson& lesson) {
-  const bool split = lesson.seasonal.method == "two";
-  const size_t years = split ? sample.years_before_latest(lesson.seasonal.choosing_share) : sample.years();
-  const Judge fitting(sample, 0, years), choosing = split ? Judge(sample, years, sample.years() - years) : fitting;
-  const Evolution evolution = evolve_networks(sample.inputs.columns(), fitting, lesson);
+RegressorPointer fit_evolved_network(const Sample& sample, const FitContext& context) {
+  const bool split = context.seasonal.method == "two";
+  const size_t years = split ? sample.years_before_latest(context.seasonal.choosing_share) : sample.years();
+  const Appraiser fitting(sample, 0, years),
+      choosing = split ? Appraiser(sample, years, sample.years() - years) : fitting;
+  const Evolution evolution = evolve_networks(sample.inputs.columns(), fitting, context);
   // Judged on the years that it evolved on, the best of all is the fittest of the last generation.
   const std::vector<double> errors = choosing.errors(evolution.finalists);
   NetworkGenome network = evolution.finalists[std::ranges::min_element(errors) - errors.begin()];
-  if (lesson.seasonal.polish) network = polished(std::move(network), sample, years, choosing, lesson);
-  if (lesson.exhibits) {
+  if (context.seasonal.polish) network = polished(std::move(network), sample, years, choosing, context);
+  if (context.exhibits) {
     Chart chart{"Generation", "Mean squared error", {error_curve("years evolved on", evolution, fitting)}};
     if (split) chart.curves.push_back(error_curve("years chosen on", evolution, choosing));
-    lesson.exhibits->push_back({"Evolution for " + sample.name,
-                                "The fittest network of each generation. Climatology's error is about 1.",
-                                std::move(chart)});
-    lesson.exhibits->push_back(network_exhibit(network, sample));
+    context.exhibits->push_back({"Evolution for " + sample.name,
+                                 "The fittest network of each generation. Climatology's error is about 1.",
+                                 std::move(chart)});
+    context.exhibits->push_back(network_exhibit(network, sample));
   }
   return std::make_shared<EvolvedNetwork>(std::move(network));
 }

@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "data/exhibit.hpp"
+#include "learn/model.hpp"
 #include "learn/model_settings.hpp"
-#include "learn/seasonal/fold.hpp"
 #include "learn/seasonal/seasonal_settings.hpp"
+#include "learn/training_set.hpp"
 
 /// What the kinds with few inputs regress, and what they regress it on.
 namespace eofcast::seasonal {
@@ -18,13 +19,13 @@ struct Component {
   /// For each training year, with a mean of 0 and a mean square of 1 over the `observed` ones; else 0.
   std::vector<double> series;
   std::vector<size_t> observed;
-  /// The fold's scaled anomalies for a value of 1, at its kept locations from `first` on.
+  /// The frame's scaled anomalies for a value of 1, at its kept locations from `first` on.
   size_t first = 0;
   std::vector<double> pattern;
 };
 
 /// Each location if there are few or `model.space` says so; otherwise the leading modes.
-std::vector<Component> components_of(const Training& training, const ModelSettings& settings);
+std::vector<Component> components_of(const TrainingSet& training, const ModelSettings& settings);
 
 /// A region's area mean or a table's column, standardised over the training years.
 struct Feature {
@@ -46,13 +47,16 @@ struct Screened {
 };
 
 /// Every fixed box, then the regions and columns that correlate best with `series` and do not repeat each other.
-std::vector<Screened> screen(const Training& training, std::span<const double> series,
+std::vector<Screened> screen(const TrainingSet& training, std::span<const double> series,
                              const SeasonalSettings& settings);
 
-std::string name_of(const Feature& feature, const Training& training);
+std::string name_of(const Feature& feature, const TrainingSet& training);
 
 /// Each predictor field's correlation with a component, with the regions among `chosen` outlined, and a table of them.
-std::vector<Exhibit> screening_exhibits(const Training& training, const Component& component,
+std::vector<Exhibit> screening_exhibits(const TrainingSet& training, const Component& component,
                                         const std::vector<Screened>& chosen);
+
+/// The maps alone, of the first component, for a learner that has exhibits and does not screen.
+void show_correlations(const Learner& learner, const TrainingSet& training);
 
 }  // namespace eofcast::seasonal

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/archive_list.hpp"
 #include "core/linalg.hpp"
-#include "learn/seasonal/storage.hpp"
 
 namespace eofcast::seasonal {
 

@@ -3,9 +3,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/archive_list.hpp"
 #include "core/linalg.hpp"
+#include "learn/seasonal/features.hpp"
 #include "learn/seasonal/gram_modes.hpp"
-#include "learn/seasonal/model.hpp"
+#include "learn/seasonal/year_model.hpp"
 
 namespace eofcast::seasonal {
 namespace {
@@ -47,12 +49,12 @@ struct Kernel {
     return distance;
   }
 
-  std::vector<double> row(std::span<const double> products, double year, const Fold& fold) const {
+  std::vector<double> row(std::span<const double> products, double year, const Frame& frame) const {
     auto result = modes.size() > 0 ? curved(products) : std::vector<double>(products.begin(), products.end());
-    const double middle = (fold.years.front() + fold.years.back()) / 2, reach = fold.years.back() - middle;
+    const double middle = (frame.years.front() + frame.years.back()) / 2, reach = frame.years.back() - middle;
     for (size_t i = 0; trend > 0 && i < result.size(); ++i) {
-      result[i] += trend * std::exp(-std::abs(year - fold.years[i]) / memory_years) +
-                   line * (year - middle) * (fold.years[i] - middle) / (reach * reach);
+      result[i] += trend * std::exp(-std::abs(year - frame.years[i]) / memory_years) +
+                   line * (year - middle) * (frame.years[i] - middle) / (reach * reach);
     }
     return result;
   }
@@ -86,53 +88,62 @@ struct Term {
   }
 };
 
-class KernelRegression final : public Model {
+class KernelRegression final : public YearModel {
  public:
   explicit KernelRegression(std::vector<Term> terms) : terms_(std::move(terms)) {}
 
-  std::vector<double> predict(const Fold& fold, const Query& query) const override {
-    std::vector<double> weights(fold.size());
+  std::vector<double> predict(const Frame& frame, const History& history) const override {
+    std::vector<double> weights(frame.years.size());
+    const Matrix<double> all_products = products_with_years(frame, history);
     for (const Term& term : terms_) {
-      const auto products = products_of(query, term.kernel.shares, fold.size());
-      const auto place = term.modes.locate(term.kernel.row(products, query.year, fold));
+      const auto products = mixed_products(all_products, term.kernel.shares);
+      const auto place = term.modes.locate(term.kernel.row(products, history.year, frame));
       for (size_t mode = 0; mode < place.size(); ++mode)
         for (size_t year = 0; year < weights.size(); ++year)
           weights[year] += term.gains[mode] * place[mode] * term.modes.series(mode, year);
     }
-    return fold.weighted_years(weights);
+    return weighted_years(frame, weights);
   }
 
-  Archive save() const override { return save_each(terms_, &Term::save); }
+  std::string description() const override {
+    const auto any = [&](auto has) {
+      return std::ranges::any_of(terms_, [&](const Term& term) { return has(term.kernel); });
+    };
+    if (any([](const Kernel& kernel) { return kernel.modes.size() > 0; }))
+      return "a ridge regression that can bend and drift";
+    return any([](const Kernel& kernel) { return kernel.trend > 0; }) ? "a mean that favours recent years"
+                                                                      : "a ridge regression on whole fields";
+  }
+
+  Archive save() const override {
+    Archive archive;
+    put_list(archive, "terms", terms_, &Term::save);
+    return archive;
+  }
 
  private:
   std::vector<Term> terms_;
 };
 
-std::vector<Kernel> kernels_of(const std::string& kind, const Training& training) {
-  const std::vector<double> together = training.shares();
-  if (kind == "ridge") return {{together}};
-  if (kind == "trend") {
-    const std::vector<double> none(together.size());
-
-    return {{.shares = none, .trend = 1}, {.shares = none, .trend = 0.3, .line = 1}};
-  }
+std::vector<Kernel> flexible_kernels(const TrainingSet& training) {
+  const std::vector<double> together = training.years.shares;
   std::vector<std::vector<double>> mixtures = {together};
   // Each predictor alone too, in case the others are only noise.
   for (size_t p = 0; p < together.size(); ++p)
     if (together[p] > 0 && together[p] < 1) mixtures.emplace_back(together.size())[p] = 1;
   std::vector<Kernel> kernels;
   for (const auto& shares : mixtures)
-    for (const GramModes& modes : {GramModes(), GramModes::fit(training.gram(shares))})
+    for (const GramModes& modes : {GramModes(), GramModes::fit(training.years.mixed(shares))})
       for (const auto& [trend, line] :
            {std::pair(0.0, 0.0), std::pair(0.3, 0.0), std::pair(1.5, 0.0), std::pair(0.1, 1.0)})
         kernels.push_back({shares, modes, trend, line});
   return kernels;
 }
 
-Term term_of(Kernel kernel, const Training& training) {
-  Matrix<double> gram = training.gram(kernel.shares);
+Term term_of(Kernel kernel, const TrainingSet& training) {
+  Matrix<double> gram = training.years.mixed(kernel.shares);
   for (size_t year = 0; year < gram.rows(); ++year)
-    std::ranges::copy(kernel.row(gram.row(year), training.fold.years[year], training.fold), gram.row(year).begin());
+    std::ranges::copy(kernel.row(gram.row(year), training.frame.years[year], training.frame), gram.row(year).begin());
   Term term{std::move(kernel), GramModes::fit(std::move(gram))};
   term.gains.resize(term.modes.size());
   return term;
@@ -170,9 +181,9 @@ struct Trials {
   }
 };
 
-void try_penalties(const std::vector<Term>& terms, size_t index, const Training& training, Trials& trials) {
+void try_penalties(const std::vector<Term>& terms, size_t index, const TrainingSet& training, Trials& trials) {
   const auto error_at = [&](double penalty) {
-    return leave_one_out_error(terms[index].modes, penalty, training.target_gram);
+    return leave_one_out_error(terms[index].modes, penalty, training.years.target);
   };
   trials.add(index, HUGE_VAL, error_at(HUGE_VAL));
   for (int power = strongest_penalty; power >= weakest_penalty; --power) {
@@ -196,32 +207,46 @@ Exhibit penalty_exhibit(const Trials& trials) {
       Chart{"Penalty, as a power of two", "RMSE relative to climatology", {std::move(curve)}}};
 }
 
-}  // namespace
-
-ModelPointer fit_kernel(const std::string& kind, const Training& training, const Lesson& lesson) {
+ModelPointer fit_kernels(std::vector<Kernel> kernels, const TrainingSet& training, std::vector<Exhibit>* exhibits) {
   std::vector<Term> terms;
   Trials trials;
-  for (Kernel& kernel : kernels_of(kind, training)) {
-    if (kernel.line > 0 && training.rainfall) continue;
-    lesson.monitor.check();
+  for (Kernel& kernel : kernels) {
+    if (kernel.line > 0 && training.years.is_amount) continue;
+    training.monitor.check();
     terms.push_back(term_of(std::move(kernel), training));
     try_penalties(terms, terms.size() - 1, training, trials);
   }
   std::vector<double> priors(trials.terms.size());
   std::ranges::transform(trials.terms, priors.begin(),
                          [&](size_t i) { return terms[i].kernel.line > 0 ? line_prior : 1; });
-  const auto weights = training.plausibility(trials.errors, priors);
+  const auto weights = training.years.plausibility(trials.errors, priors);
   for (size_t i = 0; i < weights.size(); ++i) {
     Term& term = terms[trials.terms[i]];
     for (size_t mode = 0; mode < term.gains.size(); ++mode)
       term.gains[mode] += weights[i] * gain(term.modes.squares[mode], trials.penalties[i]);
   }
-  if (lesson.exhibits && kind == "ridge") lesson.exhibits->push_back(penalty_exhibit(trials));
+  if (exhibits) exhibits->push_back(penalty_exhibit(trials));
   return std::make_shared<KernelRegression>(std::move(terms));
 }
 
+}  // namespace
+
+ModelPointer fit_dual_ridge(const Learner& learner, const TrainingSet& training) {
+  show_correlations(learner, training);
+  return fit_kernels({{training.years.shares}}, training, learner.exhibits);
+}
+
+ModelPointer fit_kernel(const Learner& /*learner*/, const TrainingSet& training) {
+  return fit_kernels(flexible_kernels(training), training, nullptr);
+}
+
+ModelPointer fit_trend(const Learner& /*learner*/, const TrainingSet& training) {
+  const std::vector<double> none(training.years.shares.size());
+  return fit_kernels({{.shares = none, .trend = 1}, {.shares = none, .trend = 0.3, .line = 1}}, training, nullptr);
+}
+
 ModelPointer load_kernel(const Archive& archive) {
-  return std::make_shared<KernelRegression>(load_each(archive, Term::load));
+  return std::make_shared<KernelRegression>(load_list(archive, "terms", Term::load));
 }
 
 }  // namespace eofcast::seasonal

@@ -1,10 +1,12 @@
 // Principal component regression and canonical correlation analysis.
+#include <fmt/core.h>
 #include <algorithm>
 #include <numeric>
 
 #include "core/linalg.hpp"
+#include "learn/seasonal/features.hpp"
 #include "learn/seasonal/gram_modes.hpp"
-#include "learn/seasonal/model.hpp"
+#include "learn/seasonal/year_model.hpp"
 
 namespace eofcast::seasonal {
 namespace {
@@ -17,16 +19,19 @@ struct Counts {
   size_t predictor = 0, target = every, pairs = every;
 };
 
-class Modal final : public Model {
+class Modal final : public YearModel {
  public:
   Modal(std::vector<double> shares, GramModes modes, Matrix<double> weights)
       : shares_(std::move(shares)), modes_(std::move(modes)), weights_(std::move(weights)) {}
 
-  std::vector<double> predict(const Fold& fold, const Query& query) const override {
-    if (weights_.empty()) return std::vector<double>(fold.coverage.size());
-    require_intact(weights_.rows() == fold.size());
-    return fold.weighted_years(times(weights_, modes_.locate(products_of(query, shares_, fold.size()))));
+  std::vector<double> predict(const Frame& frame, const History& history) const override {
+    if (weights_.empty()) return std::vector<double>(frame.places());
+    require_intact(weights_.rows() == frame.years.size());
+    return weighted_years(frame,
+                          times(weights_, modes_.locate(mixed_products(products_with_years(frame, history), shares_))));
   }
+
+  std::string description() const override { return "a regression between the modes of the predictors and the target"; }
 
   Archive save() const override {
     Archive archive;
@@ -88,17 +93,17 @@ struct Alternatives {
   std::vector<double> priors;
 };
 
-Alternatives alternatives(bool canonical, const Pairing& pairing, size_t years, const Lesson& lesson) {
+Alternatives alternatives(bool canonical, const Pairing& pairing, size_t years, const Learner& learner) {
   const size_t most_predictor = std::min({most_predictor_modes, years / 3, pairing.predictor.size()});
   const size_t most_target = std::clamp<size_t>(pairing.target.size(), 1, most_target_modes);
   Alternatives result;
-  for (const size_t predictor : choices(given_modes(lesson.model, pairing.predictor), 0, most_predictor)) {
+  for (const size_t predictor : choices(given_modes(learner.settings, pairing.predictor), 0, most_predictor)) {
     const size_t before = result.counts.size();
     if (!canonical || predictor == 0) {
       result.counts.push_back({predictor});
     } else {
-      for (const size_t target : choices(lesson.seasonal.target_modes, 1, most_target))
-        for (const size_t pairs : choices(lesson.seasonal.canonical_modes, 1, std::min(predictor, target)))
+      for (const size_t target : choices(learner.seasonal.target_modes, 1, most_target))
+        for (const size_t pairs : choices(learner.seasonal.canonical_modes, 1, std::min(predictor, target)))
           result.counts.push_back({predictor, target, std::min({pairs, predictor, target})});
     }
     result.priors.resize(result.counts.size(), 1.0 / (result.counts.size() - before));
@@ -169,17 +174,16 @@ Exhibit counts_exhibit(bool canonical, const std::vector<Counts>& counts, const 
           std::move(table)};
 }
 
-}  // namespace
-
-ModelPointer fit_modal(const std::string& kind, const Training& training, const Lesson& lesson) {
-  const bool canonical = kind == "cca";
-  std::vector<double> shares = training.shares();
-  const Matrix<double> gram = training.gram(shares);
-  Pairing pairing(gram, training.target_gram);
-  const auto [counts, priors] = alternatives(canonical, pairing, training.fold.size(), lesson);
+ModelPointer fit_modal(bool canonical, const Learner& learner, const TrainingSet& training) {
+  show_correlations(learner, training);
+  std::vector<double> shares = training.years.shares;
+  const Matrix<double> gram = training.years.mixed(shares);
+  Pairing pairing(gram, training.years.target);
+  const auto [counts, priors] = alternatives(canonical, pairing, training.years.size(), learner);
   const std::vector<double> weights =
-      counts.size() == 1 ? priors : training.plausibility(validated_errors(gram, training.target_gram, counts), priors);
-  if (lesson.exhibits) lesson.exhibits->push_back(counts_exhibit(canonical, counts, weights, pairing));
+      counts.size() == 1 ? priors
+                         : training.years.plausibility(validated_errors(gram, training.years.target, counts), priors);
+  if (learner.exhibits) learner.exhibits->push_back(counts_exhibit(canonical, counts, weights, pairing));
 
   Matrix<double> mean_slopes(pairing.target.size(), pairing.predictor.size()), year_weights;
   for (size_t i = 0; i < counts.size(); ++i) {
@@ -190,6 +194,13 @@ ModelPointer fit_modal(const std::string& kind, const Training& training, const 
   if (!mean_slopes.empty()) year_weights = linalg::multiply(pairing.target.series, mean_slopes, {.transpose_a = true});
   return std::make_shared<Modal>(std::move(shares), std::move(pairing.predictor), std::move(year_weights));
 }
+
+}  // namespace
+
+ModelPointer fit_pcr(const Learner& learner, const TrainingSet& training) {
+  return fit_modal(false, learner, training);
+}
+ModelPointer fit_cca(const Learner& learner, const TrainingSet& training) { return fit_modal(true, learner, training); }
 
 ModelPointer load_modal(const Archive& archive) {
   return std::make_shared<Modal>(archive.get<std::vector<double>>("shares"), GramModes::load(archive.child("modes")),

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "learn/network_setup.hpp"
 #include "learn/seasonal/regressor.hpp"
 #include "nn/train.hpp"
@@ -79,17 +80,17 @@ Exhibit training_exhibit(const nn::Trained& trained, const Sample& sample) {
 
 }  // namespace
 
-RegressorPointer fit_plain_network(const Sample& sample, const Lesson& lesson) {
-  const ModelSettings settings = with_defaults(lesson.model, sample.inputs.columns());
+RegressorPointer fit_plain_network(const Sample& sample, const FitContext& context) {
+  const ModelSettings settings = with_defaults(context.model, sample.inputs.columns());
   const nn::Architecture architecture = architecture_of(settings, {.inputs = sample.inputs.columns()});
   const nn::TrainOptions options = train_options_of(settings);
   const size_t years =
-      options.patience > 0 ? sample.years_before_latest(lesson.seasonal.choosing_share) : sample.years();
+      options.patience > 0 ? sample.years_before_latest(context.seasonal.choosing_share) : sample.years();
   const Years fitting(sample, 0, years), stopping(sample, years, sample.years() - years);
   nn::Trained trained =
-      nn::train(nn::Network::initial(architecture, lesson.random.fork("weights"), true), fitting,
-                options.patience > 0 ? &stopping : nullptr, options, lesson.random.fork("order"), lesson.monitor);
-  if (lesson.exhibits) lesson.exhibits->push_back(training_exhibit(trained, sample));
+      nn::train(nn::Network::initial(architecture, context.random.fork("weights"), true), fitting,
+                options.patience > 0 ? &stopping : nullptr, options, context.random.fork("order"), context.monitor);
+  if (context.exhibits) context.exhibits->push_back(training_exhibit(trained, sample));
   return std::make_shared<PlainNetwork>(std::move(trained.network));
 }
 

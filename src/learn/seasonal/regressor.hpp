@@ -4,7 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "learn/seasonal/model.hpp"
+#include "core/archive.hpp"
+#include "core/monitor.hpp"
+#include "core/random.hpp"
+#include "data/exhibit.hpp"
+#include "learn/model_settings.hpp"
+#include "learn/seasonal/seasonal_settings.hpp"
 
 namespace eofcast::seasonal {
 
@@ -23,6 +28,16 @@ struct Sample {
   }
 };
 
+/// What the fit of a regressor needs beside the data.
+struct FitContext {
+  const ModelSettings& model;
+  const SeasonalSettings& seasonal;
+  Random random;
+  Monitor& monitor;
+  /// If not null, the fit adds what it has to show.
+  std::vector<Exhibit>* exhibits = nullptr;
+};
+
 class Regressor {
  public:
   virtual ~Regressor() = default;
@@ -32,11 +47,11 @@ class Regressor {
 
 using RegressorPointer = std::shared_ptr<const Regressor>;
 
-RegressorPointer fit_stepwise(const Sample& sample, const Lesson& lesson);
+RegressorPointer fit_stepwise(const Sample& sample, const FitContext& context);
 RegressorPointer load_stepwise(const Archive& archive);
-RegressorPointer fit_evolved_network(const Sample& sample, const Lesson& lesson);
+RegressorPointer fit_evolved_network(const Sample& sample, const FitContext& context);
 RegressorPointer load_evolved_network(const Archive& archive);
-RegressorPointer fit_plain_network(const Sample& sample, const Lesson& lesson);
+RegressorPointer fit_plain_network(const Sample& sample, const FitContext& context);
 RegressorPointer load_plain_network(const Archive& archive);
 
 }  // namespace eofcast::seasonal

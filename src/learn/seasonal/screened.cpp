@@ -1,25 +1,16 @@
 // The kinds that regress each component of the target on a few screened predictors.
 #include <algorithm>
 
+#include "core/archive_list.hpp"
 #include "core/parallel.hpp"
 #include "learn/seasonal/features.hpp"
 #include "learn/seasonal/regressor.hpp"
+#include "learn/seasonal/year_model.hpp"
 
 namespace eofcast::seasonal {
 namespace {
 
 constexpr size_t most_components_shown = 4;
-
-struct Method {
-  RegressorPointer (*fit)(const Sample&, const Lesson&);
-  RegressorPointer (*load)(const Archive&);
-};
-
-Method method_of(const std::string& kind) {
-  if (kind == "stepwise") return {fit_stepwise, load_stepwise};
-  if (kind == "ga-mlp") return {fit_evolved_network, load_evolved_network};
-  return {fit_plain_network, load_plain_network};
-}
 
 /// The forecast of one component. It has no members if screening found nothing.
 struct Equation {
@@ -28,12 +19,12 @@ struct Equation {
   std::vector<Feature> features;
   std::vector<RegressorPointer> members;
 
-  double value(const Query& query) const {
+  double value(const History& history) const {
     std::vector<double> inputs;
     for (const Feature& feature : features) {
-      require_intact(feature.predictor < query.predictors.size() &&
-                     feature.columns.back() < query.predictors[feature.predictor].size());
-      inputs.push_back(feature.value(query.predictors[feature.predictor]));
+      require_intact(feature.predictor < history.predictor_fields.size() &&
+                     feature.columns.back() < history.predictor_fields[feature.predictor].size());
+      inputs.push_back(feature.value(history.predictor_fields[feature.predictor]));
     }
     double mean = 0;
     for (const auto& member : members) mean += member->predict(inputs) / members.size();
@@ -44,35 +35,35 @@ struct Equation {
     Archive archive;
     archive.put_count("first", first);
     archive.put("pattern", pattern);
-    archive.put_child("features", save_each(features, &Feature::save));
-    archive.put_child("members", save_each(members, &Regressor::save));
+    put_list(archive, "features", features, &Feature::save);
+    put_list(archive, "members", members, &Regressor::save);
     return archive;
   }
 };
 
-class ScreenedRegression final : public Model {
+class ScreenedRegression final : public YearModel {
  public:
-  ScreenedRegression(std::string kind, std::vector<Equation> equations)
-      : kind_(std::move(kind)), equations_(std::move(equations)) {}
+  explicit ScreenedRegression(std::vector<Equation> equations) : equations_(std::move(equations)) {}
 
-  std::vector<double> predict(const Fold& fold, const Query& query) const override {
-    std::vector<double> anomalies(fold.coverage.size());
+  std::vector<double> predict(const Frame& frame, const History& history) const override {
+    std::vector<double> anomalies(frame.places());
     for (const Equation& equation : equations_) {
       require_intact(equation.first + equation.pattern.size() <= anomalies.size());
-      const double value = equation.value(query);
+      const double value = equation.value(history);
       for (size_t i = 0; i < equation.pattern.size(); ++i) anomalies[equation.first + i] += value * equation.pattern[i];
     }
     return anomalies;
   }
 
+  std::string description() const override { return "a fit to a few screened predictors"; }
+
   Archive save() const override {
-    Archive archive = save_each(equations_, &Equation::save);
-    archive.put("kind", kind_);
+    Archive archive;
+    put_list(archive, "equations", equations_, &Equation::save);
     return archive;
   }
 
  private:
-  std::string kind_;
   std::vector<Equation> equations_;
 };
 
@@ -85,46 +76,44 @@ Sample sample_of(const Component& component, const std::vector<Screened>& chosen
   return sample;
 }
 
-Equation fit_equation(const std::string& kind, const Training& training, const Component& component,
-                      const Lesson& lesson) {
-  const std::vector<Screened> chosen = screen(training, component.series, lesson.seasonal);
-  if (lesson.exhibits) *lesson.exhibits = screening_exhibits(training, component, chosen);
+Equation fit_equation(FitRegressor fit, const TrainingSet& training, const Component& component,
+                      const FitContext& context) {
+  const std::vector<Screened> chosen = screen(training, component.series, context.seasonal);
+  if (context.exhibits) *context.exhibits = screening_exhibits(training, component, chosen);
   Equation equation{component.first, component.pattern};
   if (chosen.empty()) return equation;
   for (const Screened& each : chosen) equation.features.push_back(each.feature);
   const Sample sample = sample_of(component, chosen);
-  const int members = kind == "stepwise" ? 1 : lesson.model.members.value_or(1);
+  const int members = fit == fit_stepwise ? 1 : context.model.members.value_or(1);
   for (int member = 0; member < members; ++member) {
-    equation.members.push_back(method_of(kind).fit(sample, {lesson.model, lesson.seasonal, lesson.random.fork(member),
-                                                            lesson.monitor, member == 0 ? lesson.exhibits : nullptr}));
+    equation.members.push_back(fit(sample, {context.model, context.seasonal, context.random.fork(member),
+                                            context.monitor, member == 0 ? context.exhibits : nullptr}));
   }
   return equation;
 }
 
 }  // namespace
 
-ModelPointer fit_screened(const std::string& kind, const Training& training, const Lesson& lesson) {
-  const std::vector<Component> components = components_of(training, lesson.model);
+ModelPointer fit_screened_with(FitRegressor fit, const Learner& learner, const TrainingSet& training) {
+  const std::vector<Component> components = components_of(training, learner.settings);
   std::vector<Equation> equations(components.size());
-  std::vector<std::vector<Exhibit>> shown(lesson.exhibits ? std::min(components.size(), most_components_shown) : 0);
+  std::vector<std::vector<Exhibit>> shown(learner.exhibits ? std::min(components.size(), most_components_shown) : 0);
   parallel_for(components.size(), [&](size_t i) {
-    lesson.monitor.check();
-    equations[i] = fit_equation(
-        kind, training, components[i],
-        {lesson.model, lesson.seasonal, lesson.random.fork(i), lesson.monitor, i < shown.size() ? &shown[i] : nullptr});
+    training.monitor.check();
+    equations[i] = fit_equation(fit, training, components[i],
+                                {learner.settings, learner.seasonal, training.random.fork(i), training.monitor,
+                                 i < shown.size() ? &shown[i] : nullptr});
   });
-  for (auto& exhibits : shown) std::ranges::move(exhibits, std::back_inserter(*lesson.exhibits));
-  return std::make_shared<ScreenedRegression>(kind, std::move(equations));
+  for (auto& exhibits : shown) std::ranges::move(exhibits, std::back_inserter(*learner.exhibits));
+  return std::make_shared<ScreenedRegression>(std::move(equations));
 }
 
-ModelPointer load_screened(const Archive& archive) {
-  const auto& kind = archive.get<std::string>("kind");
-  return std::make_shared<ScreenedRegression>(kind, load_each(archive, [&](const Archive& each) {
-                                                return Equation{each.count("first"),
-                                                                each.get<std::vector<double>>("pattern"),
-                                                                load_each(each.child("features"), Feature::load),
-                                                                load_each(each.child("members"), method_of(kind).load)};
-                                              }));
+ModelPointer load_screened_with(LoadRegressor load, const Archive& archive) {
+  const auto load_equation = [&](const Archive& each) {
+    return Equation{each.count("first"), each.get<std::vector<double>>("pattern"),
+                    load_list(each, "features", Feature::load), load_list(each, "members", load)};
+  };
+  return std::make_shared<ScreenedRegression>(load_list(archive, "equations", load_equation));
 }
 
 }  // namespace eofcast::seasonal

@@ -5,8 +5,9 @@
 #include <numeric>
 #include <optional>
 
+#include "core/error.hpp"
 #include "core/linalg.hpp"
-#include "transform/screening.hpp"
+#include "core/statistics.hpp"
 
 namespace eofcast::seasonal {
 namespace {
@@ -131,9 +132,9 @@ StepwiseFit stepwise_regression(const Sample& sample, double enter, double leave
   return sweeps.equation(std::move(moves));
 }
 
-RegressorPointer fit_stepwise(const Sample& sample, const Lesson& lesson) {
-  StepwiseFit fit = stepwise_regression(sample, lesson.seasonal.enter, lesson.seasonal.leave);
-  if (lesson.exhibits) lesson.exhibits->push_back(equation_exhibit(fit, sample.name));
+RegressorPointer fit_stepwise(const Sample& sample, const FitContext& context) {
+  StepwiseFit fit = stepwise_regression(sample, context.seasonal.enter, context.seasonal.leave);
+  if (context.exhibits) context.exhibits->push_back(equation_exhibit(fit, sample.name));
   return std::make_shared<Linear>(fit.intercept, std::move(fit.slopes));
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "learn/network_model.hpp"
-#include "study/search/blocks.hpp"
+#include "study/schedule.hpp"
 #include "study/search/framed_period.hpp"
 #include "study/search/held_out.hpp"
 #include "study/search/judge.hpp"
@@ -19,10 +19,10 @@ size_t most_issues(size_t places, const Settings& settings) {
 }
 
 struct Fold {
-  Fold(const Task& task, const Settings& settings, Block block, Monitor& monitor)
-      : period(task, settings, block.start, monitor),
+  Fold(const Task& task, const Settings& settings, RowRange block, Monitor& monitor)
+      : period(task, settings, block.first, monitor),
         held_out(period.frame(), task,
-                 {.first_issue = block.start - 1 + *settings.search.gap,
+                 {.first_issue = block.first - 1 + *settings.search.gap,
                   .end_issue = block.end - 1,
                   .most_issues = most_issues(period.frame().places(), settings),
                   .leads = static_cast<size_t>(*settings.forecast.leads),
@@ -36,14 +36,15 @@ class BlockedJudge final : public Judge {
  public:
   BlockedJudge(const Task& task, const Settings& settings, Monitor& monitor) : settings_(settings) {
     const TimeAxis& time = task.target.series.time;
-    const std::vector<Block> blocks = blocks_of(training_rows(time, settings.hindcast), *settings.search.folds);
-    for (const Block& block : blocks) {
+    const std::vector<RowRange> blocks =
+        forward_blocks(training_rows(time, settings.hindcast), search::judged_percent, *settings.search.folds);
+    for (const RowRange& block : blocks) {
       auto fold = std::make_unique<Fold>(task, settings, block, monitor);
       if (fold->held_out.issues() > 0) folds_.push_back(std::move(fold));
     }
     if (folds_.empty()) {
       throw DataError("a search is judged on {} to {}, where the target has no values; move hindcast.train_until",
-                      time.label(blocks.front().start), time.label(blocks.back().end - 1));
+                      time.label(blocks.front().first), time.label(blocks.back().end - 1));
     }
     std::erase_if(folds_, [](const auto& fold) { return fold->period.shape().output_size() == 0; });
   }
@@ -91,9 +92,9 @@ class BlockedJudge final : public Judge {
     const FramedPeriod& period = folds_[trial.fold]->period;
     const ModelSettings model = model_of(trial);
     const Learner learner = period.learner(model);
-    const Training training = period.training(monitor);
+    const TrainingSet training = period.training(monitor);
     const bool framed = model.window == settings_.model.window && model.modes == settings_.model.modes;
-    return fit_network_model(learner, training, framed ? period.framing() : Framing::fit(learner, training));
+    return fit_framed_network(learner, training, framed ? period.framing() : Framing::fit(learner, training));
   }
 
   double work(const Trial& trial, double steps) const {

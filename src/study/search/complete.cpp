@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "study/search/blocks.hpp"
+#include "learn/kinds.hpp"
+#include "study/schedule.hpp"
 #include "study/search/genome.hpp"
+#include "study/search/judge.hpp"
 #include "study/search/search.hpp"
 
 namespace eofcast {
@@ -101,8 +103,8 @@ void complete_halving(SearchSettings& search, const ModelSettings& model, const 
   default_to(search.epochs, *model.epochs);
   complete_halving_genes(search, model);
 
-  const search::Block first = search::blocks_of(task.training_rows, *search.folds).front();
-  const size_t length = first.end - first.start;
+  const RowRange first = forward_blocks(task.training_rows, search::judged_percent, *search.folds).front();
+  const size_t length = first.end - first.first;
   default_to(search.gap, static_cast<int>(std::min(task.leads, length / 4)));
   if (static_cast<size_t>(*search.gap) >= length) {
     throw UsageError(
@@ -110,9 +112,9 @@ void complete_halving(SearchSettings& search, const ModelSettings& model, const 
         "search.gap",
         *search.folds, task.training_rows, length, *search.gap);
   }
-  const size_t longest = first.start - std::min(first.start, task.leads + 3);
+  const size_t longest = first.first - std::min(first.first, task.leads + 3);
   if (!search.window.empty() && static_cast<size_t>(search.window.back()) > longest) {
-    throw UsageError("search.window may reach {} with the {} steps of the first fold; found {}", longest, first.start,
+    throw UsageError("search.window may reach {} with the {} steps of the first fold; found {}", longest, first.first,
                      search.window.back());
   }
 }
@@ -140,7 +142,7 @@ SearchSettings complete_search(const Settings& settings, const TaskShape& task) 
   if (search == SearchSettings{}) return search;
   if (search.method.empty())
     throw UsageError("[search] has settings but no method; set search.method to 'genetic' or 'random', or remove them");
-  if (!is_network_kind(settings.model.kind))
+  if (const ModelKind* kind = find_kind(settings.model.kind, false); kind == nullptr || !kind->is(ModelKind::network))
     throw UsageError("a search needs model.kind 'lstm', 'rnn', 'tcn' or 'mlp'; found '{}'", settings.model.kind);
   check_ranges(search);
   if (search.preset.empty()) search.preset = "halving";

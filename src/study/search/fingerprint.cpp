@@ -8,7 +8,7 @@
 
 #include "core/random.hpp"
 #include "study/study.hpp"
-#include "transform/driver.hpp"
+#include "transform/predictor.hpp"
 
 namespace eofcast::search {
 namespace {
@@ -80,7 +80,7 @@ std::string fingerprint(const Task& task, const Settings& settings) {
   digest.add(task.target.series, rows);
   for (const Input& predictor : task.predictors) {
     const TimeAxis& axis = predictor.series.time;
-    digest.add(predictor.series, std::min(axis.size(), rows_due(axis, time.periods[rows - 1].end, time.calendar)));
+    digest.add(predictor.series, std::min(axis.size(), known_rows(predictor, time, rows - 1).end));
   }
   return digest.text();
 }

@@ -16,9 +16,9 @@ class FramedPeriod {
   size_t rows() const { return rows_; }
   const Frame& frame() const { return frame_; }
   const Framing& framing() const { return framing_; }
-  Shape shape() const { return framing_.design().shape(frame_); }
+  ExampleShape shape() const { return framing_.design().shape(frame_); }
   /// Its random stream is the same for every trial, so that two genomes differ by less luck.
-  Training training(Monitor& monitor) const;
+  TrainingSet training(Monitor& monitor) const;
   /// What the study would fit for these settings.
   Learner learner(const ModelSettings& model) const;
 

@@ -10,6 +10,9 @@
 
 namespace eofcast::search {
 
+/// The last part of the training period, on which a search judges its trials.
+inline constexpr size_t judged_percent = 45;
+
 /// Carries out trials. A result depends on the trial, the settings and the training period, and on nothing else.
 class Judge {
  public:

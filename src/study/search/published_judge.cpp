@@ -15,9 +15,9 @@ class PublishedJudge final : public Judge {
       : settings_(settings),
         period_(task, settings, training_rows(task.target.series.time, settings.hindcast), monitor),
         training_(period_.training(monitor)),
-        cases_(period_.framing().cases(training_)) {
+        examples_(period_.framing().examples(training_)) {
     if (period_.shape().output_size() == 0) return;
-    std::vector<size_t> rows = rows_of(*cases_);
+    std::vector<size_t> rows = rows_of(*examples_);
     training_.random.fork("windows").shuffle(rows);
     rows.resize(rows.size() * 7 / 10);
     const size_t count = *settings.search.folds;
@@ -34,7 +34,7 @@ class PublishedJudge final : public Judge {
   Result run(const Trial& trial, Monitor& monitor) const override {
     const ModelSettings model = trial.genome.applied_to(settings_.model);
     const Fold& fold = folds_.at(trial.fold);
-    const CaseSamples learnt(*cases_, fold.learnt, {});
+    const ExampleSamples learnt(*examples_, fold.learnt, {});
     nn::TrainOptions options = train_options_of(model);
     options.epochs = *settings_.search.epochs;
     if (options.samples_per_epoch >= learnt.size()) options.samples_per_epoch = 0;
@@ -43,7 +43,7 @@ class PublishedJudge final : public Judge {
     const nn::Trained trained =
         nn::train(nn::Network::initial(architecture(trial.genome), random.fork("weights"), *model.predict_change),
                   learnt, nullptr, options, random, monitor);
-    const double error = nn::loss(trained.network, CaseSamples(*cases_, fold.held_out, {.most = 50'000}));
+    const double error = nn::loss(trained.network, ExampleSamples(*examples_, fold.held_out, {.most = 50'000}));
     return {.error = trained.diverged || !std::isfinite(error) ? HUGE_VAL : error,
             .work = period_.work(model, static_cast<double>(trained.steps)),
             .steps = trained.steps};
@@ -69,8 +69,8 @@ class PublishedJudge final : public Judge {
 
   const Settings& settings_;
   FramedPeriod period_;
-  Training training_;
-  std::unique_ptr<Cases> cases_;
+  TrainingSet training_;
+  std::unique_ptr<Examples> examples_;
   std::vector<Fold> folds_;
 };
 

@@ -1,0 +1,90 @@
+#include "learn/defaults.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/error.hpp"
+
+namespace eofcast {
+namespace {
+
+/// Each mode needs about this many steps to be estimated; beyond the usual number, modes are mostly noise.
+constexpr size_t steps_per_mode = 10, usual_modes = 20, most_modes_for_ric = 200;
+/// A seasonal operator has three times the parameters.
+constexpr double years_for_seasonal_operator = 15;
+
+template <class T, class Value>
+void default_to(std::optional<T>& setting, Value value) {
+  if (!setting) setting = static_cast<T>(value);
+}
+
+void default_to(std::string& setting, const char* value) {
+  if (setting.empty()) setting = value;
+}
+
+void check_layers(const ModelSettings& settings) {
+  if (settings.block_type == 0 || settings.widths.empty()) return;
+  const std::vector<int>& widths = settings.widths;
+  if (widths.size() < 3)
+    throw UsageError("model.widths needs a first layer, a block and a last layer, but has {} entries", widths.size());
+  if (settings.block_type <= 2 && std::count(widths.begin(), widths.end() - 1, widths[0]) + 1 != std::ssize(widths))
+    throw UsageError("blocks of type {} add their input, so all of model.widths but the last must be equal",
+                     settings.block_type);
+}
+
+void complete_modes(ModelSettings& settings, const TaskShape& task) {
+  default_to(settings.space, "modes");
+  if (settings.space == "cells") return;
+  default_to(settings.modes, settings.ric ? most_modes_for_ric
+                                          : std::clamp<size_t>(task.training_rows / steps_per_mode, 1, usual_modes));
+}
+
+}  // namespace
+
+void complete_inverse_model(ModelSettings& settings, const TaskShape& task) {
+  if (settings.space == "cells") throw UsageError("model.kind 'lim' works in model.space 'modes' only");
+  complete_modes(settings, task);
+  const double years = static_cast<double>(task.training_rows) / task.steps_per_year;
+  default_to(settings.seasonal_operator, task.steps_per_year >= 4 && years >= years_for_seasonal_operator);
+}
+
+void complete_regression(ModelSettings& settings, const TaskShape& task) {
+  complete_modes(settings, task);
+  const bool cells = settings.space == "cells";
+  if (cells && settings.strategy == "recursive")
+    throw UsageError(
+        "model.strategy 'recursive' needs model.space 'modes'; in cell space every lead is predicted at once");
+  const size_t window = cells ? (task.grid && task.steps_per_year > 12 ? 8 : 12) : settings.kind == "ridge" ? 2 : 8;
+  default_to(settings.window, std::clamp<size_t>(task.training_rows / 8, 1, window));
+  default_to(settings.predict_change, true);
+  if (!settings.inputs.empty()) return;
+  settings.inputs = {"season"};
+  if (cells || task.places <= 10) settings.inputs.emplace_back("trailing-means");
+  if (cells) settings.inputs.insert(settings.inputs.end(), {"neighbours", "position"});
+}
+
+void complete_network(ModelSettings& settings, const TaskShape& task) {
+  complete_regression(settings, task);
+  check_layers(settings);
+  const bool cells = settings.space == "cells", field = cells && task.places > Frame::few_places,
+             dense = settings.kind == "mlp";
+  if (settings.widths.empty()) {
+    default_to(settings.units, dense && field ? 48 : 32);
+    if (settings.block_type > 0) default_to(settings.blocks, 2);
+    if (settings.block_type == 0) default_to(settings.layers, settings.kind == "tcn" ? 3 : dense || field ? 2 : 1);
+  }
+  default_to(settings.activation, dense || settings.kind == "tcn" ? "relu" : "tanh");
+  default_to(settings.initialiser, "glorot-normal");
+  default_to(settings.optimiser, "adam");
+  default_to(settings.learning_rate, field ? 4e-3 : 2e-3);
+  default_to(settings.weight_decay, field ? 0.5 : 0.1);
+  default_to(settings.clip, 1);
+  default_to(settings.anneal, cells);
+  default_to(settings.batch, field ? 256 : cells ? 128 : 32);
+  default_to(settings.epochs, cells ? 20 : 80);
+  default_to(settings.patience, field ? 10 : cells ? 5 : 8);
+  default_to(settings.epoch_cases, field ? (dense ? 150'000 : 60'000) : cells ? 30'000 : 4'000);
+  default_to(settings.members, field ? 1 : 4);
+}
+
+}  // namespace eofcast

@@ -1,0 +1,36 @@
+#include "learn/training_set.hpp"
+
+#include <algorithm>
+
+#include "learn/history.hpp"
+
+namespace eofcast {
+
+TrainingSet::TrainingSet(const Frame& fitted, const Task& whole, const Options& options, Monitor& watcher)
+    : frame(fitted),
+      task(whole),
+      anomalies(Past(task.target.series, options.period.chosen.empty() ? options.period.end : 0), fitted.climate),
+      leads(options.leads),
+      random(options.random),
+      monitor(watcher),
+      predictor_indices(rows(), fitted.predictor_indices()),
+      years(seasonal::YearProducts::of(fitted, task, options.period.chosen)) {
+  for (size_t i = 0; i < frame.local_predictors(); ++i) local_predictors.emplace_back(rows(), frame.places());
+  PredictorRows predictors(frame, task);
+  for (size_t row = 0; row < rows(); ++row) {
+    phases.push_back(task.target.series.time.phase(row));
+    predictors.read(row, row, predictor_indices, local_predictors);
+  }
+}
+
+const Timelines& TrainingSet::timelines() const {
+  std::call_once(built_, [&] { timelines_.emplace(anomalies); });
+  return *timelines_;
+}
+
+// At the very start of a record the baseline is the mean of a few steps, which is not how it behaves later.
+size_t TrainingSet::first_issue(size_t lookback) const {
+  return std::max(lookback - 1, std::min(rows() / 20, frame.baseline_span() / 5));
+}
+
+}  // namespace eofcast

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "learn/seasonal/seasonal_settings.hpp"

@@ -1,1 +1,0 @@
-eofcast_test(seasonal eofcast_study)

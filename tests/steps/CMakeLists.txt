@@ -1,1 +1,0 @@
-eofcast_test(steps eofcast_study)

@@ -1,0 +1,1 @@
+eofcast_test(study eofcast_study)
