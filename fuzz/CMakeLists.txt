@@ -9,7 +9,7 @@ add_library(eofcast_parsers STATIC ${parsers})
 eofcast_options(eofcast_parsers)
 target_compile_definitions(eofcast_parsers PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_libraries(eofcast_parsers PUBLIC eofcast_data ${EOFCAST_CSV_LIBRARY})
-target_link_libraries(eofcast_parsers PUBLIC ${EOFCAST_CONTAINER_LIBRARIES})
+target_link_libraries(eofcast_parsers PUBLIC PkgConfig::icu_core ${EOFCAST_CONTAINER_LIBRARIES})
 
 foreach(name container table time)
   add_executable(fuzz_${name} ${name}.cpp)

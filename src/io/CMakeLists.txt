@@ -21,5 +21,6 @@ target_link_libraries(eofcast_io PRIVATE PkgConfig::netcdf PkgConfig::hdf5 PkgCo
                       PkgConfig::proj ${container_libraries}
                       ${EOFCAST_CSV_LIBRARY} ${EOFCAST_ECCODES_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-i18n icu-uc)
-target_link_libraries(eofcast_io PRIVATE PkgConfig::icu)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-i18n)
+pkg_check_modules(icu_core REQUIRED IMPORTED_TARGET GLOBAL icu-uc)
+target_link_libraries(eofcast_io PRIVATE PkgConfig::icu PkgConfig::icu_core)

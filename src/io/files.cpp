@@ -93,8 +93,8 @@ std::vector<std::string> resolve_files(const Source& source, const ReadOptions& 
 }
 
 std::vector<std::string> data_files(const Source& source, const ReadOptions& options, Monitor& monitor) {
-  const std::vector<std::string> paths = resolve_files(source, options, monitor),
-                                 files = with_members(paths, source.unpack);
+  const std::vector<std::string> paths = resolve_files(source, options, monitor);
+  std::vector<std::string> files = with_members(paths, source.unpack);
   if (!options.decided && !options.found) return files;
   if (!source.unpack.empty() && files == paths)
     throw UsageError("`unpack` is for archives, and {} is none; remove it", paths.front());

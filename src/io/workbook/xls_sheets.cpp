@@ -139,7 +139,8 @@ std::vector<Sheet> xls_sheets(const std::string& path) {
   if (status != FREEXL_OK || info(book, FREEXL_BIFF_PASSWORD) == FREEXL_BIFF_OBFUSCATED)
     throw DataError("{}: the workbook is damaged or has a password; open it and save it as xlsx", path);
   std::vector<Sheet> sheets;
-  for (unsigned short index = 0; index < info(book, FREEXL_BIFF_SHEET_COUNT); ++index) {
+  const auto count = static_cast<unsigned short>(info(book, FREEXL_BIFF_SHEET_COUNT));
+  for (unsigned short index = 0; index < count; ++index) {
     const char* name = nullptr;
     freexl_get_worksheet_name(book, index, &name);
     Sheet& sheet = sheets.emplace_back(name ? name : "");

@@ -11,7 +11,6 @@
 #include <boost/crc.hpp>
 #include <cstdint>
 #include <cstring>
-#include <ranges>
 
 #include "core/error.hpp"
 #include "io/limits.hpp"
@@ -133,7 +132,7 @@ std::optional<std::string> ZarrArray::load(const ZarrStore& store, std::span<con
   require_memory(static_cast<double>(2 * room + chunk_size() * sizeof(double)),
                  store.path + ": one chunk of " + folder);
   std::string bytes = store.read(key, offset, length);
-  for (const std::string& codec : codecs | std::views::reverse) {
+  for (const std::string& codec : codecs) {
     Bytes decoded = decode(codec, std::move(bytes), room, item_size);
     require(decoded.has_value());
     bytes = std::move(decoded).value();

@@ -19,7 +19,7 @@ struct ZarrArray {
   bool big_endian = false;
   /// The dimensions in the order in which a chunk is laid out, the slowest first.
   std::vector<size_t> order;
-  /// In the order in which they were applied.
+  /// In the order in which they are undone.
   std::vector<std::string> codecs;
   /// The value throughout a chunk that was never written.
   double fill = 0;

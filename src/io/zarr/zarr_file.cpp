@@ -65,7 +65,7 @@ void add_codec(const std::string& name, const Json& options, ZarrArray& array) {
   const bool by_item = codec == "shuffle" && options.value("elementsize", array.item_size) == array.item_size;
   if (!by_item && !is_one_of(codec, {"blosc", "zstd", "zlib", "gzip", "lz4", "crc32c"}))
     array.unsupported = "the codec " + excerpt(name);
-  array.codecs.push_back(codec);
+  array.codecs.insert(array.codecs.begin(), codec);
 }
 
 ZarrArray describe_version_2(const Json& metadata) {
