@@ -95,6 +95,9 @@ TEST_F(Declared, RunningTotalsBecomeAmountsAcrossFiles) {
   write(accumulations({totals.begin(), totals.begin() + 23}), "a.nc");
   write(accumulations({totals.begin() + 23, totals.end()}, 24), "b.nc");
   EXPECT_EQ(values_of(read(scratch.path("?.nc"))), amounts);
+  File bare = accumulations(totals);
+  bare["tp"].texts = {{"units", "m"}, {"long_name", "Total precipitation"}};
+  EXPECT_EQ(values_of(read_file(bare)), amounts);
   // The first total of the second file has none before it.
   EXPECT_EQ(values_of(read(scratch.path("b.nc"))), Numbers(amounts.begin() + 24, amounts.end()));
 }

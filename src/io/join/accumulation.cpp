@@ -182,7 +182,8 @@ class AmountReader : public SlabReader {
     const auto found = totals_->runs.find({origin, stamp - totals_->step});
     if (found == totals_->runs.end()) return before;
     std::vector<StepOf> candidates = found->second;
-    std::stable_partition(candidates.begin(), candidates.end(), [&](StepOf other) { return &totals_->parts[other.part] == &part_; });
+    std::stable_partition(candidates.begin(), candidates.end(),
+                          [&](StepOf other) { return &totals_->parts[other.part] == &part_; });
     for (const auto [part, at] : candidates) {
       const Part& other = totals_->parts[part];
       const Slab wanted{{at, at + 1}, slab.rows, slab.columns, slab.level};

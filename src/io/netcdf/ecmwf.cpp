@@ -46,7 +46,9 @@ void heed_grib_attributes(const Structure& structure, const NetcdfVariable& vari
                           Part& part) {
   const ArrayFile& file = structure.file();
   const std::string history = file.text(ArrayFile::global, "history");
-  const bool older = history.find("grib_to_netcdf") != history.npos;
+  const bool converted = history.find("grib_to_netcdf") != history.npos;
+  // An array taken from such a file has lost the history.
+  const bool older = converted || (variable.name == "tp" && part.variable.long_name == "Total precipitation");
   std::string step_type = file.text(variable.id, "GRIB_stepType");
   const bool declared = !step_type.empty();
   Times& times = part.times;
@@ -59,10 +61,10 @@ void heed_grib_attributes(const Structure& structure, const NetcdfVariable& vari
 
   if (step_type == "avgad" && !part.accumulated) {
     const std::string original = file.text(variable.id, "GRIB_units");
-    // A line more of history means that some program has been at the values.
     part.daily_units = original.empty() ? (variable.name == "tp" ? "m" : part.variable.units) : original;
-    if (!declared && history.find('\n') != history.npos && !is_rainfall(part.variable)) part.daily_units.clear();
-    part.edited = !declared && history.find('\n') != history.npos;
+    // A line more of history means that some program has been at the values.
+    part.edited = !declared && (!converted || history.find('\n') != history.npos);
+    if (part.edited && !is_rainfall(part.variable)) part.daily_units.clear();
   }
 
   const auto has_length = [](const Period& bounds) { return bounds.end > bounds.start; };
