@@ -8,7 +8,7 @@ endforeach()
 add_library(eofcast_parsers STATIC ${parsers})
 eofcast_options(eofcast_parsers)
 target_compile_definitions(eofcast_parsers PUBLIC _GLIBCXX_ASSERTIONS)
-target_link_libraries(eofcast_parsers PUBLIC eofcast_data ${EOFCAST_CSV_LIBRARY})
+target_link_libraries(eofcast_parsers PUBLIC eofcast_data ${EOFCAST_CSV_LIBRARY} PkgConfig::icu)
 target_link_libraries(eofcast_parsers PUBLIC PkgConfig::icu_core ${EOFCAST_CONTAINER_LIBRARIES})
 
 foreach(name container table time)

@@ -78,15 +78,15 @@ bool lay_out_time(Plan& plan, const Source& source, VariableSummary& summary) {
   return true;
 }
 
+std::string label_of(const TimeAxis& axis, size_t row) {
+  const std::string text = axis.label(row);
+  return axis.step.seconds % seconds_per_day != 0 ? text : text.substr(0, text.find('T'));
+}
+
 void describe_time(const Timeline& timeline, const Coverage& coverage, VariableSummary& summary) {
   const Range rows = coverage.span();
-  const bool hours_matter = timeline.axis.step.seconds % seconds_per_day != 0;
-  const auto label = [&](size_t row) {
-    const std::string text = timeline.axis.label(row);
-    return hours_matter ? text : text.substr(0, text.find('T'));
-  };
-  summary.first = label(rows.first);
-  summary.last = label(rows.end - 1);
+  summary.first = label_of(timeline.axis, rows.first);
+  summary.last = label_of(timeline.axis, rows.end - 1);
   for (size_t row = rows.first; row < rows.end; ++row) ++(timeline.held[row] ? summary.steps : summary.gaps);
   coverage.report(timeline, rows, summary.notes);
   if (const size_t padding = timeline.axis.size() - rows.size())
@@ -103,7 +103,53 @@ void describe_stopped_stations(const Plan& plan, const Tally& tally, VariableSum
   if (!stopped.empty()) summary.notes.push_back(fmt::format("These stations end early: {}.", listed(stopped)));
 }
 
-VariableSummary summarise(std::vector<Part> parts, Source source, const ReadOptions& options, Monitor& monitor) {
+/// With `average` or `coarsen`, the record as a run would have it.
+void describe_series(const Series& series, VariableSummary& summary) {
+  Tally tally;
+  for (const float value : series.values.flat()) {
+    if (std::isnan(value)) continue;
+    std::tie(tally.sum, tally.count) = std::pair(tally.sum + value, tally.count + 1);
+    std::tie(tally.least, tally.most) = std::pair(std::min(tally.least, value), std::max(tally.most, value));
+  }
+  std::tie(summary.mean, summary.least, summary.most) = std::tuple(tally.sum / tally.count, tally.least, tally.most);
+  summary.steps = 0;
+  for (size_t row = 0; row < series.time.size(); ++row) summary.steps += has_value(series.values.row(row));
+  summary.gaps = series.time.size() - summary.steps;
+  summary.first = label_of(series.time, 0);
+  summary.last = label_of(series.time, series.time.size() - 1);
+  summary.time_step = describe(series.time.step);
+  summary.grid = describe(series.space);
+  summary.locations = series.space.size();
+}
+
+/// Empty for a key that is not given.
+std::string toml_value(double number) { return fmt::format("{}", number); }
+std::string toml_value(const std::string& text) { return text.empty() ? "" : toml_string(text); }
+template <class T>
+std::string toml_value(const std::optional<T>& value) {
+  return value ? toml_value(*value) : "";
+}
+template <class T>
+std::string toml_value(const std::vector<T>& values) {
+  std::string text;
+  for (const T& value : values) text += (text.empty() ? "" : ", ") + toml_value(value);
+  return values.size() > 1 ? "[" + text + "]" : text;
+}
+
+/// The keys that are set, but for `files`: a URL may hold a password.
+std::vector<std::string> recipe_lines(Source source) {
+  source.files.clear();
+  std::vector<std::string> lines;
+  for (const Key& key : source.keys()) {
+    const std::string value = std::visit([](const auto* slot) { return toml_value(*slot); }, key.slot);
+    if (!value.empty()) lines.push_back(key.name + " = " + value);
+  }
+  return lines;
+}
+
+/// `keys` are those that read just this variable.
+VariableSummary summarise(std::vector<Part> parts, const Source& keys, const ReadOptions& options, Monitor& monitor) {
+  Source source = keys;
   if (source.level) keep_level(parts, source.level);
   source.coarsen.reset();
   Plan plan = make_plan(std::move(parts), source, options, monitor);
@@ -111,6 +157,7 @@ VariableSummary summarise(std::vector<Part> parts, Source source, const ReadOpti
   summary.grid = describe(plan.places.space);
   summary.levels = describe_levels(plan.parts);
   summary.notes = plan.notes;
+  summary.recipe = recipe_lines(keys);
   if (summary.units.empty()) summary.notes.emplace_back("No units are given; the key `units` can label them.");
   if (plan.parts.front().several_level_axes)
     summary.problems.emplace_back("It has more axes than time, place and one level, so it cannot be forecast.");
@@ -124,6 +171,8 @@ VariableSummary summarise(std::vector<Part> parts, Source source, const ReadOpti
   std::tie(summary.mean, summary.least, summary.most) = std::tuple(tally.sum / tally.count, tally.least, tally.most);
   if (timed) describe_time(plan.timeline, tally.coverage, summary);
   if (timed) describe_stopped_stations(plan, tally, summary);
+  if ((!keys.average.empty() || keys.coarsen) && summary.problems.empty())
+    describe_series(read_series(keys, options, monitor), summary);
   if (tally.least == tally.most) summary.notes.emplace_back("All its values are equal.");
   return summary;
 }
@@ -152,15 +201,22 @@ std::vector<Catalogue> catalogue_all(const std::vector<std::string>& files, cons
 
 std::vector<VariableSummary> inspect(const Source& source, const ReadOptions& options, Monitor& monitor) {
   const std::vector<std::string> files = data_files(source, options, monitor);
-  if (file_kind(files.front()) == FileKind::table)
-    return {summarise({read_tables(files, source, options, monitor)}, source, options, monitor)};
+  Source keys = source;
+  if (file_kind(files.front()) == FileKind::table) {
+    ReadOptions finding = options;
+    finding.found = &keys;
+    std::vector summaries = {summarise({read_tables(files, source, finding, monitor)}, source, options, monitor)};
+    summaries[0].recipe = recipe_lines(keys);
+    return summaries;
+  }
 
   // One unreadable variable does not hide the others.
   std::vector<VariableSummary> summaries;
   size_t failures = 0;
   for (const Catalogue& catalogue : catalogue_all(files, source, monitor)) {
     try {
-      summaries.push_back(summarise(catalogue.parts(), source, options, monitor));
+      keys.variable = {catalogue.name()};
+      summaries.push_back(summarise(catalogue.parts(), keys, options, monitor));
     } catch (const DataError& error) {
       summaries.push_back({.name = catalogue.name(), .problems = {error.what()}});
       ++failures;

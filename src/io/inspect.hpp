@@ -22,10 +22,13 @@ struct VariableSummary {
   std::string time_step, calendar, grid, levels;
   /// What was assumed or dropped, and what would stop a run.
   std::vector<std::string> notes, problems;
+  /// The lines of a recipe that read it so.
+  std::vector<std::string> recipe;
 };
 
 /// Describes every variable of `source.files`, in constant memory for gridded files. No key but `files` is needed;
-/// the others apply if given, but for `average` and `coarsen`. Throws `DataError` if the files cannot be read at all.
+/// the others apply if given. `average` and `coarsen` read the record into memory. Throws `DataError` if the files
+/// cannot be read at all.
 std::vector<VariableSummary> inspect(const Source& source, const ReadOptions& options, Monitor& monitor);
 
 /// Both end with a newline.

@@ -33,6 +33,7 @@ std::string paragraph(const VariableSummary& variable) {
     line("values", fmt::format("mean {:.7g}, from {:.6g} to {:.6g}", variable.mean, variable.least, variable.most));
   for (const std::string& note : variable.notes) line("note", note);
   for (const std::string& problem : variable.problems) line("problem", problem);
+  for (const std::string& key : variable.recipe) line(&key == variable.recipe.data() ? "recipe" : "", key);
   return text;
 }
 
@@ -67,6 +68,7 @@ std::string inspection_json(const std::vector<VariableSummary>& variables) {
     entry["levels"] = variable.levels;
     entry["notes"] = variable.notes;
     entry["problems"] = variable.problems;
+    entry["recipe"] = variable.recipe;
   }
   Json document;
   document["variables"] = std::move(list);

@@ -73,11 +73,27 @@ std::optional<Series> read_newest(std::span<const std::string>& paths, size_t ye
   return std::nullopt;
 }
 
+void refuse_table_keys(const Source& source, const std::string& path) {
+  const std::pair<std::string_view, bool> keys[] = {{"time_columns", !source.time_columns.empty()},
+                                                    {"station_column", !source.station_column.empty()},
+                                                    {"value_columns", !source.value_columns.empty()},
+                                                    {"skip_rows", source.skip_rows > 0},
+                                                    {"skip_last_rows", source.skip_last_rows > 0},
+                                                    {"missing_words", !source.missing_words.empty()},
+                                                    {"recode", !source.recode.empty()},
+                                                    {"each_file", !source.each_file.empty()},
+                                                    {"date_order", !source.date_order.empty()},
+                                                    {"decimal", !source.decimal.empty()}};
+  for (const auto& [key, given] : keys)
+    if (given) throw UsageError("`{}` is for tables, and {} is none; remove the key", key, path);
+}
+
 Series read_files(const std::vector<std::string>& files, const Source& source, const ReadOptions& options,
                   Monitor& monitor) {
   if (file_kind(files.back()) == FileKind::table)
     return read_parts({read_tables(files, source, options, monitor)}, source, options, false, monitor);
 
+  if (options.decided) refuse_table_keys(source, files.front());
   if (source.variable.size() > 1)
     throw UsageError("`variable`: expected one name for {}, found {}; give the others as predictors", files.front(),
                      listed(source.variable));

@@ -25,6 +25,12 @@ Keys Source::keys() {
           choice("date_order", &date_order, {"dmy", "mdy"}),
           choice("decimal", &decimal, {"point", "comma"}),
           {"file_units", &file_units},
+          {"time_columns", &time_columns},
+          {"station_column", &station_column},
+          {"value_columns", &value_columns},
+          {"skip_rows", &skip_rows, 0},
+          {"skip_last_rows", &skip_last_rows, 0},
+          {"missing_words", &missing_words},
           {"recode", &recode},
           choice("each_file", &each_file, {"station", "part"})};
 }

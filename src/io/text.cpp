@@ -64,6 +64,21 @@ std::string excerpt(std::string_view text) {
   return length < text.size() ? result + "..." : result;
 }
 
+std::string toml_string(std::string_view text) {
+  std::string result;
+  for (const char c : text)
+    result += c == '"' || c == '\\'                 ? std::string{'\\', c}
+              : static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", +c)
+                                                    : std::string{c};
+  return '"' + result + '"';
+}
+
+std::string toml_list(std::span<const std::string> items) {
+  std::string result;
+  for (const std::string& item : items) result += (result.empty() ? "" : ", ") + toml_string(item);
+  return "[" + result + "]";
+}
+
 std::string listed(std::span<const std::string> items, size_t most) {
   std::string result;
   for (size_t i = 0; i < std::min(items.size(), most); ++i) result += (i ? ", " : "") + items[i];

@@ -28,6 +28,9 @@ std::optional<int> to_count(std::string_view text);
 
 /// The start of a user's text, short and free of control characters, for a message.
 std::string excerpt(std::string_view text);
+/// `"a"` and `["a", "b"]`, as a recipe writes them.
+std::string toml_string(std::string_view text);
+std::string toml_list(std::span<const std::string> items);
 /// "a, b, c and 5 more".
 std::string listed(std::span<const std::string> items, size_t most = 12);
 

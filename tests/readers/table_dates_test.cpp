@@ -22,6 +22,9 @@ TEST_F(TableDates, ComeFromMonthsInOtherLanguages) {
            "An,janv.,févr.,mars,avr.,mai,jui,jui,août,sept.,oct.,nov.,déc.,Total",
            "Jahr,Jan,Feb,Mär,Apr,Mai,Jun,Jul,Aug,Sep,Okt,Nov,Dez,Summe",
            "År,Jan,Feb,Mar,Apr,Maj,Jun,Jul,Aug,Sep,Okt,Nov,Dec,Summa",
+           "Rok,Sty,Lut,Mar,Kwi,Maj,Cze,Lip,Sie,Wrz,Paź,Lis,Gru,Suma",
+           "Год,Янв,Фев,Мар,Апр,Май,Июн,Июл,Авг,Сен,Окт,Ноя,Дек,Сумма",
+           "Yıl,Ocak,Şubat,Mart,Nisan,Mayıs,Haziran,Temmuz,Ağustos,Eylül,Ekim,Kasım,Aralık,Toplam",
            "Year,J,F,M,A,M,J,J,A,S,O,N,D,Y",
            "Rok,I,II,III,IV,V,VI,VII,VIII,IX,X,XI,XII,Suma",
            "年,1月,2月,3月,4月,5月,6月,7月,8月,9月,10月,11月,12月,合计",
@@ -33,7 +36,8 @@ TEST_F(TableDates, ComeFromMonthsInOtherLanguages) {
   EXPECT_EQ(dates_in("Año;Ene;Feb;Mar\n1 981;1,5;2;3\n"), "1981-01-01, 1981-02-01, 1981-03-01");
   EXPECT_EQ(dates_in("Año,Mes,Lluvia\n1981,Diciembre,1\n1982,Enero,2\n"), "1981-12-01, 1982-01-01");
   EXPECT_EQ(read_table("year,Julio,Marco,Voi\n1981,1,2,3\n").space.names, (Names{"Julio", "Marco", "Voi"}));
-  EXPECT_REFUSED(DataError, "not known (Maj)", read_table("Year,Mar,Apr,Maj,Jun\n1981,1,2,3,4\n"));
+  EXPECT_EQ(dates_in("year,month,v\n1981,listopad,1\n1981,grudzień,2\n"), "1981-11-01, 1981-12-01");
+  EXPECT_EQ(dates_in("year,month,v\n1981,listopad,1\n1981,studeni,2\n"), "1981-10-01, 1981-11-01");
 }
 
 TEST_F(TableDates, ComeFromDaysDownAndMonthsAcross) {
@@ -60,7 +64,7 @@ TEST_F(TableDates, ComeFromTheNumbersOfDekadsAndPentads) {
   EXPECT_EQ(dates_in("date,v\n1981365,5\n1982001,6\n"), "1981-12-31, 1982-01-01");
   EXPECT_REFUSED(DataError, "or in a day of the year", dates_in("date,v\n1981011,5\n1981012,6\n"));
   EXPECT_REFUSED(DataError, "72 or 73", dates_in("year,pentad,v\n1981,1,5\n1981,2,6\n"));
-  EXPECT_REFUSED(DataError, "line 4: month 1 has no dekad 4",
+  EXPECT_REFUSED(DataError, "line 4: expected a dekad or pentad of its month, found '4'",
                  dates_in("year,month,dekad,v\n1981,1,2,5\n1981,1,3,6\n1981,1,4,7\n"));
 }
 

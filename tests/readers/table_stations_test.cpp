@@ -33,7 +33,7 @@ TEST_F(TableStations, MayBeNamedLikeOtherColumns) {
   EXPECT_EQ(series.space.names, (Names{"MN", "ID", "Mo", "Lon", "WY"}));
   const Series plain = read_table("date,mo,id,lon,v\n1981-01,1,7,58.3,5\n1981-02,2,7,58.3,6\n");
   EXPECT_EQ(shown(plain), "5 | 6");
-  EXPECT_TRUE(noted(plain.notes, "not read as values: mo, lon, id."));
+  EXPECT_TRUE(noted(plain.notes, "not read as values: mo, id, lon."));
 }
 
 TEST_F(TableStations, AreNotReadFromTheirNumber) {
@@ -42,6 +42,24 @@ TEST_F(TableStations, AreNotReadFromTheirNumber) {
                              "IDCJAC0009,066062,2010,01,01,0.0,,Y\nIDCJAC0009,066062,2010,01,02,0.9,1,Y\n")),
             "0 | 0.9");
   EXPECT_EQ(shown(read_table("Poste,date,RR\n75114,2010-01,1\n75114,2010-02,2\n75114,2010-03,3\n")), "1 | 2 | 3");
+}
+
+TEST_F(TableStations, AreNeverRowNumbersIdsOrFlags) {
+  for (const char* head : {",n,date,RR,QRR,Source ID", "OBJECTID,Field1,date,RR,RR_flag,Quality code"}) {
+    std::string text = std::string(head) + "\n";
+    for (int i = 1; i <= 3; ++i) text += fmt::format("{},{},2000-0{},{}.5,{},{}\n", 9 - 2 * i, 40 + i, i, i, i % 2, 77);
+    EXPECT_EQ(shown(read_table(text)), "1.5 | 2.5 | 3.5") << head;
+  }
+  EXPECT_EQ(shown(read_table(",site,year,v\n0,A,2000,5\n1,A,2001,6\n0,B,2000,7\n1,B,2001,8\n")), "5 7 | 6 8");
+  EXPECT_EQ(shown(read_table("id,Year,Jan,Feb\n1,2000,5,6\n2,2001,7,8\n", {.from = "2001"})), "7 | 8");
+  EXPECT_REFUSED(DataError, "comes twice",
+                 read_table("year,v,remark\n2000,1,a\n2001,2,a\n2002,3,a\n2003,4,a\n2003,5,b\n"));
+}
+
+TEST_F(TableStations, AreOneHoweverTheirNamesAreTyped) {
+  const Series series =
+      read_table("site,year,v\nSão Luís,2000,1\nB,2000,2\nSÃO\u00a0LUÍS,2001,3\nSa\u0303o  Luís,2002,4\n");
+  EXPECT_EQ(shown(series), "1 2 | 3 - | 4 -");
 }
 
 TEST_F(TableStations, AreToldApartByTheirId) {
@@ -100,7 +118,7 @@ TEST_F(TableStations, AreToldFromARevisedCopy) {
 }
 
 TEST_F(TableStations, DoNotNameTheQuantity) {
-  const std::string text = "station,year,heat,wind\nRain,2000,21,2\nUlm,2000,23,4\n";
+  const std::string text = "station,year,heat,wind\nRain,2000,1,2\nUlm,2000,3,4\n";
   EXPECT_EQ(read_table(text, {.variable = {"Rain heat"}}).variable.long_name, "heat");
   EXPECT_EQ(read_table("ID,Rain\nLAT,48\nLON,11\n2000,1\n").variable.long_name, "");
 }

@@ -44,8 +44,7 @@ TEST_F(Tables, ReadsMonthsInEveryLayout) {
            "when;v\nNov 1999;7\nDec-1999;8\n1/2000;9\n",
            "1999.8750;  7; 0;000\n1999.9583;  8; 3;000\n2000.0417;  9; 0;000\n2000.1250;-99999;99;000\n",
            ("Title\nYear Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Annual\n1999 * * * * * * * * * * 7 8 "
-            "7.5\n2000 "
-            "9\n"),
+            "7.5\n2000 9 * * * * * * * * * * * *\n"),
            (" 1999 2000\n 1999 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 7 8\n"
             " 2000 9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9 -9.9\n -9.9\n 1981 to 2010 base period\n"),
        }) {
@@ -110,14 +109,14 @@ TEST_F(Tables, SaysWhatIsAmbiguous) {
   const std::string numbers = "date\tv\n2024-01-01\t2,784\n2024-01-02\t2,790\n";
   EXPECT_REFUSED(DataError, "'2,784' is ambiguous", read_table(numbers));
   EXPECT_REFUSED(DataError, "'2.784' is ambiguous", read_table("date;v\n2024-01-01;2.784\n"));
-  EXPECT_EQ(shown(read_table("date;v\n2024-01-01;24.784\n")), "24.784");
+  EXPECT_EQ(shown(read_table("date,v\n2024-01-01,24.784\n")), "24.784");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "point"})), "2784 | 2790");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "comma"})), "2.784 | 2.79");
 }
 
 TEST_F(Tables, NamesTheLineOfAFault) {
   const auto with = [&](const std::string& lines) { read_table("date,v\n2023-02-26,1\n2023-02-27,2\n" + lines); };
-  EXPECT_REFUSED(DataError, "line 4, column v: expected a number, found 'about 3'", with("2023-02-28,about 3\n"));
+  EXPECT_REFUSED(DataError, "line 4: expected a number under v, found 'about 3'", with("2023-02-28,about 3\n"));
   EXPECT_REFUSED(DataError, "line 4: year 2023, month 2, day 29 is no date", with("2023-02-29,3\n"));
   EXPECT_REFUSED(DataError, "line 4: expected a date, found '2023-13-01'", with("2023-13-01,3\n"));
   EXPECT_REFUSED(DataError, "line 4: expected a date, found ''", with(",3\n2023-03-01,4\n"));

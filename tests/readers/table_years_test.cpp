@@ -38,10 +38,10 @@ TEST_F(SplitYears, GiveEachSeasonItsCalendarYear) {
 
 TEST_F(SplitYears, AreRefusedWhereTheLabelIsAmbiguous) {
   EXPECT_REFUSED(DataError,
-                 "runs from Nov to Jan, so 1981 may mean 1981/82 or 1980/81; head the column of years 'Start year'",
+                 "1981 may mean 1981/82 or 1980/81; for the first add `time_columns = [\"Year = start_year\"]`",
                  read_table("Year,Nov,Dec,Jan\n1981,1,2,3\n"));
-  EXPECT_REFUSED(DataError, "'End year'", read_table("Year,MAM,JJA,SON,DJF\n1981,1,2,3,4\n"));
-  EXPECT_REFUSED(DataError, "'End year'", read_table("Year,Month,v\n1981,11,1\n1981,12,2\n1981,1,3\n"));
+  EXPECT_REFUSED(DataError, "end_year", read_table("Year,MAM,JJA,SON,DJF\n1981,1,2,3,4\n"));
+  EXPECT_REFUSED(DataError, "end_year", read_table("Year,Month,v\n1981,11,1\n1981,12,2\n1981,1,3\n"));
   EXPECT_REFUSED(DataError, "order of the months", read_table("Water Year,Jan,Feb,Dec\n1981,1,2,3\n"));
   EXPECT_REFUSED(DataError, "nothing says from which month", read_table("season,rain\n2000-01,1\n2001-02,2\n"));
 }

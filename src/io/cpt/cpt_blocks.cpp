@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/matrix.hpp"
-#include "io/table/numbers.hpp"
+#include "io/table/words.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {

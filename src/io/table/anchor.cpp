@@ -1,114 +1,97 @@
-#include "io/table/anchor.hpp"
-
 #include <algorithm>
-#include <set>
 
 #include "core/error.hpp"
-#include "io/table/date_cells.hpp"
-#include "io/table/header.hpp"
+#include "io/table/frame.hpp"
+#include "io/table/numbers.hpp"
 #include "io/text.hpp"
 #include "io/time/lattice.hpp"
 
 namespace eofcast::io {
 namespace {
 
-using Test = bool (*)(std::string_view);
-
 bool is_two_years(std::string_view cell) { return first_of_two_years(cell).has_value(); }
+bool is_long_number(std::string_view cell) { return cell.size() >= 6 && std::ranges::all_of(cell, is_digit); }
 
-class AnchorFinder {
- public:
-  AnchorFinder(const std::vector<Row>& rows, const std::string& path) : rows_(rows), path_(path) {}
-
-  Anchor run() && {
-    take_sample();
-    anchor_ = {.width = width_, .line = sample_.back()->line};
-    find_column();
-    return anchor_;
+/// Rows of the commonest width among those with numbers.
+std::vector<const Row*> sample_of(const std::vector<Row>& rows, const std::string& path) {
+  std::vector<const Row*> sample;
+  std::vector<std::int64_t> widths;
+  for (size_t i = 0; i < rows.size(); i += 1 + rows.size() / 500) {
+    const auto readable = std::ranges::count_if(rows[i].cells, is_date_or_number);
+    if (rows[i].comment || rows[i].cells.size() < 2 || readable == 0) continue;
+    sample.push_back(&rows[i]);
+    // Of equal counts the widest wins: a first line may give just the range of years.
+    widths.insert(widths.end(), readable > 1 ? 3 : 1, -std::ssize(rows[i].cells));
   }
+  if (sample.empty())
+    throw DataError("{}: found no rows of data; expected a column of dates and columns of numbers", path);
+  std::erase_if(sample, [width = -commonest(widths)](const Row* row) { return std::ssize(row->cells) != width; });
+  return sample;
+}
 
- private:
-  /// Rows of the commonest width among those with numbers.
-  void take_sample() {
-    std::vector<std::int64_t> widths;
-    for (size_t i = 0; i < rows_.size(); i += 1 + rows_.size() / 500) {
-      const Row& row = rows_[i];
-      const auto readable = std::ranges::count_if(row.cells, is_date_or_number);
-      if (row.comment || row.cells.size() < 2 || readable == 0) continue;
-      sample_.push_back(&row);
-      // Of equal counts the widest wins: a first line may give just the range of years.
-      for (int vote = 0; vote < (readable > 1 ? 3 : 1); ++vote)
-        widths.push_back(-static_cast<std::int64_t>(row.cells.size()));
-    }
-    if (sample_.empty())
-      throw DataError("{}: found no rows of data; expected a column of dates and columns of numbers", path_);
-    width_ = static_cast<size_t>(-commonest(widths));
-    std::erase_if(sample_, [&](const Row* row) { return row->cells.size() != width_; });
-  }
-
-  bool mostly(size_t column, Test test) const {
-    const auto passes = std::ranges::count_if(sample_, [&](const Row* row) { return test(row->at(column)); });
-    return 2 * static_cast<size_t>(passes) >= sample_.size();
-  }
-
-  bool take_anchor(size_t column, Test test) {
-    if (!mostly(column, test)) return false;
-    std::tie(anchor_.column, anchor_.is_time) = std::pair(column, test);
-    return true;
-  }
-
-  std::set<std::string_view> sampled(size_t column) const {
-    std::set<std::string_view> cells;
-    for (const Row* row : sample_) cells.insert(row->at(column));
-    return cells;
-  }
-
-  /// 2001-02 is a month, unless it stands among 2002-03 and the like.
-  bool holds_two_years(size_t column) const {
-    const std::set<std::string_view> cells = sampled(column);
-    const auto other_date = [](std::string_view cell) { return is_spelt_date(cell) && !is_two_years(cell); };
-    const auto dates = std::ranges::count_if(cells, is_spelt_date);
-    return mostly(column, is_two_years) && std::ranges::none_of(cells, other_date) &&
-           (dates == 0 || std::ranges::count_if(cells, is_two_years) > 1);
-  }
-
-  void find_column() {
-    for (size_t column = 0; column < width_; ++column)
-      if (!holds_two_years(column) && take_anchor(column, is_spelt_date)) return;
-    for (size_t i = 0; i < std::min<size_t>(rows_.size(), 200); ++i) {
-      if (rows_[i].cells.size() != width_) continue;
-      for (const Heading wanted : {Heading::year, Heading::date})
-        for (size_t column = 0; column < width_; ++column)
-          if (heading_of(rows_[i].cells[column]) == wanted && !holds_two_years(column) &&
-              take_anchor(column, is_date_or_number))
-            return;
-    }
-    for (size_t column = 0; column < width_; ++column) {
-      anchor_.two_years = holds_two_years(column) && take_anchor(column, is_two_years);
-      if (anchor_.two_years) return;
-    }
-    for (size_t i = 0; i < std::min<size_t>(rows_.size(), 200); ++i)
-      for (size_t column = 0; column < width_ && rows_[i].cells.size() == width_; ++column)
-        if (year_naming(rows_[i].cells[column]) != YearNaming::calendar && take_anchor(column, is_numeric_date)) return;
-    // A station's number may have seven digits too, but it repeats.
-    if (2 * sampled(0).size() > sample_.size() && take_anchor(0, is_seven_digit_date)) return;
-    for (size_t column = 0; column < width_; ++column)
-      if (take_anchor(column, is_numeric_date)) return;
-    throw DataError(
-        "{}: found no column of dates; line {} starts with '{}'. Write dates as 2009-12-31, or name the "
-        "columns year, month and day",
-        path_, sample_.back()->line, excerpt(sample_.back()->cells[0]));
-  }
-
-  const std::vector<Row>& rows_;
-  const std::string& path_;
-  std::vector<const Row*> sample_;
-  size_t width_ = 0;
-  Anchor anchor_;
-};
+/// 2001-02 is a month, unless it stands among 2002-03 and the like.
+bool holds_two_years(const std::set<std::string_view>& cells) {
+  const auto other_date = [](std::string_view cell) { return is_spelt_date(cell) && !is_two_years(cell); };
+  return std::ranges::none_of(cells, other_date) &&
+         std::ranges::count_if(cells, is_two_years) > (std::ranges::any_of(cells, is_spelt_date) ? 1 : 0);
+}
 
 }  // namespace
 
-Anchor find_anchor(const std::vector<Row>& rows, const std::string& path) { return AnchorFinder(rows, path).run(); }
+CellTest find_anchor(const std::vector<Row>& rows, Frame& frame) {
+  const std::vector<const Row*> sample = sample_of(rows, frame.path);
+  const size_t width = sample[0]->cells.size();
+  frame.names.resize(width);
+  const auto dating =
+      std::ranges::find_if(frame.time_keys, [](const TimeKey& key) { return key.role <= Role::water_year; });
+  const std::string asked =
+      frame.time_keys.empty() ? "" : (dating == frame.time_keys.end() ? frame.time_keys[0] : *dating).column;
+
+  // For each column, the longest part of a time that stands above it.
+  std::vector<Role> roles(width, Role::other);
+  for (const Row& row : std::span(rows).first(std::min(rows.size(), most_rows_above_data))) {
+    for (size_t column = 0; column < width && (row.cells.size() == width || !asked.empty()); ++column) {
+      const std::string number = std::to_string(column + 1);
+      // R leaves the first column without a heading.
+      const bool named = plain_name(row.at(column)) == plain_name(asked) || asked == number ||
+                         asked == "column " + number ||
+                         (row.cells.size() + 1 == width && column > 0 && row.at(column - 1) == asked);
+      roles[column] = std::min(roles[column], asked.empty() ? frame.producer->role(row.at(column))
+                                              : named       ? Role::date
+                                                            : Role::other);
+    }
+  }
+
+  const struct {
+    Role last;
+    CellTest test;
+  } trials[] = {
+      {Role::date, is_spelt_date},         {Role::other, is_spelt_date},       {Role::date, is_long_number},
+      {Role::year, is_numeric_date},       {Role::year, is_date_or_number},    {Role::other, is_two_years},
+      {Role::water_year, is_numeric_date}, {Role::other, is_seven_digit_date}, {Role::other, is_numeric_date}};
+  for (const auto& [last, test] : trials) {
+    for (size_t column = 0; column < width; ++column) {
+      if (roles[column] > (asked.empty() ? last : Role::date)) continue;
+      const auto passes =
+          std::ranges::count_if(sample, [&, test = test](const Row* row) { return test(row->at(column)); });
+      if (2 * passes < std::ssize(sample)) continue;
+      std::set<std::string_view> cells;
+      for (const Row* row : sample) cells.insert(row->at(column));
+      frame.two_years = holds_two_years(cells);
+      // A station's number may have seven digits too, but it repeats.
+      if (frame.two_years != (test == is_two_years) ||
+          (test == is_seven_digit_date && (column > 0 || 2 * cells.size() <= sample.size())))
+        continue;
+      frame.anchor = column;
+      return last <= Role::year && test != is_spelt_date ? is_date_or_number : test;
+    }
+  }
+  throw DataError(
+      "{}: found no column of dates{}; line {} starts with '{}'. Write dates as 2009-12-31, or name their columns, as "
+      "in "
+      R"(`time_columns = ["1 = year", "2 = month"]` or `time_columns = "t = days since 1900-01-01"`)",
+      frame.path, asked.empty() ? "" : " under '" + asked + "', which `time_columns` names", sample.back()->line,
+      excerpt(sample.back()->cells[0]));
+}
 
 }  // namespace eofcast::io

@@ -8,7 +8,6 @@
 #include "core/error.hpp"
 #include "io/table/numbers.hpp"
 #include "io/text.hpp"
-#include "io/time/written_date.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -19,24 +18,24 @@ struct Line {
   bool comment;
 };
 
-std::vector<Line> filled_lines(std::string_view text) {
+std::vector<Line> filled_lines(std::string_view text, const Source& source) {
   std::vector<Line> lines;
   size_t number = 0;
   for (std::string_view line : lines_of(text)) {
-    ++number;
+    if (++number <= static_cast<size_t>(source.skip_rows.value_or(0))) continue;
     if (line.starts_with("\ufeff")) line.remove_prefix(3);  // where files were joined
-    const bool comment = (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with('%');
+    const bool comment = (line.starts_with('#') && !line.starts_with("#N/")) || line.starts_with('%');
     if (!trim(line).empty()) lines.push_back({number, comment ? line.substr(1) : line, comment});
   }
+  lines.resize(lines.size() - std::min<size_t>(lines.size(), source.skip_last_rows.value_or(0)));
   return lines;
 }
 
-std::string trimmed(std::string_view cell) {
-  constexpr std::string_view hard_space = "\u00a0";
-  cell = trim(cell);
-  while (cell.starts_with(hard_space)) cell = trim(cell.substr(2));
-  while (cell.ends_with(hard_space)) cell = trim(cell.substr(0, cell.size() - 2));
-  return std::string(cell);
+std::string with_plain_blanks(std::string cell) {
+  for (const std::string_view blank : {"\u00a0", "\u202f", "\n"})
+    for (size_t at = cell.find(blank); at != cell.npos; at = cell.find(blank, at))
+      cell.replace(at, blank.size(), 1, ' ');
+  return std::string(trim(cell));
 }
 
 /// Fixed-width tables let negative numbers run together, as in "23.4-0.4" and "1950-99.9-99.9".
@@ -102,8 +101,7 @@ class Splitter {
  private:
   static void on_cell(void* bytes, size_t size, void* context) {
     auto& self = *static_cast<Splitter*>(context);
-    std::string cell = size > 0 ? trimmed({static_cast<const char*>(bytes), size}) : "";
-    std::ranges::replace(cell, '\n', ' ');
+    std::string cell = size > 0 ? with_plain_blanks({static_cast<const char*>(bytes), size}) : "";
     if (self.separator_ != ' ' || !cell.empty()) self.rows_.back().cells.push_back(std::move(cell));
   }
   static void on_row(int /*terminator*/, void* context) { static_cast<Splitter*>(context)->open_ = false; }
@@ -123,12 +121,11 @@ long fitness(const std::vector<Line>& lines, char separator) {
   }
   long score = 0;
   for (const Row& row : splitter.rows()) {
-    const auto readable = [](const std::string& cell) { return looks_numeric(cell) || parse_date(cell); };
     const auto mixed = [&](const std::string& cell) {
-      return !readable(cell) && cell.find_first_of(",;\t|") != cell.npos;
+      return !is_date_or_number(cell) && cell.find_first_of(",;\t|") != cell.npos;
     };
-    if (row.cells.size() >= 2 && std::ranges::any_of(row.cells, readable))
-      score += 1 + (std::ranges::count_if(row.cells, readable) >= 2) + std::ranges::none_of(row.cells, mixed);
+    if (row.cells.size() >= 2 && std::ranges::any_of(row.cells, is_date_or_number))
+      score += 1 + (std::ranges::count_if(row.cells, is_date_or_number) >= 2) + std::ranges::none_of(row.cells, mixed);
   }
   return score;
 }
@@ -152,8 +149,14 @@ size_t filled_width(const Row& row) {
   return width;
 }
 
-Sheet split_cells(std::string_view text, const std::string& path) {
-  const std::vector<Line> lines = filled_lines(text);
+std::string joined_cells(const Row& row, const std::vector<size_t>& columns) {
+  std::string text;
+  for (const size_t column : columns) text.append(text.empty() ? "" : " ").append(row.at(column));
+  return text;
+}
+
+Sheet split_cells(std::string_view text, const std::string& path, const Source& source) {
+  const std::vector<Line> lines = filled_lines(text, source);
   Sheet sheet{find_separator(lines)};
   Splitter splitter(sheet.separator);
   bool closed = true;

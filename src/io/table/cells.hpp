@@ -5,7 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "io/source.hpp"
+
 namespace eofcast::io {
+
+/// How far down a header is sought.
+inline constexpr size_t most_rows_above_data = 200;
 
 /// Where a cell stands in its line, in characters.
 struct Extent {
@@ -27,6 +32,9 @@ struct Row {
 /// The number of cells up to the last one with text.
 size_t filled_width(const Row& row);
 
+/// Some cells, with a blank between them.
+std::string joined_cells(const Row& row, const std::vector<size_t>& columns);
+
 /// A text cut into cells.
 struct Sheet {
   /// A space stands for any run of blanks.
@@ -35,7 +43,7 @@ struct Sheet {
   std::vector<Row> rows;
 };
 
-/// Finds the separator that makes the most lines into a time and numbers.
-Sheet split_cells(std::string_view text, const std::string& path);
+/// Finds the separator that makes the most lines into a time and numbers. Heeds the keys that skip rows.
+Sheet split_cells(std::string_view text, const std::string& path, const Source& source);
 
 }  // namespace eofcast::io

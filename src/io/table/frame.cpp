@@ -1,17 +1,11 @@
 #include "io/table/frame.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/error.hpp"
-#include "io/part.hpp"
-#include "io/table/alignment.hpp"
-#include "io/table/anchor.hpp"
-#include "io/table/date_cells.hpp"
-#include "io/table/merged_cells.hpp"
 #include "io/table/numbers.hpp"
-#include "io/table/sideways.hpp"
 #include "io/text.hpp"
-#include "io/time/written_date.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -23,50 +17,42 @@ bool is_remark(const std::string& cell) {
   return is_one_of(word, {"provisional", "preliminary", "estimated", "revised", "incomplete"});
 }
 
-std::string title_of(const Row& row) {
-  std::string title;
-  for (const std::string& cell : row.cells) title.append(cell).push_back(' ');
-  return std::string(trim(title));
+std::string text_of(const Row& row) {
+  std::string text;
+  for (const std::string& cell : row.cells) text.append(cell).push_back(' ');
+  return std::string(trim(text));
 }
 
+/// Sorts a sheet's rows into data and margins.
 class Framer {
  public:
-  Framer(Sheet sheet, const std::string& path)
-      : rows_(std::move(sheet.rows)), frame_{.path = path, .separator = sheet.separator} {}
+  Framer(std::vector<Row>& rows, Frame& frame)
+      : rows_(rows), frame_(frame), is_time_(find_anchor(rows, frame)), usual_width_(frame.width()) {}
 
-  Frame run() && {
-    frame_.positions = take_position_rows(rows_);
-    if (!blank_separated()) fill_merged_cells(rows_, frame_.path);
-    anchor_ = find_anchor(rows_, frame_.path);
-    frame_.anchor = anchor_.column;
-    frame_.two_years = anchor_.two_years;
-    width_ = anchor_.width;
+  void run() {
     drop_footnote_marks();
     const Range body = find_body();
-    read_header(body.first);
+    if (body.first > 0 && !rows_[body.first - 1].comment) refuse_if_data(rows_[body.first - 1]);
+    const auto header = read_header(std::span(rows_).first(body.first), rows_[body.first], frame_);
     for (size_t i = 0; i < rows_.size(); ++i) {
-      if (body.contains(i) && is_data(rows_[i])) {
-        add_data(std::move(rows_[i]));
-      } else if (!rows_[i].comment && i >= body.first) {
-        pass_over(rows_[i], body.contains(i));
+      Row& row = rows_[i];
+      if (i > 0 && row.cells == header) frame_.sections.emplace_back(row.line, text_of(rows_[i - 1]));
+      if (!body.contains(i)) frame_.margins.push_back(row);
+      if (body.contains(i) && is_data(row)) {
+        add_data(std::move(row));
+      } else if (!row.comment && i >= body.first && row.cells != header) {
+        pass_over(row, body.contains(i));
       }
-      if (i > 0 && !header_.empty() && rows_[i].cells == header_)
-        frame_.sections.push_back({rows_[i].line, title_of(rows_[i - 1])});
-      if (!body.contains(i)) frame_.margins.push_back(rows_[i]);
     }
-    align_short_rows(frame_);
-    return std::move(frame_);
   }
 
  private:
-  bool blank_separated() const { return frame_.separator == ' '; }
-
   void drop_footnote_marks() {
     size_t marked = 0;
     for (Row& row : rows_) {
       for (size_t column = 0; column < row.cells.size() && !row.comment; ++column) {
         const size_t length = without_footnote(row.cells[column]).size(), marks = row.cells[column].size() - length;
-        if (marks == 0 || !anchor_.is_time(without_footnote(row.at(frame_.anchor)))) continue;
+        if (marks == 0 || !is_time_(without_footnote(row.at(frame_.anchor)))) continue;
         row.cells[column].resize(length);
         if (!row.extents.empty()) row.extents[column].end -= static_cast<std::uint32_t>(marks);
         ++marked;
@@ -84,127 +70,162 @@ class Framer {
   /// Text under the data may start with a year, too.
   bool is_data(const Row& row) const {
     const std::string_view time = row.at(frame_.anchor);
-    if (row.comment || !(anchor_.is_time(time) || is_spelt_date(time))) return false;
-    if (!blank_separated() || row.cells.size() == anchor_.width) return true;
+    if (row.comment || !(is_time_(time) || is_spelt_date(time))) return false;
+    if (frame_.separator != ' ' || row.cells.size() == usual_width_) return true;
     const auto words =
         std::count_if(row.cells.begin(), std::ranges::find_if(row.cells, is_remark), [&](const std::string& cell) {
-          return cell != time && !is_date_or_number(cell) && !means_missing(cell) && !means_trace(cell);
+          return cell != time && !is_date_or_number(cell) && !frame_.is_known_word(cell);
         });
     return words <= 1 && (row.cells.size() > 1 || is_spelt_date(time));
   }
 
   Range find_body() const {
-    const auto whole = [&](const Row& row) {
-      return is_data(row) && (!blank_separated() || row.cells.size() == width_);
-    };
-    const auto first =
-        std::ranges::find_if(rows_, [&](const Row& row) { return whole(row) && numbers_beside_anchor(row) > 0; });
+    const auto first = std::ranges::find_if(rows_, [&](const Row& row) {
+      return is_data(row) && (frame_.separator != ' ' || row.cells.size() == usual_width_) &&
+             numbers_beside_anchor(row) > 0;
+    });
     if (first == rows_.end())
-      throw DataError("{}: found dates but no plain numbers beside them, as on line {}; units belong in the header",
-                      frame_.path, anchor_.line);
+      throw DataError("{}: found dates but no plain numbers beside them; units belong in the header", frame_.path);
     Range body{static_cast<size_t>(first - rows_.begin()), rows_.size()};
     const auto year_range = [&](const Row& row) {
-      return row.cells.size() == 2 && width_ > 2 && is_date(row.cells[1]);
+      return row.cells.size() == 2 && usual_width_ > 2 && is_date(row.cells[1]);
     };
     while (body.first > 0 && is_data(rows_[body.first - 1]) && !year_range(rows_[body.first - 1])) --body.first;
     while (!is_data(rows_[body.end - 1])) --body.end;
     return body;
   }
 
-  void read_header(size_t body_first) {
-    if (body_first > 0 && !rows_[body_first - 1].comment) refuse_if_data(rows_[body_first - 1]);
-    const Header header = find_header(std::span(rows_).first(body_first), width_, frame_.anchor, blank_separated());
-    if (header.names) {
-      header_ = frame_.names = header.names->cells;
-      if (header.units) take_units(header.units->cells);
-      align_header(rows_[body_first]);
-    }
-    width_ = std::max(width_, frame_.names.size());
-    frame_.names.resize(width_);
-    frame_.units.resize(width_);
-  }
-
-  /// Fewer units than names belong to the columns after the time, if they are enough for those.
-  void take_units(const std::vector<std::string>& units) {
-    const auto untimed = [](const std::string& name) { return heading_of(name) == Heading::other; };
-    const auto timed = static_cast<size_t>(std::ranges::find_if(header_, untimed) - header_.begin());
-    if (units.size() != header_.size() && timed + units.size() != header_.size()) return;
-    frame_.units.resize(header_.size() - units.size());
-    frame_.units.insert(frame_.units.end(), units.begin(), units.end());
-  }
-
-  /// R leaves the first column without a name, and a blank may split a date from its time.
-  void align_header(const Row& first) {
-    std::vector<std::string>& names = frame_.names;
-    if (names.size() + 1 != width_) return;
-    const bool anchor_named = heading_of(names[std::min(frame_.anchor, names.size() - 1)]) != Heading::other;
-    if (parse_clock(first.at(frame_.anchor + 1)) && anchor_named) {
-      names.insert(names.begin() + static_cast<std::ptrdiff_t>(frame_.anchor) + 1, "time");
-    } else if (heading_of(names[0]) == Heading::other ? !anchor_named : frame_.anchor == 1) {
-      names.insert(names.begin(), "");
-    } else {
-      width_ = names.size();
-    }
-  }
-
   void add_data(Row row) {
-    if (row.cells.size() > width_ && is_remark(row.cells[width_])) {
-      row.cells.resize(width_);
-      if (!row.extents.empty()) row.extents.resize(width_);
+    const size_t width = frame_.width();
+    if (row.cells.size() > width && is_remark(row.cells[width])) {
+      row.cells.resize(width);
+      if (!row.extents.empty()) row.extents.resize(width);
     }
-    if (frame_.two_years) {
-      const auto year = first_of_two_years(row.at(frame_.anchor));
-      if (!year) refuse_date(row);
-      row.cells[frame_.anchor] = std::to_string(*year);
-    }
-    if (filled_width(row) > width_)
-      throw DataError("{}, line {}: expected {} cells, found {}{}", frame_.path, row.line, width_, filled_width(row),
+    if (filled_width(row) > width)
+      throw DataError("{}, line {}: expected {} cells, found {}{}", frame_.path, row.line, width, filled_width(row),
                       frame_.separator == ',' ? "; a decimal comma needs quotes, or semicolons between the cells" : "");
+    std::string& time = row.cells[frame_.anchor];
+    if (frame_.two_years && !first_of_two_years(time)) refuse_date(row);
+    if (frame_.two_years) time.resize(4);
     // A spreadsheet may group the digits of a year, as in "1 981".
-    if (std::string& time = row.cells[frame_.anchor]; time.size() > 4 && is_digit(time[0]) && !to_number(time))
-      if (const double year = parse_number(time, ',').value_or(0); year >= 1000 && year < 3000 && !is_digit(time[1]))
+    if (time.size() > 4 && is_digit(time[0]) && !is_digit(time[1]) && !to_number(time))
+      if (const double year = parse_number(time, ',').value_or(0); year >= 1000 && year < 3000)
         time = fmt::format("{}", year);
     frame_.rows.push_back(std::move(row));
   }
 
   [[noreturn]] void refuse_date(const Row& row) const {
-    throw DataError("{}, line {}: expected a date, found '{}'", frame_.path, row.line, excerpt(row.at(frame_.anchor)));
+    frame_.refuse(row, frame_.anchor, "a date",
+                  "correct it or, above or below the data, set `skip_rows` or `skip_last_rows`");
   }
 
   /// A row with a mistyped date must not pass for a header or a footer.
   void refuse_if_data(const Row& row) const {
     const std::string_view time = row.at(frame_.anchor);
-    if (row.cells.size() != width_ || numbers_beside_anchor(row) == 0) return;
-    const bool has_digit = std::ranges::any_of(time, is_digit) || time.starts_with("\xef\xbc");  // or a full-width one
-    const bool only_numbers = numbers_beside_anchor(row) + 1 == width_;
-    if (!time.empty() && (is_digit(time.front()) || (only_numbers && (has_digit || means_missing(time)))))
-      refuse_date(row);
+    if (row.cells.size() != frame_.width() || numbers_beside_anchor(row) == 0 || time.empty()) return;
+    const bool has_digit = std::ranges::any_of(folded(time), is_digit);
+    const bool only_numbers = numbers_beside_anchor(row) + 1 == frame_.width();
+    if (is_digit(time.front()) || (only_numbers && (has_digit || means_missing(time)))) refuse_date(row);
   }
 
   void pass_over(const Row& row, bool within_body) {
     refuse_if_data(row);
-    if (row.cells == header_ || numbers_beside_anchor(row) == 0 || row.cells.size() != width_) return;
+    if (numbers_beside_anchor(row) == 0 || row.cells.size() != frame_.width()) return;
     if (within_body) refuse_date(row);
     frame_.notes.push_back(fmt::format("Skipped line {} of {} ('{}'), which has no date.", row.line, frame_.path,
                                        excerpt(row.at(frame_.anchor))));
   }
 
-  std::vector<Row> rows_;
-  Frame frame_;
-  Anchor anchor_;
-  std::vector<std::string> header_;
+  std::vector<Row>& rows_;
+  Frame& frame_;
+  CellTest is_time_;
   /// The header may widen or narrow the table from the width of most rows.
-  size_t width_ = 0;
+  size_t usual_width_;
 };
 
 }  // namespace
 
 bool Frame::has_header() const { return !std::ranges::all_of(names, &std::string::empty); }
 
-Frame find_frame(Sheet sheet, const std::string& path) {
-  const std::vector<std::string> ignored = turn_if_sideways(sheet, path);
-  Frame frame = Framer(std::move(sheet), path).run();
-  if (!ignored.empty()) frame.notes.push_back(fmt::format("These are not read as values: {}.", listed(ignored)));
+bool Frame::is_known_word(std::string_view cell) const {
+  const auto knows = [&](const auto& entry) { return entry.second.words.contains(lower_case(cell)); };
+  return means_missing(cell) || means_trace(cell) || std::ranges::any_of(recodes, knows);
+}
+
+bool Frame::mentions(std::string_view patterns) const {
+  return std::ranges::any_of(margins,
+                             [&](const Row& row) { return matches(" " + lower_case(text_of(row)) + " ", patterns); });
+}
+
+std::string Frame::title(size_t column) const {
+  return names[column].empty() ? fmt::format("column {}", column + 1) : names[column];
+}
+
+std::string Frame::units_of(size_t column) const {
+  const std::string& text = units[column].empty() ? names[column] : units[column];
+  const size_t open = text.find_first_of("([");
+  if (open != text.npos && (text.ends_with(')') || text.ends_with(']')))
+    return text.substr(open + 1, text.size() - open - 2);
+  return units[column] == "-" ? "" : units[column];
+}
+
+std::vector<size_t> Frame::columns_named(const std::vector<std::string>& asked, std::string_view key) const {
+  std::vector<size_t> found;
+  for (const std::string& name : asked) {
+    const size_t before = found.size();
+    for (int leniency = 0; leniency < 2 && found.size() == before; ++leniency)
+      for (size_t column = 0; column < width(); ++column)
+        if (leniency == 0 ? title(column) == name
+                          : to_count(name) == column + 1 || plain_name(names[column]) == plain_name(name))
+          found.push_back(column);
+    if (found.size() == before)
+      throw DataError("`{}`: {} has no column '{}'; it has {}", key, path, name, listed(names, 30));
+  }
+  return found;
+}
+
+std::set<std::string> Frame::distinct(size_t column) const {
+  std::set<std::string> cells;
+  for (const Row& row : rows) cells.insert(std::string(row.at(column)));
+  return cells;
+}
+
+size_t Frame::repeats(const std::vector<size_t>& columns) const {
+  std::unordered_set<std::string> seen;
+  for (const Row& row : rows) seen.insert(joined_cells(row, columns));
+  return rows.size() - seen.size();
+}
+
+void Frame::require_cells(const Row& row, size_t count) const {
+  if (separator == ' ' && row.cells.size() < count)
+    throw DataError("{}, line {}: expected {} cells, found {}; mark an absent value with NA", path, row.line, width(),
+                    row.cells.size());
+}
+
+void Frame::refuse(const Row& row, size_t column, std::string_view expected, std::string_view remedy) const {
+  throw DataError("{}, line {}: expected {}, found '{}'{}{}", path, row.line, expected, excerpt(row.at(column)),
+                  remedy.empty() ? "" : "; ", remedy);
+}
+
+Frame find_frame(std::string_view text, const std::string& path, const Source& source) {
+  Sheet sheet = split_cells(text, path, source);
+  Frame frame{path, sheet.separator, &find_producer(sheet), parse_time_keys(source.time_columns)};
+  frame.recodes = parse_recodes(frame.producer->recode);
+  for (const auto& [scope, own] : parse_recodes(source.recode))
+    for (const auto& [word, value] : own.words) frame.recodes[scope].words[word] = value;
+  for (const std::string& word : source.missing_words) {
+    if (to_number(word))
+      throw UsageError("`missing_words`: expected a word, found {}; a number goes in `missing`", word);
+    frame.recodes[""].words[lower_case(trim(word))] = missing_value;
+  }
+  if (!frame.producer->name.empty())
+    frame.notes.push_back(fmt::format("Read by the layout and codes of {}.", frame.producer->name));
+  if (frame.time_keys.empty()) unfold_dates(sheet.rows, frame);
+  if (frame.is_unfolded()) return frame;
+  take_position_rows(sheet.rows, frame);
+  if (frame.separator != ' ') fill_merged_cells(sheet.rows, path);
+  Framer(sheet.rows, frame).run();
+  align_short_rows(frame);
   return frame;
 }
 

@@ -1,38 +1,23 @@
-#include "io/table/merged_cells.hpp"
-
 #include <algorithm>
-#include <span>
 
 #include "core/error.hpp"
-#include "io/part.hpp"
-#include "io/table/header.hpp"
-#include "io/table/month_names.hpp"
+#include "data/task.hpp"
+#include "io/table/frame.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
 namespace {
 
-size_t column_headed(const Row& header, std::initializer_list<Heading> wanted) {
-  for (const Heading heading : wanted)
-    for (size_t column = 0; column < header.cells.size(); ++column)
-      if (heading_of(header.cells[column]) == heading) return column;
-  return none;
-}
-
-size_t year_column(const Row& header) {
-  const auto named = std::ranges::find_if(
-      header.cells, [](const std::string& cell) { return year_naming(cell) != YearNaming::calendar; });
-  const size_t plain = column_headed(header, {Heading::year});
-  return plain != none || named == header.cells.end() ? plain : static_cast<size_t>(named - header.cells.begin());
-}
-
 /// `finer` is the column that divides the time of `column`.
 void fill_column(const Row& header, std::span<Row> rows, size_t column, size_t finer, const std::string& path) {
-  if (column == none || finer == none) return;
+  if (finer == none || std::ranges::none_of(rows, [&](const Row& row) { return row.at(column).empty(); })) return;
+  std::set<std::string> parts;
+  for (const Row& row : rows) parts.emplace(row.at(finer));
+  const auto months = months_among(parts);
   std::vector<Row*> dated;
   for (Row& row : rows) {
-    const std::string_view part = row.at(finer);
-    if (!row.comment && column < row.cells.size() && (to_count(part) || month_named(part) || parse_season(part)))
+    const std::string part(row.at(finer));
+    if (!row.comment && column < row.cells.size() && (to_count(part) || months.contains(part) || parse_season(part)))
       dated.push_back(&row);
   }
   // Where the cell is repeated elsewhere, an empty one is an oversight, and may belong to the row below.
@@ -52,17 +37,21 @@ void fill_column(const Row& header, std::span<Row> rows, size_t column, size_t f
 }  // namespace
 
 void fill_merged_cells(std::vector<Row>& rows, const std::string& path) {
-  for (size_t i = 0; i < std::min<size_t>(rows.size(), 200); ++i) {
+  for (size_t i = 0; i < std::min(rows.size(), most_rows_above_data); ++i) {
     const Row& header = rows[i];
-    const size_t year = year_column(header), month = column_headed(header, {Heading::month, Heading::season});
-    const size_t day = column_headed(header, {Heading::day, Heading::dekad, Heading::pentad, Heading::day_of_year});
-    if (year == none || std::min(month, day) == none) continue;
-    const std::span<Row> below = std::span(rows).subspan(i + 1);
+    const auto headed = [&](Role first, Role last) {
+      for (size_t column = 0; column < header.cells.size(); ++column)
+        if (const Role role = role_of(header.cells[column]); role >= first && role <= last) return column;
+      return none;
+    };
+    const size_t year = headed(Role::year, Role::water_year);
+    if (year == none) continue;
+    const size_t month = headed(Role::season, Role::month), day = headed(Role::dekad, Role::day_of_year);
     // "mm" after the day is rainfall.
     const bool months = month != none && !(month > day && lower_case(header.at(month)) == "mm");
-    if (months) fill_column(header, below, month, day, path);
-    fill_column(header, below, year, months ? month : day, path);
-    return;
+    if (months) fill_column(header, std::span(rows).subspan(i + 1), month, day, path);
+    fill_column(header, std::span(rows).subspan(i + 1), year, months ? month : day, path);
+    if (std::min(month, day) != none) return;
   }
 }
 

@@ -1,70 +1,67 @@
-#include "io/table/month_names.hpp"
+#include <unicode/dtfmtsym.h>
 
 #include <algorithm>
-#include <array>
+#include <span>
+#include <utility>
 
-#include "io/table/header.hpp"
+#include "io/table/words.hpp"
 #include "io/text.hpp"
 #include "io/time/written_date.hpp"
 
 namespace eofcast::io {
 namespace {
 
-/// Without accents: Spanish, Portuguese, French, Italian, German, Dutch and Indonesian.
-constexpr std::array<std::string_view, 12> foreign_months = {
-    "enero janeiro janvier gennaio januar janner januari",
-    "febrero fevereiro fevrier febbraio februar februari pebruari",
-    "marzo marco mars marz maerz mrz maart mrt maret",
-    "abril avril aprile",
-    "mayo maio mai maggio mei",
-    "junio junho juin giugno juni",
-    "julio julho juillet luglio juli",
-    "agosto aout augustus agustus agt ags",
-    "septiembre setiembre setembro septembre settembre",
-    "octubre outubro octobre ottobre oktober",
-    "noviembre novembro novembre nopember",
-    "diciembre dezembro decembre dicembre dezember desember"};
+/// Plain names and their months.
+using Language = std::set<std::pair<std::string, int>>;
 
-std::string without_accents(std::string word) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> letters = {
-      {{"é", "e"}, {"É", "e"}, {"û", "u"}, {"Û", "u"}, {"ä", "a"}, {"Ä", "a"}, {"ç", "c"}, {"Ç", "c"}}};
-  for (const auto& [accented, plain] : letters)
-    if (const size_t at = word.find(accented); at != word.npos) word.replace(at, accented.size(), plain);
-  return word;
+std::string without_point(const std::string& word) {
+  const std::string plain = plain_name(word);
+  return plain.substr(0, plain.find_last_not_of('.') + 1);
 }
 
-int numeral(std::string_view heading) {
-  constexpr std::array<std::string_view, 12> roman = {"I",   "II",   "III", "IV", "V",  "VI",
-                                                      "VII", "VIII", "IX",  "X",  "XI", "XII"};
-  const auto* const found = std::ranges::find(roman, heading);
-  const int number = found == roman.end() ? to_count(heading).value_or(0) : static_cast<int>(found - roman.begin()) + 1;
-  return number <= 12 ? number : 0;
-}
-
-/// Twelve in turn, from any month, and no thirteenth.
-std::vector<int> by_numerals(std::span<const std::string> headings) {
-  std::vector<int> months(headings.size());
-  std::vector<int> run;
-  for (size_t i = 0; i < headings.size(); ++i) {
-    months[i] = numeral(headings[i]);
-    if (months[i] > 0) run.push_back(months[i]);
-    if (to_count(headings[i]) == 13) return {};
+std::map<std::string, Language> load_languages() {
+  using Symbols = icu::DateFormatSymbols;
+  std::map<std::string, Language> languages;
+  int count = 0;
+  const icu::Locale* const locales = icu::Locale::getAvailableLocales(count);
+  for (const icu::Locale& locale : std::span(locales, static_cast<size_t>(count))) {
+    UErrorCode status = U_ZERO_ERROR;
+    const Symbols symbols(locale, status);
+    for (const auto context : {Symbols::FORMAT, Symbols::STANDALONE}) {
+      for (const auto width : {Symbols::WIDE, Symbols::ABBREVIATED}) {
+        const icu::UnicodeString* const names = symbols.getMonths(count, context, width);
+        for (int month = 0; month < 12 && count == 12; ++month) {
+          std::string name;
+          languages[locale.getLanguage()].emplace(without_point(names[month].toUTF8String(name)), month + 1);
+        }
+      }
+    }
   }
-  const auto breaks = [](int month, int next) { return next != month % 12 + 1; };
-  return run.size() == 12 && std::ranges::adjacent_find(run, breaks) == run.end() ? months : std::vector<int>{};
+  return languages;
 }
 
-std::vector<int> by_initials(std::span<const std::string> headings) {
-  const auto is_initial = [](const std::string& heading) { return heading.size() == 1 && is_letter(heading[0]); };
-  const auto first = static_cast<size_t>(std::ranges::find_if(headings, is_initial) - headings.begin());
-  std::string run;
-  for (size_t i = first; i < headings.size() && run.size() < 12 && is_initial(headings[i]); ++i)
-    run += lower_case(headings[i]);
-  for (const std::string year : {"jfmamjjasond", "efmamjjasond", "gfmamglasond"}) {
-    const size_t start = run.size() >= 3 ? (year + year).find(run) : run.npos;
-    if (start == run.npos) continue;
-    std::vector<int> months(headings.size());
-    for (size_t i = 0; i < run.size(); ++i) months[first + i] = static_cast<int>((start + i) % 12) + 1;
+/// 0 if the word starts no month's name, or those of two months.
+int month_in(const Language& language, const std::string& word) {
+  std::set<int> months;
+  for (auto name = language.lower_bound({word, 0}); name != language.end() && name->first.starts_with(word); ++name) {
+    if (name->first == word) return name->second;
+    months.insert(name->second);
+  }
+  return months.size() == 1 ? *months.begin() : 0;
+}
+
+/// Headings that go through a spelling of the year in turn, from any month, for at least so many.
+std::vector<int> run_through(const std::vector<std::string>& headings, std::string_view spelling, size_t least) {
+  const std::vector<std::string_view> year = split(spelling);
+  std::vector<int> months(headings.size());
+  for (size_t at = 0; at < 12 * headings.size(); ++at) {
+    const size_t first = at / 12, start = at % 12;
+    size_t length = 0;
+    while (first + length < headings.size() && length < 12 &&
+           matches(folded(headings[first + length]), year[(start + length) % 12]))
+      ++length;
+    if (length < least) continue;
+    for (size_t i = 0; i < length; ++i) months[first + i] = static_cast<int>((start + i) % 12) + 1;
     return months;
   }
   return {};
@@ -72,36 +69,58 @@ std::vector<int> by_initials(std::span<const std::string> headings) {
 
 }  // namespace
 
-std::optional<int> month_named(std::string_view word) {
-  if (const auto english = month_number(word)) return english;
-  if (word.ends_with("月")) {
-    const int month = numeral(word.substr(0, word.size() - std::string_view("月").size()));
-    return month > 0 ? std::optional(month) : std::nullopt;
+std::map<std::string, int> months_among(const std::set<std::string>& words) {
+  std::map<std::string, int> best;
+  std::map<std::string, std::string> plain;
+  for (const std::string& word : words) {
+    if (without_point(word).size() >= 3 && !to_number(word)) plain[word] = without_point(word);
+    if (const auto english = month_number(without_point(word))) best[word] = *english;
   }
-  if (word.ends_with('.')) word.remove_suffix(1);
-  if (word.size() < 3 || !is_letter(word.front())) return std::nullopt;
-  const std::string plain = without_accents(lower_case(word));
-  if (plain.size() < 3 || plain == "jui") return std::nullopt;  // juin or juillet
-  for (size_t month = 0; month < foreign_months.size(); ++month)
-    for (const std::string_view name : split(foreign_months[month]))
-      if (name.starts_with(plain)) return static_cast<int>(month) + 1;
-  return std::nullopt;
+  if (best.size() >= std::min<size_t>(plain.size(), 12)) return best;
+  static const auto languages = load_languages();
+  for (const auto& [code, language] : languages) {
+    std::map<std::string, int> known;
+    for (const auto& [word, name] : plain)
+      if (const int month = month_in(language, name)) known[word] = month;
+    // Listopad is October in Croatian and November in Polish.
+    for (auto& [word, month] : best)
+      if (known.size() == best.size() && known.contains(word) && known[word] != month) month = 0;
+    if (known.size() > best.size()) best = std::move(known);
+  }
+  std::erase_if(best, [](const auto& entry) { return entry.second == 0; });
+  return best;
 }
 
-std::vector<int> months_headed(std::span<const std::string> headings) {
-  std::vector<int> english, any;
+std::vector<int> months_headed(const std::vector<std::string>& headings) {
+  std::map<std::string, int> named;
+  if (headings.size() >= 3) named = months_among({headings.begin(), headings.end()});
+  std::vector<int> english, any, whole;
+  size_t in_turn = 0, most = 8;
   for (const std::string& heading : headings) {
     english.push_back(month_number(plain_name(heading)).value_or(0));
-    any.push_back(month_named(plain_name(heading)).value_or(0));
+    in_turn += !any.empty() && any.back() > 0 && named[heading] == any.back() % 12 + 1;
+    any.push_back(named[heading]);
   }
+  // Nine names in their places tell what the other three headings are.
+  for (size_t at = 0; at / 12 + 12 <= any.size() && in_turn >= 5; ++at) {
+    std::vector<int> year(any.size());
+    size_t agree = 0;
+    for (size_t i = 0; i < 12; ++i)
+      agree += any[at / 12 + i] == (year[at / 12 + i] = static_cast<int>((at + i) % 12) + 1);
+    if (agree > std::exchange(most, std::max(most, agree))) whole = year;
+  }
+  if (!whole.empty()) return whole;
   const auto known = [](const std::vector<int>& months) { return std::ssize(months) - std::ranges::count(months, 0); };
   // A few among many are stations, such as Julio and Marco.
-  if (known(any) >= 12 || (known(any) >= 3 && 2 * known(any) >= std::ssize(headings))) return any;
+  if (known(any) >= 12 || (in_turn >= 2 && 2 * known(any) >= std::ssize(headings))) return any;
   if (known(english) >= 2) return english;
-  std::vector<int> months = by_initials(headings);
-  if (months.empty()) months = by_numerals(headings);
-  months.resize(headings.size());
-  return months;
+  for (const auto& [spelling, least] : {std::pair("[jeg] f m a m [jg] [jl] a s o n d", 3),
+                                        {"i ii iii iv v vi vii viii ix x xi xii", 12},
+                                        {"1|01 2|02 3|03 4|04 5|05 6|06 7|07 8|08 9|09 10 11 12", 12}})
+    if (auto months = run_through(headings, spelling, least);
+        !months.empty() && std::ranges::count(headings, "13") == 0)
+      return months;
+  return std::vector<int>(headings.size());
 }
 
 }  // namespace eofcast::io

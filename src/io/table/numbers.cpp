@@ -1,6 +1,7 @@
 #include "io/table/numbers.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/text.hpp"
 
@@ -50,16 +51,27 @@ std::optional<double> parse_either(std::string_view text) {
 
 bool looks_numeric(std::string_view text) { return parse_number(text, '.') || parse_number(text, ','); }
 
-bool means_missing(std::string_view text) {
-  if (text.find_first_not_of("-*.?/ ") == text.npos) return true;
-  if (is_digit(text.front())) return false;
-  if (text.front() == '#' && (text.back() == '!' || text.back() == '?')) return true;  // a spreadsheet's error
-  return is_one_of(lower_case(text),
-                   {"na", "n/a", "#n/a",    "<na>", "n.a.", "nan",  "-nan",     "null",      "none",   "nil",   "nd",
-                    "m",  "mm",  "missing", "inf",  "-inf", "+inf", "infinity", "-infinity", "\u2013", "\u2014"});
+bool is_spelt_date(std::string_view cell) { return !to_number(cell) && parse_date(cell); }
+
+bool is_numeric_date(std::string_view cell) {
+  const auto number = parse_either(cell);
+  if (number && *number >= 1000 && *number < 3000) return to_number(cell) || is_digit(cell[1]);
+  const auto written = parse_date(cell);
+  return number && written && written->date.year >= 1000 && written->date.year < 3000;
 }
 
-bool means_trace(std::string_view text) { return is_one_of(lower_case(text), {"t", "tr", "tr.", "trace"}); }
+bool is_seven_digit_date(std::string_view cell) {
+  const int number = cell.size() == 7 ? to_count(cell).value_or(0) : 0;
+  return number / 1000 >= 1700 && number / 1000 < 2400 && number % 1000 >= 1 && number % 1000 <= 366;
+}
+
+std::optional<int> first_of_two_years(std::string_view cell) {
+  const auto years = split(cell, "/-_\u2013 ");
+  const int first = years.size() == 2 && years[0].size() == 4 ? to_count(years[0]).value_or(0) : 0;
+  const bool follows =
+      first > 0 && years[1].size() > 1 && to_count(years[1]) == (first + 1) % (years[1].size() == 2 ? 100 : 10000);
+  return follows ? std::optional(first) : std::nullopt;
+}
 
 std::string_view without_footnote(std::string_view text) {
   // A longer run of stars is a cell that overflowed.
@@ -68,25 +80,12 @@ std::string_view without_footnote(std::string_view text) {
   return marks >= 1 && marks <= 2 && looks_numeric(number) ? number : text;
 }
 
-void MarkFinder::add(std::string_view text) {
-  if (text.find_first_of(".,") == text.npos) {
-    whole_hundreds_ |= text.size() == 3 && leading_digits(text) == 3 && text != "999";
-    return;
-  }
-  const bool point = parse_number(text, '.').has_value(), comma = parse_number(text, ',').has_value();
-  if (point && comma && example_.empty()) example_ = text;
-  wide_heads_ |= point && comma && text.size() > (is_digit(text.front()) ? 5U : 6U);
-  points_ += point && !comma;
-  commas_ += comma && !point;
-}
-
-std::optional<char> MarkFinder::mark(char separator) const {
-  if (points_ + commas_ > 0 || example_.empty()) return commas_ > points_ ? ',' : '.';
-  // Every mark is followed by three digits. Where semicolons are the custom, points group thousands, and 2.784 may
-  // be a sea level in metres or in millimetres; 24.123 is hardly 24123, unless it stands beside 987.
-  if (example_.find('.') != example_.npos)
-    return separator == ';' && (whole_hundreds_ || !wide_heads_) ? std::nullopt : std::optional('.');
-  return separator == ';' && !whole_hundreds_ ? std::optional(',') : std::nullopt;
+double parse_degrees(std::string_view cell, bool latitude) {
+  const bool negative = cell.ends_with(latitude ? 'S' : 'W');
+  if (negative || cell.ends_with(latitude ? 'N' : 'E')) cell = trim(cell.substr(0, cell.size() - 1));
+  if (cell.ends_with("°")) cell.remove_suffix(2);
+  const double degrees = parse_either(cell).value_or(NAN);
+  return std::abs(degrees) > (latitude ? 90 : 360) ? NAN : negative ? -std::abs(degrees) : degrees;
 }
 
 }  // namespace eofcast::io

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/time/written_date.hpp"
+
 namespace eofcast::io {
 
 /// Reads a number whose decimal mark is '.' or ','. Thousands may be grouped by the other mark, blanks or apostrophes.
@@ -15,29 +17,21 @@ std::optional<double> parse_either(std::string_view text);
 /// Whether a text is a number under either mark.
 bool looks_numeric(std::string_view text);
 
-/// Whether a text stands for no value: "", "NA", "#N/A", "-" and the like.
-bool means_missing(std::string_view text);
-
-/// Whether a text stands for a trace of rain: "T", "Tr" or "trace".
-bool means_trace(std::string_view text);
+/// A date that is no number.
+bool is_spelt_date(std::string_view cell);
+/// A year, with or without a fraction, or a date in digits alone.
+bool is_numeric_date(std::string_view cell);
+inline bool is_date(std::string_view cell) { return is_spelt_date(cell) || is_numeric_date(cell); }
+inline bool is_date_or_number(std::string_view cell) { return looks_numeric(cell) || parse_date(cell); }
+/// A year and three digits: a month and its dekad or pentad, or a day of the year.
+bool is_seven_digit_date(std::string_view cell);
+/// The first year of "1981/82" or "1981-1982".
+std::optional<int> first_of_two_years(std::string_view cell);
 
 /// A number without the * or # that points to a footnote; any other text as it is.
 std::string_view without_footnote(std::string_view text);
 
-/// Finds a table's decimal mark from its numbers.
-class MarkFinder {
- public:
-  void add(std::string_view text);
-  /// Nothing if the mark in `example()` may as well group thousands.
-  std::optional<char> mark(char separator) const;
-  bool saw_a_mark() const { return points_ + commas_ > 0 || !example_.empty(); }
-  const std::string& example() const { return example_; }
-
- private:
-  size_t points_ = 0, commas_ = 0;
-  /// Whether there are numbers like 987, and like 24.123.
-  bool whole_hundreds_ = false, wide_heads_ = false;
-  std::string example_;
-};
+/// Reads "-1.5", "1,5" and "1.5 S". NaN if it is not on the globe.
+double parse_degrees(std::string_view cell, bool latitude);
 
 }  // namespace eofcast::io

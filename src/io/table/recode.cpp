@@ -9,35 +9,37 @@
 
 namespace eofcast::io {
 
-Recodes::Recodes(const std::vector<std::string>& entries) {
+Recodes parse_recodes(const std::vector<std::string>& entries) {
+  const auto is_value = [](std::string_view text) {
+    return std::abs(to_number(text).value_or(HUGE_VAL)) < absurd_value;
+  };
+  const auto value_of = [](std::string_view text) {
+    return static_cast<float>(to_number(text).value_or(missing_value));
+  };
+  Recodes recodes;
   for (const std::string_view entry : entries) {
     const size_t equals = entry.rfind('='), colon = entry.rfind(':', equals);
-    const std::string scope(colon == entry.npos ? "" : trim(entry.substr(0, colon)));
     const std::string_view from = trim(entry.substr(0, equals).substr(colon + 1)), to = trim(entry.substr(equals + 1));
-    const auto number_in = [](std::string_view text) {
-      const double number = to_number(text).value_or(absurd_value);
-      return std::abs(number) < absurd_value ? static_cast<float>(number) : missing_value;
-    };
-    if (equals == entry.npos || from.empty() || (std::isnan(number_in(to)) && lower_case(to) != "na"))
-      throw UsageError(R"(`recode`: expected entries such as "32700 = 0" or "PRES: 9999 = NA", found '{}')",
-                       excerpt(entry));
-    const std::vector<std::string_view> codes = split(from);
-    if (std::ranges::any_of(codes, [&](std::string_view code) { return std::isnan(number_in(code)); })) {
-      words_[scope].emplace(lower_case(from), number_in(to));
+    if (equals == entry.npos || from.empty() || !(is_value(to) || lower_case(to) == "na"))
+      throw UsageError(R"(`recode`: expected entries such as "32700 = 0" or "PRES: 9999 = NA", found '{}')", entry);
+    Recoding& recoding = recodes[std::string(colon == entry.npos ? "" : trim(entry.substr(0, colon)))];
+    if (std::ranges::all_of(split(from), is_value)) {
+      for (const std::string_view code : split(from)) recoding.numbers.emplace(value_of(code), value_of(to));
     } else {
-      for (const std::string_view code : codes) numbers_[scope].emplace(number_in(code), number_in(to));
+      recoding.words.emplace(lower_case(from), value_of(to));
     }
   }
+  return recodes;
 }
 
-void Recodes::check_against(const std::vector<Station>& stations, const std::string& path) const {
-  const auto check = [&](const std::string& scope) {
-    const auto named = [&](const Station& station) { return station.name == scope || station.quantity == scope; };
-    if (!scope.empty() && std::ranges::none_of(stations, named))
-      throw DataError("`recode`: {} has no column or station '{}'; its first is '{}'", path, scope, stations[0].name);
-  };
-  for (const auto& entry : numbers_) check(entry.first);
-  for (const auto& entry : words_) check(entry.first);
+Recoding recoding_for(const Station& station, const Recodes& recodes) {
+  Recoding own;
+  for (const std::string& scope : {station.quantity.empty() ? station.name : station.quantity, station.name, {}}) {
+    Recoding more = recodes.contains(scope) ? recodes.at(scope) : Recoding{};
+    own.numbers.merge(more.numbers);
+    own.words.merge(more.words);
+  }
+  return own;
 }
 
 }  // namespace eofcast::io

@@ -1,5 +1,3 @@
-#include "io/table/station_names.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -9,36 +7,11 @@
 
 #include "core/error.hpp"
 #include "io/missing_codes.hpp"
+#include "io/table/tables.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
 namespace {
-
-/// What two tables both give for a station of one name.
-struct Overlap {
-  size_t shared = 0;
-  Instant first = std::numeric_limits<Instant>::max(), last = std::numeric_limits<Instant>::min();
-  /// The sum of the differences between the tables.
-  double distance = 0;
-};
-
-Overlap overlap_of(const Table& a, const Table& b) {
-  std::map<std::pair<Instant, std::string_view>, float> known;
-  for (const Observation& seen : a.observations)
-    known.emplace(std::pair(a.moments[seen.moment].stamp, std::string_view(a.stations[seen.station].name)), seen.value);
-  Overlap overlap;
-  for (const Observation& seen : b.observations) {
-    const Instant stamp = b.moments[seen.moment].stamp;
-    const auto found = known.find({stamp, b.stations[seen.station].name});
-    if (found == known.end()) continue;
-    ++overlap.shared;
-    overlap.first = std::min(overlap.first, stamp);
-    overlap.last = std::max(overlap.last, stamp);
-    if (!is_usual_code(found->second) && !is_usual_code(seen.value))
-      overlap.distance += std::abs(found->second - seen.value);
-  }
-  return overlap;
-}
 
 /// The mean change of a station from one of its values to the next.
 double usual_change(const Table& table) {
@@ -62,13 +35,22 @@ bool are_other_stations(const Table& a, const Table& b, size_t longest) {
   constexpr double surely_revised = 0.03, surely_another = 0.25;
   // Preliminary values may be replaced by any others for a season.
   constexpr Instant preliminary = 92 * seconds_per_day;
-  const Overlap overlap = overlap_of(a, b);
-  if (overlap.distance == 0) return false;
-  const double apart = overlap.distance / static_cast<double>(overlap.shared) / usual_change(a);
-  const bool at_the_end = 2 * overlap.shared <= longest && overlap.last - overlap.first <= preliminary;
-  const bool small_part = 10 * overlap.shared <= longest;
-  if (at_the_end || apart < (small_part ? 2 * surely_another : surely_revised)) return false;
-  if (apart >= surely_another && 2 * overlap.shared > std::min(a.observations.size(), b.observations.size()))
+  std::map<std::pair<Instant, std::string_view>, float> known;
+  for (const auto [moment, station, value] : a.observations)
+    known[{a.moments[moment].stamp, a.stations[station].name}] = value;
+  std::multiset<Instant> shared;
+  double distance = 0;
+  for (const auto [moment, station, value] : b.observations) {
+    const auto found = known.find({b.moments[moment].stamp, b.stations[station].name});
+    if (found == known.end() || is_usual_code(found->second) || is_usual_code(value)) continue;
+    shared.insert(b.moments[moment].stamp);
+    distance += std::abs(found->second - value);
+  }
+  if (distance == 0 || (2 * shared.size() <= longest && *shared.rbegin() - *shared.begin() <= preliminary))
+    return false;
+  const double apart = distance / static_cast<double>(shared.size()) / usual_change(a);
+  if (apart < (10 * shared.size() <= longest ? 2 * surely_another : surely_revised)) return false;
+  if (apart >= surely_another && 2 * shared.size() > std::min(a.observations.size(), b.observations.size()))
     return true;
   throw DataError(
       "{} and {} give other values for the same times, and may be two stations or a record and its revision; add "

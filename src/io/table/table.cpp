@@ -2,250 +2,215 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
 #include "core/error.hpp"
 #include "io/missing_codes.hpp"
+#include "io/table/columns.hpp"
 #include "io/table/numbers.hpp"
-#include "io/table/short_rows.hpp"
-#include "io/table/split_years.hpp"
-#include "io/table/value_columns.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
 namespace {
 
-bool dates_repeat(const std::vector<WrittenDate>& dates) {
-  std::set<std::tuple<int, int, int, int>> distinct;
-  for (const auto& [date, months, zone, order_open, short_year] : dates)
-    distinct.emplace(date.year, date.month, date.day, date.second - zone);
-  return distinct.size() < dates.size();
-}
-
-/// PSL's tables of running means, such as its ONI, are laid out like monthly ones; only their notes tell.
-bool tells_of_running_means(const Frame& frame) {
-  for (const Row& row : frame.margins) {
-    std::string line = " ";
-    for (const std::string& cell : row.cells) line += lower_case(cell) + " ";
-    for (const char* phrase : {" oni ", "3 month running", "3-month running", "three month running"})
-      if (line.find(phrase) != line.npos) return true;
-  }
-  return false;
-}
+/// A column of values.
+struct Measure {
+  size_t column = none;
+  std::string name, units;
+  Recoding recoding;
+  /// The column whose cell may void a value.
+  size_t flag = none;
+  /// Whether it has a value below zero that is no code, as rain has not; and its first trace.
+  bool negative = false;
+  const Row* trace = nullptr;
+};
 
 class Reader {
  public:
-  Reader(Frame frame, const Source& source)
-      : frame_(std::move(frame)),
-        source_(source),
-        calendar_(source.stated_calendar().value_or(Calendar::standard)),
-        table_{.path = frame_.path, .notes = frame_.notes},
-        time_(find_time_columns(frame_)),
-        dates_(settled_dates()),
-        columns_(find_value_columns(frame_, time_, dates_repeat(dates_), source.variable)) {}
+  Reader(std::string_view text, const std::string& path, const Source& source)
+      : frame_(find_frame(text, path, source)), source_(source), columns_(find_time_columns(frame_)), table_{path} {}
 
   Table run() && {
-    if (!time_.across.empty()) columns_.names = columns_.units = {""};
-    if (columns_.names.empty())
-      throw DataError("{}: found no column of numbers beside the dates{}", frame_.path,
-                      columns_.ignored.empty() ? "" : ", only " + listed(columns_.ignored));
-    if (!columns_.ignored.empty())
-      table_.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(columns_.ignored)));
-    if (!is_stacked()) frame_.sections.clear();
+    if (!frame_.is_unfolded()) unfold_parts(frame_, columns_, source_);
+    std::vector<WrittenDate> dates = read_dates(frame_, columns_, source_, table_.keys.date_order);
+    settle_years(frame_, columns_, dates);
+    find_value_columns(frame_, columns_, source_);
+    // Tables of the same years may stand one under another, each with a title, as in CPC's file of the SOI.
+    if (!columns_.labels.empty() || 4 * frame_.repeats(columns_.of_time()) < dates.size() || frame_.sections.size() < 2)
+      frame_.sections.clear();
+    list_measures();
     choose_mark();
-    read_margins();
-    for (size_t i = 0; i < frame_.rows.size(); ++i) {
-      if (time_.across.empty()) {
-        read_row(frame_.rows[i], dates_[i]);
-      } else {
-        read_across(frame_.rows[i], dates_[i]);
-      }
+    const Calendar calendar = source_.stated_calendar().value_or(Calendar::standard);
+    for (size_t i = 0; i < dates.size(); ++i) {
+      const auto moment = to_moment(dates[i], calendar);
+      if (moment) read_row(frame_.rows[i], *moment);
+      if (!moment && !frame_.is_unfolded())
+        throw DataError("{}, line {}: year {}, month {}, day {} is no date of the {} calendar", frame_.path,
+                        frame_.rows[i].line, dates[i].date.year, dates[i].date.month, dates[i].date.day,
+                        calendar_name(calendar));
     }
-    if (unreadable_ > 0)
-      table_.notes.push_back(
-          fmt::format("Treated {} of {} as missing, for an infinity, a fill such as 1e36 or a spreadsheet's error.",
-                      counted(unreadable_, "cell"), frame_.path));
-    if (traces_ > 0)
-      table_.notes.push_back(fmt::format("Read a trace (T) as 0 in {} of {}.", counted(traces_, "cell"), frame_.path));
+    for (const Measure& measure : measures_)
+      if (measure.trace && measure.negative) refuse_word(*measure.trace, measure);
+    if (table_.stations.empty()) throw DataError("{}: none of its dates exists", frame_.path);
+    report();
     return std::move(table_);
   }
 
  private:
-  std::vector<WrittenDate> settled_dates() {
-    std::vector<WrittenDate> dates = read_dates(frame_, time_, source_, table_.keys.date_order, table_.notes);
-    settle_years(frame_, time_, dates, table_.notes);
-    return dates;
+  void list_measures() {
+    const std::vector<std::string>& names = frame_.names;
+    const std::vector<size_t> values = columns_.all(Role::other, Role::other);
+    const std::multiset<std::string> headings(names.begin(), names.end());
+    std::set<std::string> taken;
+    for (const size_t column : values) {
+      std::string name(trim(names[column].substr(0, names[column].find(" missing value"))));  // PSL's CSV
+      // A heading that repeats, as NOAA's ANOM does, belongs to the column before it.
+      if (name.empty() && values.size() > 1) {
+        name = frame_.title(column);
+      } else if (!name.empty() && headings.count(name) > 1 && column > values[0] &&
+                 headings.count(names[column - 1]) == 1) {
+        name = fmt::format("{} {}", names[column - 1], name);
+      }
+      while (!taken.insert(name).second) name += fmt::format(" (column {})", column + 1);
+      Measure& measure =
+          measures_.emplace_back(column, name, frame_.units_of(column), recoding_for({name}, frame_.recodes));
+      std::string flag(frame_.producer->flag);
+      if (flag.starts_with('%')) flag.replace(0, 1, plain_name(name));
+      for (size_t other = 0; other < names.size() && !flag.empty(); ++other)
+        if (matches(plain_name(names[other]), flag)) measure.flag = other;
+    }
+    // PSL puts its code for a missing value alone on the line after the data.
+    const auto below = std::ranges::upper_bound(frame_.margins, frame_.rows.back().line, {}, &Row::line);
+    if (frame_.is_unfolded() && below != frame_.margins.end() && below->cells.size() == 1)
+      if (const double code = to_number(below->cells[0]).value_or(0);
+          std::abs(code) >= 9 && std::abs(code) < absurd_value)
+        measures_[0].recoding.numbers.emplace(static_cast<float>(code), missing_value);
   }
 
-  /// Whether tables of the same years stand one under another, each with a title, as in CPC's file of the SOI.
-  bool is_stacked() const {
-    if (frame_.sections.size() < 2 || frame_.sections[1].second.empty() || !columns_.labels.empty()) return false;
-    const auto second = std::ranges::upper_bound(frame_.rows, frame_.sections[1].first, {}, &Row::line);
-    return second != frame_.rows.end() && dates_[second - frame_.rows.begin()].date == dates_[0].date;
-  }
-
+  /// Where every mark is followed by three digits, only a point, and not between semicolons, is surely decimal.
   void choose_mark() {
-    if (!source_.decimal.empty()) {
-      mark_ = source_.decimal == "comma" ? ',' : '.';
-      return;
-    }
-    MarkFinder finder;
+    size_t points = 0, commas = 0;
+    std::string_view open;
     for (const Row& row : frame_.rows) {
-      for (const size_t column : columns_.values) finder.add(row.at(column));
-      for (const TimeColumns::Across& across : time_.across) finder.add(row.at(across.column));
+      for (const Measure& measure : measures_) {
+        const std::string_view cell = row.at(measure.column);
+        if (cell.find_first_of(".,") == cell.npos) continue;
+        const bool point = parse_number(cell, '.').has_value(), comma = parse_number(cell, ',').has_value();
+        if (point && comma && open.empty()) open = cell;
+        points += point && !comma;
+        commas += comma && !point;
+      }
     }
-    const auto mark = finder.mark(frame_.separator);
-    if (!mark)
+    if (source_.decimal.empty() && points + commas == 0 && !open.empty() &&
+        (frame_.separator == ';' || open.find(',') != open.npos))
       throw DataError(
-          "{}: '{}' is ambiguous, since its mark may be decimal or may group thousands; set `decimal` to "
-          "\"point\" or \"comma\"",
-          frame_.path, finder.example());
-    mark_ = *mark;
-    if (finder.saw_a_mark()) table_.keys.decimal = mark_ == ',' ? "comma" : "point";
+          R"({}: '{}' is ambiguous, since its mark may group thousands; add `decimal = "point"` or `decimal = "comma"`)",
+          frame_.path, open);
+    mark_ = (source_.decimal.empty() ? commas > points : source_.decimal == "comma") ? ',' : '.';
+    if (points + commas > 0 || !open.empty()) table_.keys.decimal = mark_ == ',' ? "comma" : "point";
   }
 
-  /// PSL puts its code for a missing value alone on the line after the data.
-  void read_margins() {
-    if (time_.across.empty()) return;
-    const auto below =
-        std::ranges::find_if(frame_.margins, [&](const Row& row) { return row.line > frame_.rows.back().line; });
-    if (below != frame_.margins.end() && below->cells.size() == 1)
-      if (const auto code = to_number(below->cells[0]); code && std::abs(*code) >= 9 && std::abs(*code) < 1e30)
-        table_.codes.push_back(static_cast<float>(*code));
-    running_ = time_.across[0].season.length == 1 && time_.across[0].day == 0 && tells_of_running_means(frame_);
-    if (running_)
-      table_.notes.push_back(
-          fmt::format("By its notes, {} holds running means of three months; each is known a month "
-                      "after the month that it is listed under.",
-                      frame_.path));
+  /// Counts the cell for the notes.
+  float changed(const std::string& what, float value) {
+    ++changes_[std::isnan(value) ? fmt::format("Treated {} as missing", what)
+                                 : fmt::format("Read {} as {}", what, value)];
+    return value;
   }
 
-  /// Rain is never negative, but for its codes.
-  bool may_be_rain(size_t column) {
-    const auto [entry, fresh] = rainy_.try_emplace(column);
-    if (fresh)
-      entry->second = std::ranges::none_of(frame_.rows, [&](const Row& row) {
-        const auto value = static_cast<float>(parse_number(row.at(column), mark_).value_or(0));
-        return value < 0 && !is_usual_code(value) && std::ranges::count(table_.codes, value) == 0 &&
-               std::ranges::none_of(source_.missing, [&](double code) { return static_cast<float>(code) == value; });
-      });
-    return entry->second;
+  [[noreturn]] void refuse_word(const Row& row, const Measure& measure) const {
+    const std::string cell = excerpt(row.at(measure.column));
+    frame_.refuse(row, measure.column, measure.name.empty() ? "a number" : "a number under " + measure.name,
+                  looks_numeric(cell)
+                      ? fmt::format("the `decimal` mark is '{}'", mark_)
+                      : fmt::format(R"(correct it, or add `missing_words = "{0}"` or `recode = "{0} = 0"`)", cell));
   }
 
-  float value_in(const Row& row, size_t column) {
-    const std::string_view cell = row.at(column);
-    const auto number = parse_number(cell, mark_);
-    if (number && std::abs(*number) < absurd_value) return static_cast<float>(*number);
-    if (means_trace(cell) && may_be_rain(column)) {
-      ++traces_;
-      return 0;
+  float value_in(const Row& row, Measure& measure) {
+    const std::string_view cell = row.at(measure.column);
+    const auto& [codes, words] = measure.recoding;
+    if (const auto number = parse_number(cell, mark_)) {
+      if (std::abs(*number) >= absurd_value) return changed("a fill such as 1e36", missing_value);
+      const auto value = static_cast<float>(*number);
+      if (codes.contains(value)) return changed(fmt::format("{}", value), codes.at(value));
+      if (measure.flag != none && matches(std::string(row.at(measure.flag)), frame_.producer->failed))
+        return changed(fmt::format("a value flagged under '{}'", frame_.names[measure.flag]), missing_value);
+      measure.negative |= value < 0 && !is_usual_code(value) && source_.missing.empty() && source_.recode.empty();
+      return value;
     }
-    if (!number && !means_missing(cell))
-      throw DataError("{}, line {}, column {}: expected a number, found '{}'; correct it or leave the cell empty",
-                      frame_.path, row.line,
-                      frame_.names[column].empty() ? std::to_string(column + 1) : frame_.names[column], excerpt(cell));
-    unreadable_ += number || cell.ends_with('!') || lower_case(cell).find("inf") != cell.npos;
-    return missing_value;
+    const std::string word = lower_case(cell);
+    if (words.contains(word)) return changed(excerpt(cell), words.at(word));
+    if (means_missing(cell)) return matches(word, "*!|*inf*") ? changed(excerpt(cell), missing_value) : missing_value;
+    if (!means_trace(cell)) refuse_word(row, measure);
+    if (!measure.trace) measure.trace = &row;
+    return changed("a trace (T)", 0);
   }
 
   /// From the row's own cell, or else from the row of positions above the `index`th column of values.
-  double degrees(const Row& row, size_t index, Coordinate coordinate) const {
-    const bool latitude = coordinate == Coordinate::latitude;
-    if (columns_.latitude != none)
-      return parse_degrees(row.at(latitude ? columns_.latitude : columns_.longitude), coordinate);
-    const Row& above = latitude ? frame_.positions.latitude : frame_.positions.longitude;
-    if (!time_.across.empty() || !columns_.labels.empty()) return missing_value;
+  double degrees(const Row& row, size_t index, Role role) const {
+    const Row& above = role == Role::latitude ? frame_.latitudes : frame_.longitudes;
     // Between blanks, one label stands for all the columns of the time.
-    const bool packed = frame_.separator == ' ' && above.cells.size() != frame_.width();
-    if (packed && above.cells.size() != columns_.values.size() + 1) return missing_value;
-    return parse_degrees(above.at(packed ? index + 1 : columns_.values[index]), coordinate);
+    const size_t column =
+        frame_.separator == ' ' && above.cells.size() == measures_.size() + 1 ? index + 1 : measures_[index].column;
+    return parse_degrees(columns_.has(role)        ? row.at(columns_.find(role))
+                         : columns_.labels.empty() ? above.at(column)
+                                                   : "",
+                         role == Role::latitude);
   }
 
-  /// The first of the row's stations, which has one for each column of values.
-  size_t first_station(const Row& row) {
-    std::string label;
-    for (const size_t column : columns_.labels) label.append(label.empty() ? "" : " ").append(row.at(column));
+  void add_stations(const Row& row, const std::string& label) {
+    for (size_t i = 0; i < measures_.size(); ++i) {
+      const std::string& name = measures_[i].name;
+      Station station{label.empty() ? name : label, measures_[i].units, degrees(row, i, Role::latitude),
+                      degrees(row, i, Role::longitude)};
+      if (!label.empty() && measures_.size() > 1) station.name += " " + name;
+      station.id = row.at(columns_.has(Role::id) ? columns_.find(Role::id) : columns_.find(Role::station));
+      for (const size_t column : columns_.all(Role::code, Role::name)) station.aliases.emplace_back(row.at(column));
+      if (frame_.latitudes.cells.empty()) station.quantity = name;
+      if (columns_.has(Role::quantity) && measures_.size() == 1)
+        station.quantity = row.at(columns_.find(Role::quantity));
+      station.has_known_codes = !frame_.producer->recode.empty();
+      table_.stations.push_back(std::move(station));
+    }
+  }
+
+  void read_row(const Row& row, const Moment& moment) {
+    if (row.cells.size() > measures_[0].column) frame_.require_cells(row, frame_.width());
+    std::string label = joined_cells(row, columns_.labels);
     for (const auto& [line, title] : frame_.sections)
       if (line < row.line) label = title;
-    if (label.empty() && !columns_.labels.empty())
-      throw DataError("{}, line {}: expected the name of a station, found an empty cell", frame_.path, row.line);
-    const auto [entry, fresh] = first_station_.emplace(label, table_.stations.size());
-    for (size_t i = 0; fresh && i < columns_.names.size(); ++i) {
-      const std::string& name = columns_.names[i];
-      table_.stations.push_back({label.empty()                ? name
-                                 : columns_.names.size() == 1 ? label
-                                                              : fmt::format("{} {}", label, name),
-                                 columns_.units[i], degrees(row, i, Coordinate::latitude),
-                                 degrees(row, i, Coordinate::longitude), std::string(row.at(columns_.id))});
-      if (frame_.positions.latitude.cells.empty()) table_.stations.back().quantity = name;
-      for (const size_t column : columns_.aliases) table_.stations.back().aliases.emplace_back(row.at(column));
-    }
-    return entry->second;
-  }
-
-  void add_moment(const Row& row, const WrittenDate& written) {
-    const auto moment = to_moment(written, calendar_);
-    if (!moment)
-      throw DataError("{}, line {}: year {}, month {}, day {} is no date of the {} calendar", frame_.path, row.line,
-                      written.date.year, written.date.month, written.date.day, calendar_name(calendar_));
-    table_.moments.push_back(*moment);
+    if (label.empty() && !columns_.labels.empty()) frame_.refuse(row, columns_.labels[0], "the name of a station");
+    const auto [first, fresh] = first_station_.emplace(folded(label), table_.stations.size());
+    if (fresh) add_stations(row, label);
+    for (std::uint32_t i = 0; i < measures_.size(); ++i)
+      if (const float value = value_in(row, measures_[i]); !std::isnan(value))
+        table_.observations.push_back({static_cast<std::uint32_t>(table_.moments.size()), first->second + i, value});
+    table_.moments.push_back(moment);
     table_.lines.push_back(row.line);
   }
 
-  void add_value(size_t station, float value) {
-    if (std::isnan(value)) return;
-    table_.observations.push_back(
-        {static_cast<std::uint32_t>(table_.moments.size() - 1), static_cast<std::uint32_t>(station), value});
-  }
-
-  void read_row(const Row& row, const WrittenDate& written) {
-    // Between blanks, nothing shows which cell is the absent one.
-    const size_t count = row.cells.size();
-    if (frame_.separator == ' ' && count < frame_.width() && count > columns_.values.front()) refuse_short(frame_, row);
-    add_moment(row, written);
-    const size_t first = first_station(row);
-    for (size_t i = 0; i < columns_.values.size(); ++i) add_value(first + i, value_in(row, columns_.values[i]));
-  }
-
-  WrittenDate date_of(const TimeColumns::Across& across, const Date& start) const {
-    if (across.day > 0) return {{start.year, start.month, across.day}};
-    const int year = start.year + across.years_on, month = across.season.first_month;
-    if (time_.has_days_down()) return {{year, month, start.day}};
-    return running_ ? season_of_year({(month + 10) % 12 + 1, 3}, year)
-                    : WrittenDate{{year, month}, across.season.length};
-  }
-
-  void read_across(const Row& row, const WrittenDate& start) {
-    const int days = time_.across[0].day > 0 ? days_in_month(start.date.year, start.date.month, calendar_) : 0;
-    refuse_shifted(frame_, time_, row, days > 0 ? static_cast<size_t>(days) : time_.across.size());
-    const size_t station = first_station(row);
-    for (const TimeColumns::Across& across : time_.across) {
-      const WrittenDate written = date_of(across, start.date);
-      if (written.months == 0 && !is_valid(written.date, calendar_)) continue;
-      add_moment(row, written);
-      add_value(station, value_in(row, across.column));
-    }
+  void report() {
+    table_.notes = frame_.notes;
+    for (const auto& [change, count] : changes_)
+      table_.notes.push_back(fmt::format("{} in {} of {}.", change, counted(count, "cell"), frame_.path));
+    table_.keys.time_columns = columns_.time_keys(frame_);
+    for (const size_t column : columns_.labels) table_.keys.station_column.push_back(frame_.title(column));
+    for (const Measure& measure : measures_)
+      if (!frame_.is_unfolded()) add_notes(table_.keys.value_columns, {frame_.title(measure.column)});
+    table_.is_self_describing = !columns_.guessed;
   }
 
   Frame frame_;
   const Source& source_;
-  Calendar calendar_;
+  Columns columns_;
   Table table_;
-  TimeColumns time_;
-  std::vector<WrittenDate> dates_;
-  ValueColumns columns_;
-  std::map<std::string, size_t> first_station_;
-  std::map<size_t, bool> rainy_;
+  std::vector<Measure> measures_;
+  std::map<std::string, std::uint32_t> first_station_, changes_;
   char mark_ = '.';
-  bool running_ = false;
-  size_t unreadable_ = 0, traces_ = 0;
 };
 
 }  // namespace
 
 Table parse_table(std::string_view text, const std::string& path, const Source& source) {
-  return Reader(find_frame(split_cells(text, path), path), source).run();
+  return Reader(text, path, source).run();
 }
 
 }  // namespace eofcast::io

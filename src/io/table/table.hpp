@@ -36,8 +36,6 @@ struct Table {
   std::vector<Moment> moments;
   std::vector<size_t> lines;
   std::vector<Observation> observations;
-  /// Codes for a missing value that the file itself declares.
-  std::vector<float> codes;
   /// The keys that say how it was read.
   Source keys;
   /// Whether the headings alone gave the columns of the time and of the values.

@@ -1,5 +1,3 @@
-#include "io/table/table_codes.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -9,6 +7,7 @@
 #include "io/join/bins.hpp"
 #include "io/missing_codes.hpp"
 #include "io/table/recode.hpp"
+#include "io/table/tables.hpp"
 #include "io/text.hpp"
 #include "io/time/timeline.hpp"
 
@@ -90,11 +89,11 @@ void resolve_codes(Matrix<float>& values, const std::vector<Station>& stations, 
   const bool judges = source.missing.empty();
   const bool sought = options.decided || std::ranges::any_of(values.flat(), is_usual_code);
   const size_t training_rows = judges && sought ? rows_to_judge(values, part, source, options) : 0;
-  const Recodes recodes(source.recode);
+  const Recodes recodes = parse_recodes(source.recode);
   Codes judged(stations.size()), seen(stations.size());
   std::map<float, size_t> dropped, kept, changed;
   for (size_t column = 0; column < values.columns(); ++column) {
-    std::map<float, float> recoded = recodes.numbers_for(stations[column]);
+    std::map<float, float> recoded = recoding_for(stations[column], recodes).numbers;
     const bool judging = judges && sought && !stations[column].has_known_codes;
     if (judging) judged[column] = judge_codes(values, column, training_rows, recoded);
     for (const float code : judged[column]) recoded.emplace(code, missing_value);

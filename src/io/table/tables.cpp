@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "core/error.hpp"
 #include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/missing_codes.hpp"
-#include "io/table/frame.hpp"
 #include "io/table/recode.hpp"
-#include "io/table/station_names.hpp"
-#include "io/table/table_codes.hpp"
+#include "io/table/words.hpp"
 #include "io/text.hpp"
 #include "io/workbook/workbook.hpp"
 
@@ -81,24 +78,19 @@ Variable variable_of(const std::vector<Station>& stations) {
   return {name, shared(&Station::units), heading == "value" ? "" : heading};
 }
 
-Layout layout_of(const std::vector<Station>& stations) {
+Layout layout_of(const std::vector<Station>& stations, std::vector<std::string>& notes) {
   Layout layout{.columns = stations.size()};
-  const bool placed =
-      std::ranges::none_of(stations, [](const Station& s) { return std::isnan(s.latitude + s.longitude); });
+  std::vector<std::string> unplaced;
   for (const Station& station : stations) {
     layout.names.push_back(station.name);
-    if (placed) layout.latitude.push_back(station.latitude);
-    if (placed) layout.longitude.push_back(station.longitude);
-  }
-  return layout;
-}
-
-void note_unplaced(const std::vector<Station>& stations, std::vector<std::string>& notes) {
-  std::vector<std::string> unplaced;
-  for (const Station& station : stations)
+    layout.latitude.push_back(station.latitude);
+    layout.longitude.push_back(station.longitude);
     if (std::isnan(station.latitude + station.longitude)) unplaced.push_back(station.name);
+  }
+  if (!unplaced.empty()) layout.latitude = layout.longitude = {};
   if (!unplaced.empty() && unplaced.size() < stations.size())
     notes.push_back(fmt::format("No positions are used, since these stations lack one: {}.", listed(unplaced)));
+  return layout;
 }
 
 Times times_of(const std::vector<Table>& tables, Calendar calendar) {
@@ -127,16 +119,18 @@ size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
   std::vector<bool> own(values.rows() * values.columns());
   size_t repeats = 0;
   for (const auto& [moment, station, value] : table.observations) {
-    if (columns[station] == none || std::ranges::count(table.codes, value) > 0) continue;
+    if (columns[station] == none) continue;
     float& cell = values(rows[moment], columns[station]);
     const size_t at = rows[moment] * values.columns() + columns[station];
     if (std::isnan(cell) || (is_likely_code(cell) && cell != value)) {
       cell = value;
       own[at] = true;
     } else if (own[at] && cell != value && !is_likely_code(value)) {
-      throw DataError("{}, line {}: {} comes twice, with {} and {} for {}; remove one, or add a column of stations",
-                      table.path, table.lines[moment], format_instant(table.moments[moment].stamp, part.times.calendar),
-                      cell, value, table.stations[station].name);
+      throw DataError(
+          "{}, line {}: {} comes twice, with {} and {} for {}; remove one, or name the column that tells them apart in "
+          "`station_column` or `time_columns`",
+          table.path, table.lines[moment], format_instant(table.moments[moment].stamp, part.times.calendar), cell,
+          value, table.stations[station].name);
     } else {
       ++repeats;
     }
@@ -144,24 +138,22 @@ size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
   return repeats;
 }
 
-/// Gives `keys` a key that the user left open, unless the tables differ in it.
-template <class T>
-void adopt(T Source::*key, const std::vector<Table>& tables, Source& keys) {
-  std::set<T> values;
-  for (const Table& table : tables)
-    if (!(table.keys.*key).empty()) values.insert(table.keys.*key);
-  if ((keys.*key).empty() && values.size() == 1) keys.*key = *values.begin();
-}
-
 /// A layout that the headings give is not held to: a newer file's own headings serve as well.
 void report_layout(const std::vector<Table>& tables, bool whole, Source& keys) {
-  for (const auto key : {&Source::date_order, &Source::decimal}) adopt(key, tables, keys);
-  if (keys.each_file.empty() && (!whole || tables.size() > 1)) keys.each_file = tables.front().keys.each_file;
-  for (const auto key : {&Source::time_columns, &Source::station_column, &Source::value_columns}) {
-    const auto alike = [&](const Table& table) { return table.keys.*key == tables.front().keys.*key; };
-    const bool needed = whole || key == &Source::station_column || !tables.front().is_self_describing;
-    if (needed && std::ranges::all_of(tables, alike)) adopt(key, tables, keys);
-  }
+  // A key that the user left open gets the value that the tables agree on.
+  const auto adopt = [&](auto key, bool from_any) {
+    auto value = tables.front().keys.*key;
+    for (const Table& table : tables) {
+      if (value.empty() && from_any) value = table.keys.*key;
+      if (table.keys.*key != value && !(from_any && (table.keys.*key).empty())) return;
+    }
+    if ((keys.*key).empty()) keys.*key = value;
+  };
+  for (const auto key : {&Source::date_order, &Source::decimal}) adopt(key, true);
+  if (!whole || tables.size() > 1) adopt(&Source::each_file, false);
+  adopt(&Source::station_column, false);
+  for (const auto key : {&Source::time_columns, &Source::value_columns})
+    if (whole || !tables.front().is_self_describing) adopt(key, false);
 }
 
 }  // namespace
@@ -172,12 +164,16 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
   for (const Table& table : tables) add_notes(part.notes, table.notes);
   name_stations(tables, source.each_file, part.notes);
   const std::vector<Station> all = all_stations(tables, source), stations = pick(all, source.variable, part.path);
-  if (options.decided || options.found) Recodes(source.recode).check_against(all, part.path);
+  for (const auto& entry : parse_recodes(source.recode))
+    if ((options.decided || options.found) && !entry.first.empty() &&
+        std::ranges::count(all, entry.first, &Station::name) +
+                std::ranges::count(all, entry.first, &Station::quantity) ==
+            0)
+      throw DataError("`recode`: {} has no column or station '{}'", part.path, entry.first);
   for (Source* keys : {options.decided, options.found})
     if (keys) report_layout(tables, keys == options.found, *keys = source);
   part.variable = variable_of(stations);
-  part.layout = std::make_shared<Layout>(layout_of(stations));
-  note_unplaced(stations, part.notes);
+  part.layout = std::make_shared<Layout>(layout_of(stations, part.notes));
   part.times = times_of(tables, source.stated_calendar().value_or(Calendar::standard));
 
   require_memory(
@@ -188,8 +184,6 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
     if (const size_t repeats = enter(table, part, *values))
       part.notes.push_back(fmt::format("The data overlap: {} repeats {} given before, and the first of each is used.",
                                        table.path, counted(repeats, "value")));
-    for (const float code : table.codes)
-      add_notes(part.notes, {fmt::format("Treated {} as missing, as the file declares.", code)});
   }
   resolve_codes(*values, stations, part, source, options);
   part.open = reader_of(std::move(values), stations.size());

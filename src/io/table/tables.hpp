@@ -15,4 +15,14 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
 Part read_tables(const std::vector<std::string>& paths, const Source& source, const ReadOptions& options,
                  Monitor& monitor);
 
+// Two steps of `join_tables`.
+
+/// Renames stations so that, across the tables, one name means one station. The tables come in order of their start.
+void name_stations(std::vector<Table>& tables, const std::string& each_file, std::vector<std::string>& notes);
+
+/// Applies `recode` to numbers, and takes out the codes of `missing`, or else those far outside a station's training
+/// values. `values` has a row for each of the part's stamps, which ascend.
+void resolve_codes(Matrix<float>& values, const std::vector<Station>& stations, Part& part, const Source& source,
+                   const ReadOptions& options);
+
 }  // namespace eofcast::io

@@ -1,21 +1,43 @@
 #include <algorithm>
-#include <set>
+#include <array>
 
-#include "io/part.hpp"
-#include "io/table/across.hpp"
-#include "io/table/month_names.hpp"
-#include "io/table/table_time.hpp"
+#include "core/error.hpp"
+#include "io/table/columns.hpp"
+#include "io/table/numbers.hpp"
 #include "io/text.hpp"
+#include "io/time/time_units.hpp"
 
 namespace eofcast::io {
 namespace {
 
+/// In the order of `Role`: its word in `time_columns`, and the numbers that it may be.
+struct TimePart {
+  std::string_view word;
+  int least = 1, most = 0;
+};
+constexpr std::array<TimePart, 14> time_parts = {{{"date"},
+                                                  {"year"},
+                                                  {"start_year"},
+                                                  {"end_year"},
+                                                  {"water_year"},
+                                                  {"season"},
+                                                  {"month", 1, 12},
+                                                  {"dekad", 1, 36},
+                                                  {"pentad", 1, 73},
+                                                  {"day", 1, 31},
+                                                  {"day_of_year", 1, 366},
+                                                  {"hour", 0, 24},
+                                                  {"minute", 0, 59},
+                                                  {"second", 0, 59}}};
+constexpr std::array usual_order = {Role::month, Role::day, Role::hour, Role::minute, Role::second};
+
+constexpr std::string_view spreadsheet_days = "days since 1899-12-30", modified_julian_days = "days since 1858-11-17";
+
 /// Nearly all, so that one mistyped cell is reported by its line and does not change the layout.
 template <class Test>
 bool holds(const Frame& frame, size_t column, Test test) {
-  if (column >= frame.width()) return false;
   const auto passes = std::ranges::count_if(frame.rows, [&](const Row& row) { return bool(test(row.at(column))); });
-  return 10 * static_cast<size_t>(passes) >= 9 * frame.rows.size();
+  return 10 * passes >= 9 * std::ssize(frame.rows);
 }
 
 bool counts(const Frame& frame, size_t column, int least, int most) {
@@ -25,126 +47,164 @@ bool counts(const Frame& frame, size_t column, int least, int most) {
   });
 }
 
-bool fits(const Frame& frame, size_t column, Heading role) {
-  switch (role) {
-    case Heading::month:
-      return counts(frame, column, 1, 12) || holds(frame, column, month_named);
-    case Heading::dekad:
-      return counts(frame, column, 1, 36);
-    case Heading::pentad:
-      return counts(frame, column, 1, 73);
-    case Heading::day:
-      return counts(frame, column, 1, 31);
-    case Heading::day_of_year:
-      return counts(frame, column, 1, 366);
-    case Heading::hour:
-      return counts(frame, column, 0, 24) || holds(frame, column, parse_clock);
-    case Heading::minute:
-    case Heading::second:
-      return counts(frame, column, 0, 59);
-    case Heading::season:
-      return holds(frame, column, parse_season);
-    default:
-      return true;
+bool fits(const Frame& frame, size_t column, Role role) {
+  if (role == Role::season) return holds(frame, column, parse_season);
+  if (role == Role::hour && holds(frame, column, parse_clock)) return true;
+  if (counts(frame, column, time_parts[static_cast<size_t>(role)].least, time_parts[static_cast<size_t>(role)].most))
+    return true;
+  const auto months = role == Role::month ? months_among(frame.distinct(column)) : std::map<std::string, int>{};
+  return holds(frame, column, [&](std::string_view cell) { return months.contains(std::string(cell)); });
+}
+
+/// A column of no stated role takes the next in the usual order.
+void take_stated(const Frame& frame, Columns& time) {
+  Role role = time.roles[frame.anchor];
+  for (const auto& [name, stated, units] : frame.time_keys) {
+    const size_t column =
+        to_count(name) == frame.anchor + 1 ? frame.anchor : frame.columns_named({name}, "time_columns")[0];
+    if (column == frame.anchor) {
+      time.time_units = units;
+      if (is_year(stated)) time.year_naming = stated;
+      if (is_year(stated) || !units.empty()) role = time.roles[column] = units.empty() ? Role::year : Role::date;
+      continue;
+    }
+    const auto* const next = std::ranges::upper_bound(usual_order, role == Role::date ? Role::day : role);
+    role = stated >= Role::season && is_time(stated) && !time.has(stated) ? stated
+           : next == usual_order.end()                                    ? role
+                                                                          : *next;
+    if (time.has(role) || (time.has(Role::date) && role < Role::hour))
+      throw UsageError("`time_columns`: '{}' has no part in the time that the others leave open", name);
+    time.roles[column] = role;
   }
 }
 
-/// Whether rows share the time that the columns found so far give, so that another column must refine it.
-bool times_repeat(const Frame& frame, const std::vector<Heading>& roles) {
-  std::set<std::string> seen;
-  for (const Row& row : frame.rows) {
-    std::string key;
-    for (size_t column = 0; column < roles.size(); ++column)
-      if (roles[column] != Heading::other) key.append(row.at(column)).push_back('\n');
-    if (!seen.insert(std::move(key)).second) return true;
-  }
-  return false;
-}
-
-bool anchor_is_year(const Frame& frame) {
-  return counts(frame, frame.anchor, heading_of(frame.names[frame.anchor]) == Heading::year ? 0 : 1000, 9999);
-}
-
-void take_named(const Frame& frame, TimeColumns& columns) {
+void take_headed(const Frame& frame, Columns& time) {
+  const bool dated = time.roles[frame.anchor] == Role::date;
   for (size_t column = 0; column < frame.width(); ++column) {
-    Heading role = heading_of(frame.names[column]);
-    const bool after_hour = column > 0 && columns.roles[column - 1] == Heading::hour;
-    if (after_hour && is_one_of(plain_name(frame.names[column]), {"mm", "min", "mn", "mi"})) role = Heading::minute;
-    if (role == Heading::day && !fits(frame, column, role)) role = Heading::day_of_year;
-    if (role == Heading::month && !fits(frame, column, role)) role = Heading::season;
-    if (column == frame.anchor || role == Heading::other || role == Heading::date || role == Heading::year) continue;
+    const std::string name = plain_name(frame.names[column]);
+    const Role headed = frame.role(column);
+    std::vector<Role> roles = {headed};
+    if (headed == Role::day) roles.push_back(Role::day_of_year);
+    if (headed == Role::month) roles.push_back(Role::season);
+    if (headed == Role::date && time.has(Role::month)) roles = {Role::day, Role::hour};
+    if (column > 0 && time.roles[column - 1] == Role::hour && matches(name, "mm|min|mn|mi")) roles = {Role::minute};
+    if (dated && headed != Role::flag && holds(frame, column, parse_clock)) roles = {Role::hour};
     // "mm" also heads rainfall.
-    const bool doubtful =
-        role == Heading::month && lower_case(frame.names[column]) == "mm" && !times_repeat(frame, columns.roles);
-    if (columns.find(role) == none && !doubtful && fits(frame, column, role)) columns.roles[column] = role;
+    if (column == frame.anchor || (name == "mm" && roles[0] == Role::month && frame.repeats(time.of_time()) == 0))
+      continue;
+    for (const Role role : roles)
+      if (role >= (dated ? Role::hour : Role::season) && is_time(role) && time.roles[column] == Role::other &&
+          !time.has(role) && fits(frame, column, role))
+        time.roles[column] = role;
   }
 }
 
-/// Without names: the year, then month, day and hour, or those in the opposite order before the year.
-void take_by_position(const Frame& frame, TimeColumns& columns) {
-  for (size_t column = 0; column < frame.width(); ++column)
-    if (columns.find(Heading::season) == none && columns.find(Heading::month) == none &&
-        columns.roles[column] == Heading::other && column + 1 >= frame.anchor && column <= frame.anchor + 1 &&
-        fits(frame, column, Heading::season))
-      columns.roles[column] = holds(frame, column, month_number) ? Heading::month : Heading::season;
-  const bool backward = frame.anchor > 0 && !fits(frame, frame.anchor + 1, Heading::month);
-  size_t column = frame.anchor;
-  for (const Heading role : {Heading::month, Heading::day, Heading::hour, Heading::minute}) {
-    column = backward ? column - 1 : column + 1;
-    if (columns.find(role) != none) continue;
-    if (columns.find(Heading::season) != none || columns.find(Heading::day_of_year) != none) return;
+/// Without known headings: a season beside the year, or the usual parts after it for as long as many times repeat.
+void take_by_position(const Frame& frame, Columns& time) {
+  const auto is_free = [&](size_t column) {
+    return column < frame.width() && frame.role(column) == Role::other && (frame.width() < 13 || !frame.has_header()) &&
+           !parse_season(frame.names[column]);
+  };
+  for (const size_t column : {frame.anchor - 1, frame.anchor + 1})
+    if (is_free(column) && time.of_time().size() == 1 && fits(frame, column, Role::season))
+      time.roles[column] = holds(frame, column, month_number) ? Role::month : Role::season;
+  std::vector<size_t> key = time.of_time();
+  size_t column = key.back() + 1;
+  for (size_t other = 0; other < frame.width(); ++other)
+    if (frame.role(other) >= Role::code && frame.role(other) <= Role::quantity) key.push_back(other);
+  for (const Role role : usual_order) {
+    if (time.has(role)) continue;
+    if (time.has(Role::season) || !is_free(column) || column + 1 == frame.width() || !fits(frame, column, role)) return;
     // Monthly values may be dated by a day that never changes.
-    const auto constant = [&](std::string_view cell) { return cell == frame.rows[0].at(column); };
-    const bool fixed_day = role == Heading::day && !frame.has_header() && column + 1 < frame.width() &&
-                           frame.rows.size() > 1 && holds(frame, column, constant);
-    if (column >= frame.width() || column + 1 == frame.width() || columns.roles[column] != Heading::other ||
-        !fits(frame, column, role) || !(fixed_day || times_repeat(frame, columns.roles)))
-      return;
-    columns.roles[column] = role;
+    const bool fixed_day = role == Role::day && !frame.has_header() && frame.repeats({column}) + 1 == frame.rows.size();
+    if (!fixed_day && 4 * frame.repeats(key) < frame.rows.size()) return;
+    key.push_back(column);
+    time.roles[column++] = role;
   }
+}
+
+/// What dates that are plain numbers count; nothing if they spell a date or a year.
+std::string find_units(const Frame& frame) {
+  const auto within = [&](double least, double most) {
+    return holds(frame, frame.anchor, [&](std::string_view cell) {
+      const double number = parse_either(cell).value_or(0);
+      return number >= least && number < most;
+    });
+  };
+  if (within(1e8, 5e12) && !holds(frame, frame.anchor, parse_date) && !within(1e10, 1e11))
+    return within(1e11, 5e12) ? "milliseconds since 1970-01-01" : "seconds since 1970-01-01";
+  if (!within(3000, 1e5)) return "";
+  if (frame.mentions("*modified julian*|*[ (]mjd[ )]*")) return std::string(modified_julian_days);
+  // 50,000 is in 2036 to a spreadsheet, but in 1995 as a Modified Julian Date.
+  const bool far_ahead =
+      std::ranges::any_of(frame.rows, [&](const Row& row) { return parse_either(row.at(frame.anchor)) > 50'000; });
+  if (plain_name(frame.names[frame.anchor]).starts_with("dat") && !far_ahead) return std::string(spreadsheet_days);
+  throw DataError(
+      R"({0}: the dates are numbers such as {1}. For a spreadsheet's add `time_columns = "{2} = {3}"`, and for Modified )"
+      R"(Julian Dates `time_columns = "{2} = {4}"`)",
+      frame.path, excerpt(frame.rows[0].at(frame.anchor)), frame.title(frame.anchor), spreadsheet_days,
+      modified_julian_days);
 }
 
 }  // namespace
 
-size_t TimeColumns::find(Heading role) const {
+std::vector<TimeKey> parse_time_keys(const std::vector<std::string>& entries) {
+  std::vector<TimeKey> keys;
+  for (const std::string_view entry : entries) {
+    const size_t equals = entry.rfind('=');
+    TimeKey& key = keys.emplace_back(std::string(trim(entry.substr(0, equals))), role_of(entry));
+    if (equals == entry.npos) continue;
+    const std::string_view word = trim(entry.substr(equals + 1));
+    const auto* const part = std::ranges::find(time_parts, word, &TimePart::word);
+    if (part == time_parts.end() && !are_time_units(word))
+      throw UsageError(
+          "`time_columns`: after = expected date, year, start_year, end_year, water_year, season, month, dekad, "
+          "pentad, "
+          "day, day_of_year, hour, minute, second or units such as 'days since 1900-01-01'; found '{}'",
+          excerpt(word));
+    key.role = part == time_parts.end() ? Role::date : static_cast<Role>(part - time_parts.begin());
+    if (part == time_parts.end()) key.units = word;
+  }
+  return keys;
+}
+
+size_t Columns::find(Role role) const {
   const auto found = std::ranges::find(roles, role);
   return found == roles.end() ? none : static_cast<size_t>(found - roles.begin());
 }
 
-size_t TimeColumns::part_of_month() const {
-  return find(Heading::day) != none ? find(Heading::day) : std::min(find(Heading::dekad), find(Heading::pentad));
+std::vector<size_t> Columns::all(Role first, Role last) const {
+  std::vector<size_t> found;
+  for (size_t column = 0; column < roles.size(); ++column)
+    if (roles[column] >= first && roles[column] <= last) found.push_back(column);
+  return found;
 }
 
-bool TimeColumns::has_days_down() const {
-  return !across.empty() && across[0].day == 0 && across[0].season.length == 1 && part_of_month() != none;
+std::vector<std::string> Columns::time_keys(const Frame& frame) const {
+  std::vector<std::string> entries;
+  for (const size_t column : of_time()) {
+    const Role role = roles[column] == Role::year ? year_naming : roles[column];
+    const std::string_view word =
+        role == Role::date && !time_units.empty() ? time_units : time_parts[static_cast<size_t>(role)].word;
+    if (frame.is_unfolded() && column + 2 == frame.width()) continue;
+    entries.push_back(frame.title(column));
+    if (role_of(frame.names[column]) != role || word == time_units) entries.back().append(" = ").append(word);
+  }
+  return entries;
 }
 
-TimeColumns find_time_columns(const Frame& frame) {
-  TimeColumns columns{std::vector(frame.width(), Heading::other)};
-  if (!anchor_is_year(frame)) {
-    columns.roles[frame.anchor] = Heading::date;
-    for (size_t column = 0; column < frame.width() && columns.find(Heading::hour) == none; ++column) {
-      const bool named = heading_of(frame.names[column]) == Heading::hour && fits(frame, column, Heading::hour);
-      if (named || holds(frame, column, parse_clock)) columns.roles[column] = Heading::hour;
-    }
-    return columns;
-  }
-  columns.roles[frame.anchor] = Heading::year;
-  take_named(frame, columns);
-  if (columns.find(Heading::month) == none && frame.has_header()) columns.across = seasons_across(frame, columns.roles);
-  if (columns.find(Heading::day) == none && columns.find(Heading::month) != none) columns.across = days_across(frame);
-  if (columns.has_days_down()) {
-    // With one row a year, "day" is that of a record or the like.
-    std::vector<Heading> coarser = columns.roles;
-    coarser[columns.part_of_month()] = Heading::other;
-    if (columns.part_of_month() > columns.across[0].column && !times_repeat(frame, coarser)) columns.roles = coarser;
-  }
-  if (!columns.across.empty() || columns.find(Heading::dekad) != none || columns.find(Heading::pentad) != none)
-    return columns;
-  if (!frame.has_header() || columns.find(Heading::month) == none) take_by_position(frame, columns);
-  if (std::ranges::count(columns.roles, Heading::other) + 1 == static_cast<std::ptrdiff_t>(frame.width()))
-    columns.across = seasons_across(frame, columns.roles);
-  return columns;
+Columns find_time_columns(const Frame& frame) {
+  Columns time{std::vector(frame.width(), Role::other)};
+  const bool headed = is_year(frame.role(frame.anchor));
+  if (headed) time.year_naming = frame.role(frame.anchor);
+  time.roles[frame.anchor] = counts(frame, frame.anchor, headed ? 0 : 1000, 9999) ? Role::year : Role::date;
+  (frame.time_keys.empty() ? take_headed : take_stated)(frame, time);
+  const std::vector<Role> known = time.roles;
+  if (frame.time_keys.empty() && time.all(Role::season, Role::day_of_year).empty() && time.has(Role::year))
+    take_by_position(frame, time);
+  if (time.time_units.empty() && time.has(Role::date)) time.time_units = find_units(frame);
+  time.guessed = time.roles != known || !time.time_units.empty();
+  return time;
 }
 
 }  // namespace eofcast::io

@@ -1,180 +1,157 @@
-#include "io/table/value_columns.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
+#include <utility>
 
-#include "io/table/labels.hpp"
+#include "core/error.hpp"
+#include "io/missing_codes.hpp"
+#include "io/table/columns.hpp"
 #include "io/table/numbers.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
 namespace {
 
+/// After the time, where values stand, a column must keep up a pattern for this many rows to be no measurement.
+constexpr size_t convincing_rows = 30;
+
+/// What a column's cells are like.
 struct Census {
-  size_t numbers = 0, words = 0, words_with_digits = 0, traces = 0, fractions = 0;
-  double largest = 0;
+  size_t numbers = 0, words = 0, words_with_digits = 0, traces = 0, runs = 0;
+  /// The numbers that are one more than the one above.
+  size_t counts = 0;
+  double most = 0;
+  /// Whether all its numbers are whole and not negative, and whether each of its cells comes in one run of lines.
+  bool natural = true, in_runs = false;
+
+  Census(const Frame& frame, size_t column) {
+    double before = missing_value;
+    for (const Row& row : frame.rows) {
+      const std::string_view cell = row.at(column);
+      const double number = parse_either(cell).value_or(missing_value);
+      runs += &row == frame.rows.data() || cell != (&row - 1)->at(column);
+      counts += number == std::exchange(before, number) + 1;
+      if (!std::isnan(number) || looks_numeric(cell)) {
+        ++numbers;
+        natural &= number >= 0 && number == std::floor(number);
+        most = std::max(most, number);
+      } else if (frame.is_known_word(cell)) {
+        traces += means_trace(cell);
+      } else {
+        ++words;
+        words_with_digits +=
+            matches(std::string(cell), "[0-9]*|[(<>~-][0-9]*") && !parse_date(cell) && !parse_clock(cell);
+      }
+    }
+    if (numbers == 0) words += traces;  // without numbers beside it, T is a flag
+    in_runs = 2 * runs * std::max<size_t>(frame.values_a_line, 1) <= frame.rows.size() &&
+              runs == frame.distinct(column).size();
+  }
 };
 
-Census census_of(const Frame& frame, size_t column) {
-  Census census;
-  for (const Row& row : frame.rows) {
-    const std::string_view cell = row.at(column);
-    if (const auto parsed = parse_either(cell); parsed || looks_numeric(cell)) {
-      const double number = parsed.value_or(0);
-      ++census.numbers;
-      census.fractions += number != std::floor(number);
-      census.largest = std::max(census.largest, number);
-    } else if (means_trace(cell)) {
-      ++census.traces;
-    } else if (!means_missing(cell)) {
-      ++census.words;
-      const size_t digit = cell.find_first_of("0123456789");
-      census.words_with_digits +=
-          digit <= 3 && std::ranges::none_of(cell.substr(0, digit), is_letter) && !parse_date(cell);
-    }
-  }
-  // Without numbers beside it, T is a flag.
-  (census.numbers > 0 ? census.numbers : census.words) += census.traces;
-  return census;
-}
-
-bool is_bookkeeping(const std::string& name) {
-  const std::vector<std::string_view> words = split(name, " .");
-  return is_one_of(name, {"elev", "altitude", "zlev"}) || name.ends_with("flag") ||
-         name.starts_with("period over which") || name.starts_with("days of accumulation") ||
-         std::ranges::any_of(words, [](std::string_view word) {
-           return is_one_of(word, {"flag", "flags", "qc", "quality"});
-         });
-}
-
-/// "Elevation" may be a station's height or the sea's; only the sea's changes between the rows of one station.
-bool is_fixed_height(const Frame& frame, size_t column, const std::string& name) {
-  if (!is_one_of(name, {"depth", "elevation", "height"})) return false;
-  const auto places = [](const std::string& heading) { return is_one_of(plain_name(heading), {"lat", "latitude"}); };
-  return std::ranges::any_of(frame.names, places) && 20 * changes_in(frame, column) < frame.rows.size();
-}
-
-bool counts_up(const Frame& frame, size_t column) {
-  for (size_t i = 1; i < frame.rows.size(); ++i)
-    if (to_count(frame.rows[i].at(column)).value_or(-1) <= to_count(frame.rows[i - 1].at(column)).value_or(INT32_MAX))
-      return false;
-  return true;
-}
-
-/// The row numbers that pandas and R write.
-bool numbers_the_rows(const Frame& frame, size_t column) {
+/// MN, ID, Lon and WY may also be stations, and then their numbers cannot be what the heading suggests.
+bool is_as_headed(const Frame& frame, size_t column, const Census& census, bool placed, bool repeats) {
+  const Role role = frame.role(column);
   const std::string name = plain_name(frame.names[column]);
-  if (!frame.has_header() || !(name.starts_with("unnamed") || is_one_of(name, {"", "index", "no", "no.", "row", "x"})))
-    return false;
-  return counts_up(frame, column) && (column < frame.anchor || name == "unnamed: 0");
+  if (name == "mm" || role == Role::other) return false;
+  if (name == "wy") return census.natural && census.most > 1700;
+  if (is_time(role))
+    return name.size() > 3 || role <= Role::year ||
+           (census.natural && census.most <= (role == Role::month ? 12 : 2400));
+  if (role == Role::row_number) return census.natural && (column < frame.anchor || name.starts_with("unnamed"));
+  // A station's height, unlike the sea's, stays with its position.
+  if (role == Role::height)
+    return placed && (repeats ? 20 * frame.distinct(column).size() : 20 * (census.runs - 1)) < frame.rows.size();
+  if (role >= Role::quantity || role == Role::elevation || (placed && role <= Role::longitude)) return true;
+  return repeats || census.numbers == 0 || census.words > 0 || census.in_runs ||
+         census.counts + 1 == frame.rows.size() ||
+         (census.natural && (column < frame.anchor || (role >= Role::code && name != "id")));
 }
 
-/// Under any heading, a long whole number that stands before the date and never changes.
-bool numbers_the_station(const Frame& frame, size_t column) {
-  const std::string_view first = frame.rows[0].at(column);
-  return column < frame.anchor && frame.rows.size() > 2 && first.size() >= 4 && to_count(first) &&
-         changes_in(frame, column) == 0;
-}
-
-/// A short heading such as MN, Mo or WY may also be a station's, and then its numbers are no part of a date.
-bool restates_time(const std::string& name, const Census& census) {
-  if (year_naming(name) != YearNaming::calendar)
-    return name != "wy" || (census.fractions == 0 && census.largest > 1700);
-  const Heading heading = heading_of(name);
-  if (heading == Heading::other || name == "mm") return false;
-  if (name.size() > 3 || heading == Heading::year) return true;
-  return census.fractions == 0 && census.largest <= (heading == Heading::month  ? 12
-                                                     : heading == Heading::hour ? 2400
-                                                                                : 366);
-}
-
-/// Whether a column headed like a label or a position changes from time to time as a measurement does.
-bool is_measured(const Frame& frame, size_t column, const Census& census) {
-  if (census.words > 0 || census.numbers == 0 || counts_up(frame, column) || comes_in_runs(frame, column)) return false;
+/// Under a heading that tells nothing: `other` for values, and `code` for what might tell stations apart.
+Role role_by_cells(const Frame& frame, size_t column, const Census& census, bool repeats) {
   const std::string name = plain_name(frame.names[column]);
-  return census.fractions > 0 || (column > frame.anchor && (name == "id" || label_merit(name) == 0));
+  const size_t rows = frame.rows.size();
+  const bool leads = column < frame.anchor;
+  // "12 mm" and "(3.5)" are values that cannot be read, and must be reported as such.
+  if (census.words > census.numbers && (repeats || 2 * census.words_with_digits < census.words)) return Role::code;
+  if (frame.is_unfolded()) return leads && census.natural && !name.empty() ? Role::code : Role::flag;
+  if (name.empty() && census.numbers + census.words == 0) return Role::flag;
+  // Q_RR or QRR beside RR, with grades of one digit.
+  const auto graded = [&](const std::string& other) {
+    return !other.empty() && plain_name(other) == trim(name.substr(1));
+  };
+  if (name.starts_with('q') && census.natural && census.most <= 9 && std::ranges::any_of(frame.names, graded))
+    return Role::flag;
+  if (!census.natural || census.numbers < rows || (!leads && rows < convincing_rows)) return Role::other;
+  // Frames that were joined or filtered leave row numbers that restart or skip.
+  if (leads && name.empty() && frame.has_header()) return Role::row_number;
+  if (rows > 2 && 10 * census.counts >= (leads ? 8 : 10) * (rows - 1)) return Role::row_number;
+  const bool numbered = rows > 2 && census.most >= (leads ? 100 : 1000) && (leads ? census.in_runs : census.runs == 1);
+  return numbered && !is_usual_code(static_cast<float>(census.most)) ? Role::code : Role::other;
 }
 
-/// PSMSL's files have no header, and follow each value with a count of missing days and a flag of three digits.
-bool is_psmsl(const Frame& frame) {
-  return !frame.has_header() && frame.separator == ';' && frame.width() == 4 && frame.anchor == 0 &&
-         std::ranges::all_of(frame.rows, [](const Row& row) { return row.at(3).size() == 3 && row.at(3)[0] == '0'; });
-}
-
-std::string unit_of(const Frame& frame, size_t column) {
-  const std::string& text = frame.units[column].empty() ? frame.names[column] : frame.units[column];
-  const size_t open = text.find_first_of("([");
-  if (open != text.npos && (text.ends_with(')') || text.ends_with(']')))
-    return text.substr(open + 1, text.size() - open - 2);
-  return frame.units[column] == "-" ? "" : frame.units[column];
-}
-
-/// A heading that repeats, as NOAA's ANOM does, belongs to the column before it.
-void name_columns(const Frame& frame, ValueColumns& columns) {
-  std::map<std::string, size_t> uses;
-  for (const size_t column : columns.values) ++uses[frame.names[column]];
-  std::set<std::string> taken;
-  for (const size_t column : columns.values) {
-    std::string name(trim(frame.names[column].substr(0, frame.names[column].find(" missing value"))));  // PSL's CSV
-    if (name.empty() && columns.values.size() > 1) {
-      name = fmt::format("column {}", column + 1);
-    } else if (uses[name] > 1 && column > 0 && uses[frame.names[column - 1]] == 1) {
-      name = fmt::format("{} {}", frame.names[column - 1], name);
-    }
-    while (!taken.insert(name).second) name += fmt::format(" (column {})", column + 1);
-    columns.names.push_back(name);
-    columns.units.push_back(unit_of(frame, column));
+std::vector<size_t> find_labels(const Frame& frame, const Columns& columns, const std::vector<Census>& census) {
+  std::vector<size_t> key = columns.of_time(), labels;
+  const size_t quantity = columns.find(Role::quantity),
+               id = std::min(columns.find(Role::id), columns.find(Role::station));
+  if (quantity != none && census[quantity].runs > 1) key.push_back(quantity);
+  const size_t repeats = frame.repeats(key);
+  // The best named of those that tell most stations apart. Where no time repeats, stations may still follow one
+  // another; but an "id" may as well number the rows, and one ID under two names is a station that was renamed.
+  std::pair best(size_t{1}, Role::other);
+  for (const size_t column : columns.all(Role::id, Role::name)) {
+    const std::set<std::string> cells = frame.distinct(column);
+    const bool in_turn = (id == none || census[id].runs > 1) && !cells.contains("") &&
+                         (census[column].in_runs || (column == id && plain_name(frame.names[id]) != "id"));
+    const std::pair rank(cells.size(), columns.roles[column]);
+    if ((repeats > 0 || in_turn) && rank > best) std::tie(labels, best) = std::pair(std::vector{column}, rank);
   }
+  // Under any other heading, stations must be why many times repeat. A remark on a few corrected rows is no station.
+  for (size_t column = 0; column < frame.width() && labels.empty() && 4 * repeats >= frame.rows.size(); ++column) {
+    key.push_back(column);
+    if (columns.roles[column] == Role::code && 10 * frame.repeats(key) < repeats) labels = {column};
+    key.pop_back();
+  }
+  if (labels.empty() && repeats > 0) labels = columns.all(Role::latitude, Role::longitude);
+  if (key.back() == quantity) labels.push_back(quantity);
+  return labels;
 }
 
 }  // namespace
 
-ValueColumns find_value_columns(const Frame& frame, const TimeColumns& time, bool repeats,
-                                const std::vector<std::string>& asked) {
-  ValueColumns columns;
-  std::vector<size_t> candidates, unused;
-  const bool psmsl = is_psmsl(frame);
-  const auto has = [&](Coordinate coordinate) {
-    return std::ranges::count(frame.names, coordinate, coordinate_of) > 0;
-  };
-  const bool placed = has(Coordinate::latitude) && has(Coordinate::longitude);
-  for (size_t column = 0; column < frame.width(); ++column) {
-    const bool across = std::ranges::count(time.across, column, &TimeColumns::Across::column) > 0;
-    if (time.roles[column] != Heading::other || across) continue;
-    const std::string name = plain_name(frame.names[column]);
-    const Census census = census_of(frame, column);
-    if (census.numbers + census.words == 0 && name.empty()) continue;
-    // "12 mm" and "(3.5)" are values that cannot be read, and must be reported as such.
-    const bool text = census.words > census.numbers && (repeats || 2 * census.words_with_digits < census.words);
-    const Coordinate coordinate = coordinate_of(name);
-    const bool position = coordinate == Coordinate::latitude || coordinate == Coordinate::longitude;
-    const bool measured = (position || label_merit(name) > 0) && !repeats && is_measured(frame, column, census);
-    if (std::ranges::count(asked, frame.names[column]) > 0 && time.across.empty()) {
-      columns.values.push_back(column);
-    } else if (position && placed) {
-      (coordinate == Coordinate::latitude ? columns.latitude : columns.longitude) = column;
-    } else if ((position && !measured) || restates_time(name, census) || is_bookkeeping(name) ||
-               is_fixed_height(frame, column, name) || numbers_the_rows(frame, column) || (psmsl && column > 1)) {
-      unused.push_back(column);
-    } else if (text || (label_merit(name) > 0 && !measured) || numbers_the_station(frame, column)) {
-      candidates.push_back(column);
-    } else {
-      (time.across.empty() ? columns.values : unused).push_back(column);
-    }
+void find_value_columns(Frame& frame, Columns& columns, const Source& source) {
+  const auto headed = [&](Role role) { return std::ranges::count(frame.names, role, role_of) > 0; };
+  const bool placed = headed(Role::latitude) && headed(Role::longitude), repeats = frame.repeats(columns.of_time()) > 0;
+  const std::vector<size_t> free = columns.all(Role::other, Role::other);
+  std::vector<size_t> asked =
+      frame.is_unfolded() ? std::vector{frame.width() - 1} : frame.columns_named(source.value_columns, "value_columns");
+  columns.labels = frame.columns_named(source.station_column, "station_column");
+  std::vector<Census> census;
+  for (size_t column = 0; column < frame.width(); ++column) census.emplace_back(frame, column);
+  for (const size_t column : free) {
+    Role& role = columns.roles[column];
+    const bool as_headed = is_as_headed(frame, column, census[column], placed, repeats);
+    role = as_headed                                       ? frame.role(column)
+           : free.size() == 1 && census[column].words == 0 ? Role::other
+                                                           : role_by_cells(frame, column, census[column], repeats);
+    columns.guessed |= !as_headed && role != Role::other && census[column].numbers > 0;
+    if (is_time(role) || (role <= Role::longitude && !placed) || (role == Role::other && !asked.empty()))
+      role = Role::flag;
+    if (role == Role::other && std::ranges::count(columns.labels, column) > 0) role = Role::code;
+    if (std::ranges::count(asked, column) > 0 ||
+        (asked.empty() && std::ranges::count(source.variable, frame.names[column]) > 0))
+      role = Role::other;
   }
-  if (std::max(columns.latitude, columns.longitude) == none) columns.latitude = columns.longitude = none;
-  choose_labels(frame, candidates, repeats, columns);
-  unused.insert(unused.end(), candidates.begin(), candidates.end());
-  for (const size_t column : unused)
-    if (std::ranges::count(columns.labels, column) == 0)
-      columns.ignored.push_back(frame.names[column].empty() ? fmt::format("column {}", column + 1)
-                                                            : frame.names[column]);
-  name_columns(frame, columns);
-  return columns;
+  if (columns.labels.empty()) columns.labels = find_labels(frame, columns, census);
+  std::vector<std::string> ignored;
+  for (const size_t column : columns.all(Role::elevation, Role::flag))
+    if (std::ranges::count(columns.labels, column) == 0 && census[column].numbers + census[column].words > 0)
+      ignored.push_back(frame.title(column));
+  if (!columns.has(Role::other))
+    throw DataError("{}: found no column of numbers beside the dates{}", frame.path,
+                    ignored.empty() ? "" : ", only " + listed(ignored) + "; name one with `value_columns`");
+  if (!ignored.empty())
+    frame.notes.push_back(fmt::format("These columns are not read as values: {}.", listed(ignored)));
 }
 
 }  // namespace eofcast::io

@@ -1,7 +1,6 @@
 #include "io/time/written_date.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "io/text.hpp"
@@ -140,15 +139,8 @@ bool is_plausible(const WrittenDate& written) {
 }  // namespace
 
 std::optional<int> month_number(std::string_view word) {
-  constexpr std::array<std::string_view, 12> names = {"january",   "february", "march",    "april",
-                                                      "may",       "june",     "july",     "august",
-                                                      "september", "october",  "november", "december"};
-  if (word.ends_with('.')) word.remove_suffix(1);
-  if (word.size() < 3 || !is_letter(word.front())) return std::nullopt;
-  const std::string lower = lower_case(word);
-  for (size_t month = 0; month < names.size(); ++month)
-    if (names[month].starts_with(lower)) return static_cast<int>(month) + 1;
-  return std::nullopt;
+  const auto season = parse_season(word.substr(0, word.size() - word.ends_with('.')));
+  return season && season->length == 1 ? std::optional(season->first_month) : std::nullopt;
 }
 
 std::optional<Clock> parse_clock(std::string_view written) {
