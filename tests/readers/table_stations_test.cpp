@@ -51,6 +51,10 @@ TEST_F(TableStations, AreNeverRowNumbersIdsOrFlags) {
     EXPECT_EQ(shown(read_table(text)), "1.5 | 2.5 | 3.5") << head;
   }
   EXPECT_EQ(shown(read_table(",site,year,v\n0,A,2000,5\n1,A,2001,6\n0,B,2000,7\n1,B,2001,8\n")), "5 7 | 6 8");
+  EXPECT_EQ(shown(read_table("id,site,year,v\n1,A,2000,5\n2,A,2001,6\n3,B,2000,7\n4,B,2001,8\n")), "5 7 | 6 8");
+  scratch.write("a.txt", "id,year,v\n1,2000,5\n2,2001,6\n");
+  scratch.write("b.txt", "id,year,v\n3,2002,7\n4,2003,8\n");
+  EXPECT_EQ(shown(read(scratch.path("*.txt"))), "5 | 6 | 7 | 8");
   EXPECT_EQ(shown(read_table("id,Year,Jan,Feb\n1,2000,5,6\n2,2001,7,8\n", {.from = "2001"})), "7 | 8");
   EXPECT_REFUSED(DataError, "comes twice",
                  read_table("year,v,remark\n2000,1,a\n2001,2,a\n2002,3,a\n2003,4,a\n2003,5,b\n"));
@@ -58,7 +62,7 @@ TEST_F(TableStations, AreNeverRowNumbersIdsOrFlags) {
 
 TEST_F(TableStations, AreOneHoweverTheirNamesAreTyped) {
   const Series series =
-      read_table("site,year,v\nSão Luís,2000,1\nB,2000,2\nSÃO\u00a0LUÍS,2001,3\nSa\u0303o  Luís,2002,4\n");
+      read_table("site,year,v\nSão Luís,2000,1\nB,2000,2\nSÃO\u00a0LUÍS,2001,3\nSa\u0303o  Luís.,2002,4\n");
   EXPECT_EQ(shown(series), "1 2 | 3 - | 4 -");
 }
 

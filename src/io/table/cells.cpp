@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "io/table/numbers.hpp"
+#include "io/table/words.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
@@ -24,7 +25,7 @@ std::vector<Line> filled_lines(std::string_view text, const Source& source) {
   for (std::string_view line : lines_of(text)) {
     if (++number <= static_cast<size_t>(source.skip_rows.value_or(0))) continue;
     if (line.starts_with("\ufeff")) line.remove_prefix(3);  // where files were joined
-    const bool comment = (line.starts_with('#') && !line.starts_with("#N/")) || line.starts_with('%');
+    const bool comment = (line.starts_with('#') && !means_missing(split(line, ",;\t ")[0])) || line.starts_with('%');
     if (!trim(line).empty()) lines.push_back({number, comment ? line.substr(1) : line, comment});
   }
   lines.resize(lines.size() - std::min<size_t>(lines.size(), source.skip_last_rows.value_or(0)));

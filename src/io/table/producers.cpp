@@ -46,7 +46,7 @@ const std::vector<Producer>& producers() {
        .recode = {"WDIR: 999 = NA", "WD: 999 = NA", "MWD: 999 = NA", "WSPD: 99 = NA", "GST: 99 = NA", "WVHT: 99 = NA",
                   "DPD: 99 = NA", "APD: 99 = NA", "VIS: 99 = NA", "TIDE: 99 = NA", "PTDY: 99 = NA", "ATMP: 999 = NA",
                   "WTMP: 999 = NA", "DEWP: 999 = NA", "9999 = NA"}},
-      {.name = "CO-OPS", .signature = {"date time", "sigma|x", "l|r"}, .aside = "sigma|o or i|[ofrlixn]"},
+      {.name = "CO-OPS", .signature = {"date time", "sigma|x", "water level|r"}, .aside = "sigma|o or i|[ofrlixn]"},
       {.name = "USGS",
        .signature = {"agency cd", "site no"},
        .aside = "* cd|* nu",

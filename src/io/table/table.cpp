@@ -43,7 +43,7 @@ class Reader {
     for (size_t i = 0; i < dates.size(); ++i) {
       const auto moment = to_moment(dates[i], calendar);
       if (moment) read_row(frame_.rows[i], *moment);
-      if (!moment && !frame_.is_unfolded())
+      if (!moment && !(frame_.is_unfolded() && columns_.has(Role::year)))
         throw DataError("{}, line {}: year {}, month {}, day {} is no date of the {} calendar", frame_.path,
                         frame_.rows[i].line, dates[i].date.year, dates[i].date.month, dates[i].date.day,
                         calendar_name(calendar));
@@ -178,7 +178,8 @@ class Reader {
     for (const auto& [line, title] : frame_.sections)
       if (line < row.line) label = title;
     if (label.empty() && !columns_.labels.empty()) frame_.refuse(row, columns_.labels[0], "the name of a station");
-    const auto [first, fresh] = first_station_.emplace(folded(label), table_.stations.size());
+    const auto [first, fresh] =
+        first_station_.emplace(folded(label.substr(0, label.size() - label.ends_with('.'))), table_.stations.size());
     if (fresh) add_stations(row, label);
     for (std::uint32_t i = 0; i < measures_.size(); ++i)
       if (const float value = value_in(row, measures_[i]); !std::isnan(value))

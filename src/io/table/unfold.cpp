@@ -38,7 +38,7 @@ void unfold(Frame& frame, const Across& across, const std::string& heading) {
 }
 
 /// The months or seasons that head a table with a row a year.
-Across seasons_across(const Frame& frame, const std::vector<size_t>& free) {
+Across seasons_across(Frame& frame, const std::vector<size_t>& free) {
   std::vector<std::string> headings;
   for (const size_t column : free) headings.push_back(frame.names[column]);
   std::vector<int> headed = months_headed(headings);
@@ -52,6 +52,8 @@ Across seasons_across(const Frame& frame, const std::vector<size_t>& free) {
     if (headings[i].size() == 6 && month_number(headings[i].substr(3))) headings[i].insert(3, 1, '-');  // DECJAN
     if (parse_season(headings[i]).value_or(Season{1, 1}).length > 1) seasons[free[i]] = headings[i];
   }
+  if (span > 1 && !months.empty())
+    frame.notes.push_back(frame.path + " holds running means of three months, by its notes.");
   return months.empty() && (seasons.size() >= 3 || frame.two_years) ? seasons : months;
 }
 
@@ -115,13 +117,14 @@ void unfold_dates(std::vector<Row>& rows, Frame& frame) {
     return matches(lower_case(cell), "total|totals|grand total|sum|mean|average");
   };
   for (Row& row : std::span(top + 1, rows.end())) {
-    if (row.comment || std::ranges::none_of(row.cells, looks_numeric) || std::ranges::any_of(row.cells, sums_up))
-      continue;
+    if (row.comment || std::ranges::none_of(row.cells, looks_numeric)) continue;
     if (filled_width(row) > frame.width())
       frame.refuse(row, frame.width(), "no more cells", "quote a name with blanks");
     frame.require_cells(row, frame.width());
     frame.rows.push_back(std::move(row));
   }
+  for (; frame.rows.size() > 1 && std::ranges::any_of(frame.rows.back().cells, sums_up); frame.rows.pop_back())
+    frame.notes.push_back(fmt::format("Skipped line {} of {}, which sums up.", frame.rows.back().line, frame.path));
   if (frame.rows.empty()) throw DataError("{}: found dates across the top, but no rows of data under them", frame.path);
   unfold(frame, dates, "date");
   frame.anchor = frame.width() - 2;

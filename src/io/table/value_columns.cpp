@@ -54,9 +54,7 @@ bool is_as_headed(const Frame& frame, size_t column, const Census& census, bool 
   const std::string name = plain_name(frame.names[column]);
   if (name == "mm" || role == Role::other) return false;
   if (name == "wy") return census.natural && census.most > 1700;
-  if (is_time(role))
-    return name.size() > 3 || role <= Role::year ||
-           (census.natural && census.most <= (role == Role::month ? 12 : 2400));
+  if (is_time(role)) return name.size() > 3 || (census.natural && census.most <= (role == Role::month ? 12 : 2400));
   if (role == Role::row_number) return census.natural && (column < frame.anchor || name.starts_with("unnamed"));
   // A station's height, unlike the sea's, stays with its position.
   if (role == Role::height)
@@ -64,7 +62,7 @@ bool is_as_headed(const Frame& frame, size_t column, const Census& census, bool 
   if (role >= Role::quantity || role == Role::elevation || (placed && role <= Role::longitude)) return true;
   return repeats || census.numbers == 0 || census.words > 0 || census.in_runs ||
          census.counts + 1 == frame.rows.size() ||
-         (census.natural && (column < frame.anchor || (role >= Role::code && name != "id")));
+         (census.natural && (column < frame.anchor || (role >= Role::code && !name.ends_with("id"))));
 }
 
 /// Under a heading that tells nothing: `other` for values, and `code` for what might tell stations apart.
@@ -84,8 +82,8 @@ Role role_by_cells(const Frame& frame, size_t column, const Census& census, bool
     return Role::flag;
   if (!census.natural || census.numbers < rows || (!leads && rows < convincing_rows)) return Role::other;
   // Frames that were joined or filtered leave row numbers that restart or skip.
-  if (leads && name.empty() && frame.has_header()) return Role::row_number;
-  if (rows > 2 && 10 * census.counts >= (leads ? 8 : 10) * (rows - 1)) return Role::row_number;
+  if (name.empty() && frame.has_header() && (leads || 2 * census.counts > rows)) return Role::row_number;
+  if (rows > 2 && 10 * census.counts >= (leads ? 8 : 9) * (rows - 1)) return Role::row_number;
   const bool numbered = rows > 2 && census.most >= (leads ? 100 : 1000) && (leads ? census.in_runs : census.runs == 1);
   return numbered && !is_usual_code(static_cast<float>(census.most)) ? Role::code : Role::other;
 }
@@ -121,7 +119,8 @@ std::vector<size_t> find_labels(const Frame& frame, const Columns& columns, cons
 
 void find_value_columns(Frame& frame, Columns& columns, const Source& source) {
   const auto headed = [&](Role role) { return std::ranges::count(frame.names, role, role_of) > 0; };
-  const bool placed = headed(Role::latitude) && headed(Role::longitude), repeats = frame.repeats(columns.of_time()) > 0;
+  const size_t times = frame.rows.size() - frame.repeats(columns.of_time());
+  const bool placed = headed(Role::latitude) && headed(Role::longitude), repeats = times < frame.rows.size();
   const std::vector<size_t> free = columns.all(Role::other, Role::other);
   std::vector<size_t> asked =
       frame.is_unfolded() ? std::vector{frame.width() - 1} : frame.columns_named(source.value_columns, "value_columns");
@@ -142,7 +141,15 @@ void find_value_columns(Frame& frame, Columns& columns, const Source& source) {
         (asked.empty() && std::ranges::count(source.variable, frame.names[column]) > 0))
       role = Role::other;
   }
+  // What differs on every line, though times repeat and there are several, names the line and not a station.
+  const size_t each = std::max<size_t>(frame.values_a_line, 1);
+  for (const size_t column : columns.all(Role::code, Role::name))
+    if (repeats && times > each && frame.distinct(column).size() * each == frame.rows.size())
+      columns.roles[column] = Role::flag;
   if (columns.labels.empty()) columns.labels = find_labels(frame, columns, census);
+  const size_t stations = frame.rows.size() - frame.repeats(columns.labels);
+  for (const size_t column : columns.all(Role::code, Role::name))
+    if (frame.distinct(column).size() > stations) columns.roles[column] = Role::flag;
   std::vector<std::string> ignored;
   for (const size_t column : columns.all(Role::elevation, Role::flag))
     if (std::ranges::count(columns.labels, column) == 0 && census[column].numbers + census[column].words > 0)

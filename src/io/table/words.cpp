@@ -15,7 +15,7 @@ namespace {
 /// Patterns for plain names. The first row that fits holds.
 constexpr std::pair<Role, std::string_view> headings[] = {
     {Role::date,
-     "date|dates|time|datetime|date time|timestamp|valid time|week|yyyymm|yyyymmdd|aaaamm|aaaammjj|yearmonth|"
+     "date|dates|time|datetime|date[ /]time|timestamp|valid time|week|yyyymm|yyyymmdd|aaaamm|aaaammjj|yearmonth|"
      "year month|decimal date|decimal year|datum|fecha|日期|mjd|epoch|unix time|system:time start"},
     {Role::year, "year|years|yr|yyyy|yy|jahr|ano|anno|annee|tahun|jaar|rok|年"},
     {Role::start_year, "start[ .-]year|startyear|year starting|year beginning"},
