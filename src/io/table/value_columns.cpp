@@ -143,7 +143,7 @@ void find_value_columns(Frame& frame, Columns& columns, const Source& source) {
   }
   // What differs on every line, though times repeat and there are several, names the line and not a station.
   const size_t each = std::max<size_t>(frame.values_a_line, 1);
-  for (const size_t column : columns.all(Role::code, Role::name))
+  for (const size_t column : columns.all(Role::code, Role::id))
     if (repeats && times > each && frame.distinct(column).size() * each == frame.rows.size())
       columns.roles[column] = Role::flag;
   if (columns.labels.empty()) columns.labels = find_labels(frame, columns, census);
