@@ -1,17 +1,6 @@
 #include "app/cpt_files.hpp"
 
 namespace eofcast::app {
-namespace {
-
-/// The last season to start by an instant.
-Period season_at(Instant instant, Season season, Calendar calendar) {
-  const Date date = to_date(instant, calendar);
-  const Instant start =
-      to_instant({date.year - (date.month < season.first_month ? 1 : 0), season.first_month}, calendar);
-  return {start, add_months(start, season.length, calendar)};
-}
-
-}  // namespace
 
 CptFiles::CptFiles(const io::ForecastLayout& layout)
     : layout_(layout), time_{.calendar = layout.calendar, .step = {.months = 12}} {}
@@ -19,7 +8,7 @@ CptFiles::CptFiles(const io::ForecastLayout& layout)
 void CptFiles::add(const Forecast& forecast) {
   if (!layout_.season) return;
   time_.stamps.push_back(forecast.valid_time.front());
-  time_.periods.push_back(season_at(time_.stamps.back(), *layout_.season, layout_.calendar));
+  time_.periods.push_back(io::season_at(time_.stamps.back(), *layout_.season, layout_.calendar));
   means_.insert(means_.end(), forecast.field.mean.flat().begin(), forecast.field.mean.flat().end());
   if (!forecast.terciles.empty()) terciles_.push_back({time_.periods.back(), forecast.terciles});
 }

@@ -19,11 +19,16 @@ std::vector<double> distances_of(const io::ForecastReader& file, const TimeAxis&
   const double unit_steps =
       unit == Step{} ? 1 : (unit.months * year_seconds / 12 + static_cast<double>(unit.seconds)) / step_seconds;
   const std::vector<Instant> valid = file.valid_times(0);
+  // Where in its month a stamp lies says nothing of the lead.
+  const auto steps_to = [&](Instant instant) {
+    if (time.step.months == 0) return static_cast<double>(instant - file.inits().front()) / step_seconds;
+    const Date from = to_date(file.inits().front(), time.calendar), to = to_date(instant, time.calendar);
+    return static_cast<double>(12 * (to.year - from.year) + to.month - from.month) / time.step.months;
+  };
   std::vector<double> distances = file.leads();
   for (size_t lead = 0; lead < distances.size(); ++lead) {
     if (!std::isfinite(distances[lead])) distances[lead] = -most_leads;
-    distances[lead] = valid.empty() ? distances[lead] * unit_steps
-                                    : static_cast<double>(valid[lead] - file.inits().front()) / step_seconds;
+    distances[lead] = valid.empty() ? distances[lead] * unit_steps : steps_to(valid[lead]);
   }
   return distances;
 }

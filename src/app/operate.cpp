@@ -94,7 +94,7 @@ class Operation {
     const Task task = read(issues ? 0 : forecaster_->rows_needed());
     if (options.max_age_days) refuse_stale(task, *options.max_age_days);
 
-    io::ForecastLayout layout = layout_of(task, recipe_.settings);
+    io::ForecastLayout layout = layout_of(task, recipe_);
     const TimeAxis& trained = model_.inputs.front().time;
     layout.attributes = provenance("forecast", task).attributes("forecast");
     layout.attributes.emplace_back("model_file_checksum", io::file_checksum(request_.model, monitor_));
@@ -110,7 +110,7 @@ class Operation {
     };
     forecaster_->forecast(task, issues, write, monitor_);
     if (writer.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
-    writer.close();
+    writer.close(reading_notes(task));
     file.commit();
     if (seen > 0)
       monitor_.say(

@@ -5,10 +5,23 @@
 #include <filesystem>
 
 #include "core/parallel.hpp"
+#include "data/rate.hpp"
 #include "io/output/checksum.hpp"
 #include "transform/season.hpp"
 
 namespace eofcast::app {
+namespace {
+
+/// A value for less than a month may as well be a reading or an extreme as a mean.
+std::string cell_method(const Input& target, const InputRecipe& recipe) {
+  const Series& series = target.series;
+  if (target.season) return recipe.statistic;
+  if (!recipe.source.average.empty()) return "mean";
+  if (is_rainfall(series.variable) && !rate_of(series.variable)) return "sum";
+  return series.time.step.months > 0 ? "mean" : "";
+}
+
+}  // namespace
 
 std::string version() { return EOFCAST_VERSION; }
 
@@ -40,17 +53,18 @@ std::string title_of(const Recipe& recipe, const Task& task) {
   return task.seasonal() ? fmt::format("{}, {}", name, describe(*task.target.season)) : name;
 }
 
-io::ForecastLayout layout_of(const Task& task, const Settings& settings) {
+io::ForecastLayout layout_of(const Task& task, const Recipe& recipe) {
   const Series& series = task.target.series;
-  io::ForecastLayout layout{.variable = task.seasonal()
-                                            ? season_variable(task.target.series.variable, task.target.statistic)
-                                            : series.variable,
-                            .space = series.space,
-                            .calendar = series.time.calendar,
-                            .step = series.time.step,
-                            .season = task.target.season,
-                            .statistic = task.target.statistic,
-                            .terciles = task.seasonal() || settings.forecast.terciles};
+  io::ForecastLayout layout{
+      .variable = task.seasonal() ? season_variable(series.variable, task.target.statistic) : series.variable,
+      .space = series.space,
+      .calendar = series.time.calendar,
+      .step = series.time.step,
+      .season = task.target.season,
+      .statistic = task.target.statistic,
+      .terciles = task.seasonal() || recipe.settings.forecast.terciles,
+      .time = series.time,
+      .cell_method = cell_method(task.target, recipe.target)};
   for (const Region& region : task.indices) layout.regions.push_back(region.name);
   return layout;
 }

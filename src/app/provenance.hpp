@@ -36,6 +36,6 @@ struct Provenance {
 std::string title_of(const Recipe& recipe, const Task& task);
 
 /// The layout of a task's forecast files, but for their attributes.
-io::ForecastLayout layout_of(const Task& task, const Settings& settings);
+io::ForecastLayout layout_of(const Task& task, const Recipe& recipe);
 
 }  // namespace eofcast::app

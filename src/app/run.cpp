@@ -60,7 +60,7 @@ class Run {
     for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
     provenance_ = {"run", title_of(recipe, task_), recipe.simulated, public_recipe_text(plan_.recipe),
                    checksums_of(files, monitor)};
-    layout_ = layout_of(task_, plan_.own.settings);
+    layout_ = layout_of(task_, plan_.own);
   }
 
   std::string carry_out() {
@@ -114,7 +114,7 @@ class Run {
                            hindcasts.add(hindcast);
                            cpt.add(hindcast);
                          }});
-    hindcasts.close();
+    hindcasts.close(notes_with(result));
     cpt.write("hindcast", folder_);
     return result;
   }
@@ -130,7 +130,7 @@ class Run {
     if (study_.forecast) {
       io::ForecastWriter file = writer("forecast.nc", "forecast");
       file.add(*study_.forecast);
-      file.close();
+      file.close(notes_with(study_));
       CptFiles cpt(layout_);
       cpt.add(*study_.forecast);
       cpt.write("forecast", folder_);
@@ -139,7 +139,7 @@ class Run {
       io::ForecastWriter file = writer("free-run.nc", "free run");
       file.add(*study_.free_run);
       file.add_by_lead("_rmse", "root mean squared error over the domain", study_.free_run_rmse);
-      file.close();
+      file.close(notes_with(study_));
     }
   }
 
@@ -158,9 +158,9 @@ class Run {
     return "There is no forecast yet, since its predictors have not all arrived: " + joined(study_.awaited, "; ") + ".";
   }
 
-  std::vector<std::string> all_notes() const {
+  std::vector<std::string> notes_with(const Study& study) const {
     std::vector<std::string> notes = notes_;
-    notes.insert(notes.end(), study_.notes.begin(), study_.notes.end());
+    notes.insert(notes.end(), study.notes.begin(), study.notes.end());
     return notes;
   }
 
@@ -174,7 +174,7 @@ class Run {
                                   .reference = study_.forecast ? &study_.forecast->reference : nullptr,
                                   .no_forecast = study_.forecast ? "" : no_forecast(),
                                   .exhibits = std::move(study_.exhibits),
-                                  .notes = all_notes(),
+                                  .notes = notes_with(study_),
                                   .recipe = provenance_.recipe,
                                   .version = version()}));
   }
@@ -217,7 +217,7 @@ class Run {
                       .issued = study_.forecast ? format_instant(study_.forecast->init, layout_.calendar) : "",
                       .train_until = plan_.own.settings.hindcast.train_until,
                       .awaited = study_.awaited,
-                      .notes = all_notes(),
+                      .notes = notes_with(study_),
                       .files = folder_.drafted(),
                       .training_steps = monitor_.training_steps(),
                       .training_seconds = monitor_.training_seconds(),

@@ -141,7 +141,7 @@ class Pairing {
                                   .no_forecast = fmt::format("This page scores the forecasts in {}.", parties_.wanted),
                                   .notes = notes(),
                                   .version = version()}));
-    io::ForecastLayout layout = layout_of(task_, recipe_.settings);
+    io::ForecastLayout layout = layout_of(task_, recipe_);
     layout.variable = observed().variable;
     const std::string summary = summary_json({.status = "ok",
                                               .provenance = provenance,

@@ -5,6 +5,7 @@
 #include "app/conform.hpp"
 #include "app/journal_file.hpp"
 #include "core/error.hpp"
+#include "core/random.hpp"
 #include "io/output/csv.hpp"
 #include "io/output/forecast_reader.hpp"
 #include "io/output/model_file.hpp"
@@ -92,6 +93,87 @@ TEST(ForecastFile, ACurvilinearGridInAModelCalendarReadsBack) {
   EXPECT_TRUE(std::isnan(read.field.mean(1, 1)));
   EXPECT_EQ(read.field.mean(1, 3), 4);
   EXPECT_EQ(read.members.at(1)(1, 3), 9);
+}
+
+Matrix<float> noise(size_t rows, size_t columns, std::uint64_t seed) {
+  Random random(seed);
+  Matrix<float> values(rows, columns);
+  for (float& value : values.flat()) value = static_cast<float>(20 + random.normal());
+  return values;
+}
+
+bool same_bits(const Matrix<float>& a, const Matrix<float>& b) {
+  return a.rows() == b.rows() && std::ranges::equal(std::as_bytes(a.flat()), std::as_bytes(b.flat()));
+}
+
+TEST(ModelFile, CompressesLargeValuesWithoutLoss) {
+  Archive archive;
+  archive.put("noise", noise(301, 701, 1));
+  archive.put("even", std::vector<double>(200'001, 0.1));
+  const Scratch scratch;
+  io::write_model_file({scratch.path("model.nc")}, archive, {});
+  EXPECT_LT(std::filesystem::file_size(scratch.path("model.nc")), 301 * 701 * sizeof(float));
+  const Archive read = io::read_model_file(scratch.path("model.nc"));
+  EXPECT_TRUE(same_bits(read.get<Matrix<float>>("noise"), noise(301, 701, 1)));
+  EXPECT_EQ(read.get<std::vector<double>>("even"), archive.get<std::vector<double>>("even"));
+}
+
+/// Issues that share a chunk, with a last one that is not full; and leads in several chunks, likewise.
+TEST(ForecastFile, ReadsBackBitForBitWhateverItsChunks) {
+  constexpr size_t leads = 7;
+  for (const auto& [issues, places] : {std::pair<size_t, size_t>(300, 3), {7, 700}, {2, 20'001}}) {
+    const auto forecast = [&, places = places](size_t issue) {
+      return Forecast{.init = static_cast<Instant>(issue),
+                      .valid_time = std::vector<Instant>(leads),
+                      .field = {noise(leads, places, issue)},
+                      .members = {noise(leads, places, 1000 + issue), noise(leads, places, 2000 + issue)}};
+    };
+    const Scratch scratch;
+    io::ForecastWriter writer({scratch.path("f.nc")},
+                              {{"x"}, Space::of_stations(std::vector<std::string>(places, "s"))});
+    for (size_t issue = 0; issue < issues; ++issue) writer.add(forecast(issue));
+    writer.close();
+    const io::ForecastReader reader(scratch.path("f.nc"), "");
+    ASSERT_EQ(reader.inits().size(), issues);
+    for (size_t issue = 0; issue < issues; ++issue) {
+      ASSERT_TRUE(same_bits(reader.read(issue).field.mean, forecast(issue).field.mean)) << issue;
+      ASSERT_TRUE(same_bits(reader.read(issue).members.at(1), forecast(issue).members[1])) << issue;
+    }
+    EXPECT_FALSE(reader.reference(0));
+  }
+}
+
+TEST(ForecastFile, HoldsEachMapOfTheReferencesOnce) {
+  constexpr size_t issues = 40, leads = 12, places = 2000;
+  const Matrix<float> cycle = noise(12, places, 1);
+  const auto reference = [&](size_t issue) {
+    Reference made{Matrix<float>(leads, places), Matrix<float>(leads, places), Matrix<float>(leads, places)};
+    const Matrix<float> last = noise(1, places, 10 + issue);
+    for (size_t lead = 0; lead < leads; ++lead)
+      for (size_t place = 0; place < places; ++place) {
+        made.climatology(lead, place) = cycle((issue + lead) % 12, place);
+        made.persistence(lead, place) = made.climatology(lead, place) + (last(0, place) - 20);
+        made.lower_tercile(lead, place) = place == 0 ? missing_value : made.climatology(lead, place) - 1;
+      }
+    made.persistence(5, 7) = 0;  // as if held at a bound
+    return made;
+  };
+  const Scratch scratch;
+  io::ForecastWriter writer({scratch.path("f.nc")}, {{"x"}, Space::of_stations(std::vector<std::string>(places, "s"))});
+  for (size_t issue = 0; issue < issues; ++issue)
+    writer.add({.valid_time = std::vector<Instant>(leads), .field = {Matrix<float>(leads, places)}}, reference(issue));
+  writer.close();
+  EXPECT_LT(std::filesystem::file_size(scratch.path("f.nc")), (2 * 12 + 2 * issues + 20) * places * sizeof(float));
+
+  const io::ForecastReader reader(scratch.path("f.nc"), "");
+  for (size_t issue = 0; issue < issues; ++issue) {
+    const Reference read = reader.reference(issue).value_or(Reference{}), issued = reference(issue);
+    ASSERT_TRUE(same_bits(read.climatology, issued.climatology));
+    ASSERT_TRUE(same_bits(read.lower_tercile, issued.lower_tercile));
+    EXPECT_TRUE(read.upper_tercile.empty());
+    for (size_t i = 0; i < leads * places; ++i)
+      ASSERT_NEAR(read.persistence.flat()[i], issued.persistence.flat()[i], 1e-5);
+  }
 }
 
 TEST(RunFolder, ShowsNothingBeforeItsCommit) {

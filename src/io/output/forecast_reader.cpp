@@ -136,7 +136,8 @@ int ForecastReader::choose_variable(const std::string& wanted) const {
     if (!is_forecast(file_, variable)) continue;
     const std::string own = file_.variable_name(variable);
     if (own == name) return variable;
-    if (own != "valid_time" && own != "tercile_probability" && !own.ends_with("_lower") && !own.ends_with("_upper"))
+    if (!own.starts_with("valid_time") && own != "tercile_probability" && !own.ends_with("_lower") &&
+        !own.ends_with("_upper"))
       candidates.push_back(own);
   }
   if (candidates.empty())
@@ -276,6 +277,10 @@ std::vector<Matrix<float>> ForecastReader::read_layers(const std::string& name, 
           *out++ = cube.values[k * layer_stride + lead * lead_stride + row * row_stride + column * column_stride];
   }
   return result;
+}
+
+std::optional<Reference> ForecastReader::reference(size_t issue) const {
+  return read_reference(file_, {inits_.size(), leads_.size(), layout_.space.size()}, issue);
 }
 
 Forecast ForecastReader::read(size_t issue) const {

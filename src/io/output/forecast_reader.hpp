@@ -26,6 +26,8 @@ class ForecastReader {
   std::string attribute(const std::string& name) const { return file_.text(NetcdfFile::global, name); }
 
   Forecast read(size_t issue) const;
+  /// What the forecast was issued against, if the file says.
+  std::optional<Reference> reference(size_t issue) const;
 
  private:
   int choose_variable(const std::string& wanted) const;

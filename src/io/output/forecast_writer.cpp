@@ -1,5 +1,8 @@
 #include "io/output/forecast_writer.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -12,6 +15,9 @@ namespace {
 constexpr std::array fixed_names = {"init",
                                     "lead",
                                     "valid_time",
+                                    "valid_time_bounds",
+                                    "init_bounds",
+                                    reference_group,
                                     "region",
                                     "category",
                                     "quantile",
@@ -27,8 +33,26 @@ constexpr std::array fixed_names = {"init",
 std::string lead_units(const ForecastLayout& layout) {
   if (layout.season) return "1";
   if (layout.step == Step{.seconds = 7 * seconds_per_day}) return "weeks";
+  if (layout.step == Step{.months = 3}) return "seasons";
+  // climpred's pentads all have five days.
+  if (layout.step == Step{.seconds = 5 * seconds_per_day}) return "pentads";
+  if (layout.step == pentad) return "sixths of a month";
   const std::string words = describe(layout.step);
   return words.find(' ') == std::string::npos ? words + "s" : words;
+}
+
+/// climpred counts months only from their first or last days.
+Instant init_stamp(Instant stamp, const ForecastLayout& layout) {
+  if (layout.season || layout.step.months == 0) return stamp;
+  const auto is_off = [&](Instant instant) {
+    const Date date = to_date(instant, layout.calendar);
+    return date.day != 1 && date.day != days_in_month(date.year, date.month, layout.calendar);
+  };
+  // A stamp on every 28th is also that of some months' last day, so its neighbours have a say.
+  const std::span<const Instant> stamps = layout.time.stamps;
+  if (!std::ranges::any_of(stamps.first(std::min<size_t>(stamps.size(), 2)), is_off)) return stamp;
+  const Date date = to_date(stamp, layout.calendar);
+  return to_instant({date.year, date.month}, layout.calendar);
 }
 
 /// A coordinate must be monotonic, in whatever order the recipe lists its values.
@@ -39,42 +63,63 @@ bool is_monotonic(const std::vector<double>& values) {
 
 }  // namespace
 
+Period season_at(Instant instant, Season season, Calendar calendar) {
+  const Date date = to_date(instant, calendar);
+  const Instant start =
+      to_instant({date.year - (date.month < season.first_month ? 1 : 0), season.first_month}, calendar);
+  return {start, add_months(start, season.length, calendar)};
+}
+
 ForecastWriter::ForecastWriter(const Destination& destination, ForecastLayout layout)
     : layout_(std::move(layout)), file_(destination, layout_.space, layout_.attributes) {
   for (const char* name : fixed_names) file_.claim(name);
   name_ = file_.claim(layout_.variable.name);
-  file_.annotate(NetcdfFile::global, {{"forecast_variable", name_}, {"source_variable", layout_.variable.name}});
+  file_.annotate({{"forecast_variable", name_}, {"source_variable", layout_.variable.name}});
   if (layout_.season)
-    file_.annotate(NetcdfFile::global, {{"season", describe(*layout_.season)},
-                                        {"season_statistic", layout_.statistic == Statistic::sum ? "sum" : "mean"}});
+    file_.annotate({{"season", describe(*layout_.season)},
+                    {"season_statistic", layout_.statistic == Statistic::sum ? "sum" : "mean"}});
 }
 
-void ForecastWriter::define(const Forecast& first) {
+void ForecastWriter::define_times(size_t leads) {
+  const bool has_steps = !layout_.season && layout_.time.size() > 0;
   const int init = file_.dimension("init", 0);
-  init_ =
-      file_.times("init", {init}, layout_.calendar,
-                  {{"standard_name", "forecast_reference_time"}, {"long_name", "stamp of the last observation used"}});
-  const int lead = file_.count_axis("lead", first.leads(),
+  init_ = file_.times("init", {init}, layout_.calendar,
+                      {{"standard_name", "forecast_reference_time"},
+                       {"long_name", "stamp of the last observation used"},
+                       {"bounds", has_steps ? "init_bounds" : ""}});
+  const int lead = file_.count_axis("lead", leads,
                                     {{"long_name", layout_.season ? "seasons ahead" : "time steps ahead"},
                                      {"standard_name", layout_.season ? "" : "forecast_period"},
                                      {"units", lead_units(layout_)}});
   outer_ = {init, lead};
   valid_time_ = file_.times("valid_time", outer_, layout_.calendar,
                             {{"standard_name", "time"}, {"long_name", "time that is forecast"}});
-  define_estimates(first);
-  define_layers(first);
+  if (!has_steps && !layout_.season) return;
+  const int ends = file_.dimension(file_.claim("bounds"), 2);
+  if (has_steps) init_bounds_ = file_.times("init_bounds", {init, ends}, std::nullopt, {});
+  // No `bounds` attribute names it: CF checkers take the cells of a coordinate with two dimensions for polygons.
+  valid_bounds_ = file_.times("valid_time_bounds", {init, lead, ends}, layout_.calendar,
+                              {{"long_name", "start and end of the period that is forecast"}});
+}
+
+Attributes ForecastWriter::value_attributes(const std::string& long_name) const {
+  return {{"long_name", long_name},
+          {"units", layout_.variable.units},
+          {"cell_methods", layout_.cell_method.empty() ? "" : "valid_time: " + layout_.cell_method}};
 }
 
 void ForecastWriter::define_estimates(const Forecast& first) {
-  const std::string& units = layout_.variable.units;
-  fields_.push_back({file_.field(name_, outer_, attributes_of(layout_.variable), "valid_time"), &Estimate::mean});
+  Attributes own = attributes_of(layout_.variable);
+  own.push_back(value_attributes("").back());
+  fields_.push_back({file_.field(name_, outer_, own, "valid_time"), &Estimate::mean});
 
   std::vector<int> by_region = outer_;
   const auto add_index = [&](const std::string& suffix, const std::string& meaning, Matrix<float> Estimate::*member) {
     if ((first.indices.*member).empty()) return;
     if (indices_.empty())
       by_region.push_back(file_.label_axis("region", layout_.regions, {{"long_name", "index box"}}));
-    const Attributes attributes = {{"long_name", meaning}, {"units", units}, {"coordinates", "valid_time"}};
+    Attributes attributes = value_attributes(meaning);
+    attributes.emplace_back("coordinates", "valid_time");
     indices_.push_back({file_.floats(file_.claim(name_ + "_index" + suffix), by_region, attributes), member});
   };
   add_index("", "area mean over the index box", &Estimate::mean);
@@ -84,8 +129,7 @@ void ForecastWriter::define_estimates(const Forecast& first) {
                       suffix = fmt::format("_{}", side);
     if (!(first.field.*member).empty())
       fields_.push_back(
-          {file_.field(file_.claim(name_ + suffix), outer_, {{"long_name", meaning}, {"units", units}}, "valid_time"),
-           member});
+          {file_.field(file_.claim(name_ + suffix), outer_, value_attributes(meaning), "valid_time"), member});
     add_index(suffix, meaning + " of the index", member);
   }
 }
@@ -108,7 +152,7 @@ void ForecastWriter::define_layers(const Forecast& first) {
         chance("each tercile of the training climate"), &Forecast::terciles);
   if (!first.quantiles.empty())
     add(file_.claim(name_ + "_quantile"), levels("quantile", first.quantile_levels, "1"),
-        {{"long_name", "quantile of the forecast"}, {"units", units}}, &Forecast::quantiles);
+        value_attributes("quantile of the forecast"), &Forecast::quantiles);
   if (!first.exceedance.empty())
     add("exceedance_probability", levels("threshold", first.thresholds, units), chance("passing the threshold"),
         &Forecast::exceedance);
@@ -119,13 +163,34 @@ void ForecastWriter::define_layers(const Forecast& first) {
     add(file_.claim(name_ + "_members"),
         file_.count_axis("member", first.members.size(),
                          {{"standard_name", "realization"}, {"long_name", "ensemble member"}, {"units", "1"}}),
-        {{"long_name", "ensemble members"}, {"units", units}}, &Forecast::members);
+        value_attributes("ensemble members"), &Forecast::members);
 }
 
-void ForecastWriter::add(const Forecast& forecast) {
-  if (issues_ == 0) define(forecast);
-  file_.put_times(init_, issues_, {forecast.init});
+void ForecastWriter::put_times(const Forecast& forecast) {
+  file_.put_times(init_, issues_, {init_stamp(forecast.init, layout_)});
   file_.put_times(valid_time_, issues_, forecast.valid_time);
+  if (!valid_bounds_) return;
+  const TimeAxis& time = layout_.time;
+  const size_t row = std::min(time.rows_before(forecast.init), time.size() - 1);
+  if (init_bounds_) file_.put_times(*init_bounds_, issues_, {time.periods[row].start, time.periods[row].end});
+  std::vector<Instant> bounds;
+  for (size_t lead = 0; lead < forecast.valid_time.size(); ++lead) {
+    const Period period = layout_.season ? season_at(forecast.valid_time[lead], *layout_.season, layout_.calendar)
+                                         : time.period_after(row, lead + 1);
+    bounds.insert(bounds.end(), {period.start, period.end});
+  }
+  file_.put_times(*valid_bounds_, issues_, bounds);
+}
+
+void ForecastWriter::add(const Forecast& forecast, const Reference& reference) {
+  if (issues_ == 0) {
+    define_times(forecast.leads());
+    define_estimates(forecast);
+    define_layers(forecast);
+    if (!reference.climatology.empty()) references_.emplace(file_, outer_);
+  }
+  put_times(forecast);
+  if (references_) references_->add(file_, issues_, reference);
   for (const auto& [variable, member] : fields_)
     if (!(forecast.field.*member).empty()) file_.put_field(variable, issues_, forecast.field.*member);
   for (const auto& [variable, member] : indices_)
@@ -134,6 +199,11 @@ void ForecastWriter::add(const Forecast& forecast) {
     for (size_t layer = 0; layer < (forecast.*member).size(); ++layer)
       file_.put_field(variable, issues_, (forecast.*member)[layer], layer);
   ++issues_;
+}
+
+void ForecastWriter::close(const std::vector<std::string>& notes) {
+  file_.annotate({{"notes", fmt::to_string(fmt::join(notes, "\n"))}});
+  file_.close();
 }
 
 void ForecastWriter::add_by_lead(const std::string& suffix, const std::string& long_name,

@@ -7,6 +7,7 @@
 #include "data/forecast.hpp"
 #include "data/task.hpp"
 #include "io/output/cf_file.hpp"
+#include "io/output/reference_group.hpp"
 
 namespace eofcast::io {
 
@@ -24,31 +25,42 @@ struct ForecastLayout {
   /// Whether to write the tercile probabilities that the forecasts carry.
   bool terciles = false;
   Attributes attributes = {};
+  /// The rows of the target, from which those of a step-by-step forecast get their periods. May be empty.
+  TimeAxis time = {};
+  /// How a value sums up its period, in CF's words, such as "mean". Empty if that is not known.
+  std::string cell_method = {};
 };
+
+/// The last season to start by an instant.
+Period season_at(Instant instant, Season season, Calendar calendar);
 
 /// Writes forecasts in climpred's layout as they come, and keeps none. The first decides which parts the file has.
 class ForecastWriter {
  public:
   ForecastWriter(const Destination& destination, ForecastLayout layout);
 
-  void add(const Forecast& forecast);
+  /// `reference` may be empty, if it is so for every forecast.
+  void add(const Forecast& forecast, const Reference& reference = {});
   /// Adds a number for each lead of the last forecast, in the variable's units.
   void add_by_lead(const std::string& suffix, const std::string& long_name, const std::vector<double>& values);
-  void close() { file_.netcdf().close(); }
+  /// `notes` say what was dropped, filled or assumed.
+  void close(const std::vector<std::string>& notes = {});
   size_t issues() const { return issues_; }
 
  private:
   /// A variable of the file, and the member of a forecast that fills it.
-  template <class Member>
-  struct Part {
-    int variable;
+  template <class Id, class Member>
+  struct Filling {
+    Id variable;
     Member member;
   };
-  using EstimatePart = Part<Matrix<float> Estimate::*>;
 
-  void define(const Forecast& first);
   void define_estimates(const Forecast& first);
   void define_layers(const Forecast& first);
+  void define_times(size_t leads);
+  void put_times(const Forecast& forecast);
+  /// Those of a variable in the units of the forecast.
+  Attributes value_attributes(const std::string& long_name) const;
 
   ForecastLayout layout_;
   CfFile file_;
@@ -56,9 +68,12 @@ class ForecastWriter {
   size_t issues_ = 0;
   /// The dimensions init and lead.
   std::vector<int> outer_;
-  int init_ = 0, valid_time_ = 0;
-  std::vector<EstimatePart> fields_, indices_;
-  std::vector<Part<std::vector<Matrix<float>> Forecast::*>> layers_;
+  VariableId init_, valid_time_;
+  std::optional<VariableId> init_bounds_, valid_bounds_;
+  std::vector<Filling<size_t, Matrix<float> Estimate::*>> fields_;
+  std::vector<Filling<VariableId, Matrix<float> Estimate::*>> indices_;
+  std::vector<Filling<size_t, std::vector<Matrix<float>> Forecast::*>> layers_;
+  std::optional<ReferenceWriter> references_;
 };
 
 }  // namespace eofcast::io

@@ -2,9 +2,11 @@
 
 #include <netcdf.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
+#include "core/parallel.hpp"
 #include "io/limits.hpp"
 #include "io/output/checksum.hpp"
 
@@ -15,6 +17,8 @@ namespace {
 
 constexpr const char* root_group = "model";
 constexpr int deepest_group = 32;
+/// Under this, the index of a variable's chunks takes more than compression saves.
+constexpr size_t least_bytes_to_compress = 1 << 15;
 
 /// A value as NetCDF sees it.
 struct Block {
@@ -77,6 +81,23 @@ int dimension_of(const NetcdfFile& file, size_t axis, size_t length) {
   return id;
 }
 
+/// In chunks of whole rows, the last of which is padded.
+void put_compressed(const NetcdfFile& file, VariableId id, const Block& block) {
+  const size_t value_size = block.type == NC_FLOAT ? 4 : 8, rows = block.shape[0], row_size = block.bytes.size() / rows;
+  const size_t count = std::clamp<size_t>(block.bytes.size() / value_size / chunk_values, 1, rows);
+  std::vector<size_t> shape = block.shape, start(shape.size());
+  shape[0] = (rows + count - 1) / count;
+  define_compressed(file, id, shape);
+  const size_t size = shape[0] * row_size;
+  std::vector<std::vector<std::uint8_t>> chunks((rows + shape[0] - 1) / shape[0]);
+  parallel_for(chunks.size(), [&](size_t i) {
+    std::vector<std::byte> padded(size);
+    std::copy_n(&block.bytes[i * size], std::min(size, block.bytes.size() - i * size), padded.begin());
+    chunks[i] = compress_chunk(padded, value_size);
+  });
+  for (size_t i = 0; i < chunks.size(); ++i, start[0] += shape[0]) put_chunk(file, id, start, rows, chunks[i]);
+}
+
 void write_group(const NetcdfFile& file, const Destination& destination, int parent, const std::string& group_name,
                  const Archive& archive) {
   int group = 0;
@@ -91,7 +112,10 @@ void write_group(const NetcdfFile& file, const Destination& destination, int par
     const int rank = static_cast<int>(block.shape.size());
     file.check(nc_def_var(group, name.c_str(), block.type, rank, dimensions.data(), &variable), action);
     require_room(destination, block.bytes.size());
-    if (!block.bytes.empty()) file.check(nc_put_var(group, variable, block.bytes.data()), action);
+    if (block.bytes.size() >= least_bytes_to_compress && block.type != NC_CHAR && block.type != NC_UBYTE)
+      put_compressed(file, {group, variable}, block);
+    else if (!block.bytes.empty())
+      file.check(nc_put_var(group, variable, block.bytes.data()), action);
   }
   // A group may not share its name with a variable.
   for (const auto& [name, child] : archive.children())
@@ -189,9 +213,9 @@ void write_model_file(const Destination& destination, const Archive& archive, co
   NetcdfFile& netcdf = file.netcdf();
   netcdf.check(nc_put_att_int(netcdf.id(), NC_GLOBAL, "format_version", NC_INT, 1, &model_format_version),
                "write the format version");
-  file.annotate(NetcdfFile::global, {{"model_checksum", checksum_of(archive)}});
+  file.annotate({{"model_checksum", checksum_of(archive)}});
   write_group(netcdf, destination, netcdf.id(), root_group, archive);
-  netcdf.close();
+  file.close();
 }
 
 Archive read_model_file(const std::string& path) {
