@@ -10,13 +10,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/blas_memory.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 
 namespace eofcast::linalg {
 namespace {
 
-void keep_to_one_thread() { [[maybe_unused]] static const bool done = (openblas_set_num_threads(1), true); }
+void keep_to_one_thread() {
+  [[maybe_unused]] static const bool done = [] {
+    if (reserve_blas_memory(1) == 0)
+      throw Error("out of memory: `ulimit -v` or `ulimit -d` leaves no room for linear algebra; allow at least 500 MB");
+    openblas_set_num_threads(1);
+    return true;
+  }();
+}
 
 int narrow(size_t count) { return static_cast<int>(count); }
 

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "core/blas_memory.hpp"
+
 namespace eofcast {
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job) {
@@ -24,7 +26,8 @@ void parallel_blocks(std::size_t count, std::size_t block, const std::function<v
 
 void with_threads(int threads, const std::function<void()>& work) {
   const int cores = tbb::info::default_concurrency();
-  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
+  const int wanted = threads > 0 ? std::min(threads, cores) : cores;
+  tbb::task_arena(std::max(1, reserve_blas_memory(wanted))).execute(work);
 }
 
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
