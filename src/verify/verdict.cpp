@@ -10,8 +10,14 @@ namespace {
 
 /// Skill this close to zero is rounding, however steady its sign.
 constexpr double negligible = 1e-4;
-/// A gain in RMSE that is unproven and below this share is no gain worth the name.
-constexpr double least_gain = 0.02;
+/// A difference in RMSE that is unproven and below this share is none worth the name.
+constexpr double least_difference = 0.02;
+/// A forecast whose RMSE is higher than a reference's by the first share should not be used in its place, proven or
+/// not. One lead's scores are noisier, and the worst of many is picked, so it is named at the second.
+constexpr double large_loss = 0.1, large_loss_at_a_lead = 0.25;
+/// 80% intervals that hold less than the first share miss half as often again as they say. One lead is named under
+/// the second, where they miss twice as often.
+constexpr double poor_coverage = 0.7, poor_coverage_at_a_lead = 0.6;
 
 /// How the forecast stands against one reference.
 struct Standing {
@@ -29,11 +35,14 @@ struct Standing {
 
   bool better() const { return lower > negligible; }
   bool worse() const { return upper < -negligible; }
-  bool ahead() const { return std::sqrt(1 - skill) <= 1 - least_gain; }
+  /// The share by which the RMSE is higher than the reference's.
+  double loss() const { return std::sqrt(1 - skill) - 1; }
+  bool ahead() const { return loss() <= -least_difference; }
+  bool behind() const { return loss() >= least_difference; }
   bool tested() const { return !std::isnan(lower); }
 
   std::string margin() const {
-    const double change = 100 * (std::sqrt(1 - skill) - 1);
+    const double change = 100 * loss();
     if (std::abs(change) < 0.05) return "the same RMSE";
     return fmt::format("RMSE {:.{}f}% {}", std::abs(change), std::abs(change) < 10 ? 1 : 0,
                        change < 0 ? "lower" : "higher");
@@ -41,8 +50,9 @@ struct Standing {
 
   std::string describe() const {
     if (std::isnan(skill)) return fmt::format("no better than {} (which has no error)", reference);
-    if (tested() && ahead() && !better())
-      return fmt::format("ahead of {} by a margin that could be luck ({})", reference, margin());
+    if (tested() && (ahead() || behind()) && !better() && !worse())
+      return fmt::format("{} {} by a margin that could be luck ({})", ahead() ? "ahead of" : "behind", reference,
+                         margin());
     const char* relation = better() ? "better than" : worse() ? "worse than" : "not distinguishable from";
     return fmt::format("{} {} ({})", tested() ? relation : "untested against", reference, margin());
   }
@@ -81,6 +91,48 @@ std::string describe_reach(const Verification& scores, const std::vector<std::st
          (references.size() == 2 ? ", but there is no lead where it beats both" : "");
 }
 
+bool beats_climatology(const Verification& scores) {
+  return scores.model != "climatology" &&
+         (Standing(scores, "climatology", 0).better() || Standing(scores, "climatology", 1).better());
+}
+
+/// The reference that is far better over all leads; empty if there is none.
+std::string far_better_reference(const Verification& scores) {
+  const double own = scores.score(scores.model, "all", 0, "rmse");
+  for (const char* name : {"climatology", "persistence"})
+    if (Standing(scores, name, 0).loss() >= large_loss || (own > 0 && scores.score(name, "all", 0, "rmse") == 0))
+      return name;
+  return {};
+}
+
+/// A large loss that the scores over all leads hide.
+std::string describe_worst_lead(const Verification& scores) {
+  if (!far_better_reference(scores).empty()) return {};
+  std::string text;
+  double worst = large_loss_at_a_lead;
+  for (size_t lead = 1; lead <= scores.leads; ++lead)
+    for (const char* name : {"climatology", "persistence"})
+      if (const Standing standing(scores, name, lead); standing.loss() >= worst) {
+        worst = standing.loss();
+        text = fmt::format("; at lead {} it is far behind {} ({})", lead, name, standing.margin());
+      }
+  return text;
+}
+
+std::string describe_intervals(const Verification& scores) {
+  const auto held = [&](size_t lead) {
+    return scores.score(scores.model, "all", static_cast<int>(lead), "coverage_80");
+  };
+  const auto narrow = [&](size_t lead) {
+    return fmt::format("; its 80% intervals cover only {:.0f}% of the observations", 100 * held(lead));
+  };
+  if (held(0) < poor_coverage) return narrow(0);
+  size_t worst = 0;
+  for (size_t lead = 1; lead <= scores.leads; ++lead)
+    if (held(lead) < held(worst)) worst = lead;
+  return held(worst) < poor_coverage_at_a_lead ? fmt::format("{} at lead {}", narrow(worst), worst) : "";
+}
+
 std::string compose(const Verification& scores) {
   std::vector<std::string> references;
   std::string standings;
@@ -96,6 +148,9 @@ std::string compose(const Verification& scores) {
       fmt::format("{} hindcast{}, {} is {}", scores.issues, scores.issues == 1 ? "" : "s", scores.model, standings);
   if (scores.model == "climatology") return "This forecast is a reference, with no skill by definition: over " + body;
   if (!tested && !scores.skilful) return "The hindcasts are too few to tell skill from luck: over " + body;
+  if (const std::string better = far_better_reference(scores);
+      !better.empty() && (beats_climatology(scores) || Standing(scores, "climatology", 0).ahead()))
+    return fmt::format("The forecast is far behind {}: over {}", better, body);
   if (!scores.skilful && Standing(scores, "climatology", 0).ahead()) return "Skill is unproven: over " + body;
   if (!scores.skilful) return "The hindcasts show no skill: over " + body;
   return "Over " + body + (scores.leads > 1 ? describe_reach(scores, references) : "");
@@ -108,9 +163,8 @@ void pass_verdict(Verification& verification, Unscored unscored) {
     verification.verdict = "No hindcast could be set against an observation, so the skill is unknown.";
     return;
   }
-  verification.skilful = verification.model != "climatology" && (Standing(verification, "climatology", 0).better() ||
-                                                                 Standing(verification, "climatology", 1).better());
-  verification.verdict = compose(verification);
+  verification.skilful = beats_climatology(verification) && far_better_reference(verification).empty();
+  verification.verdict = compose(verification) + describe_worst_lead(verification) + describe_intervals(verification);
   for (const auto& [share, lack] :
        {std::pair(unscored.no_forecast, "forecast"), std::pair(unscored.no_climatology, "climatology")})
     if (share >= 0.001)

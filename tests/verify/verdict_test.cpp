@@ -126,6 +126,40 @@ TEST(Verdict, CallsAnUnprovenGainUnproven) {
   for (const double skill : {0.02, 0.0, -0.05}) EXPECT_TRUE(contains(verdict(skill), "show no skill"));
 }
 
+/// The verdict on a forecast of two leads that surely beats climatology, but for the scores that are given.
+Verification verdict_with(std::vector<Score> scores) {
+  Verification result{.model = "m", .issues = 20, .scores = std::move(scores), .leads = 2};
+  for (const int lead : {0, 1, 2})
+    for (const auto& [metric, value] : {std::pair("rmse", 1.0),
+                                        {"coverage_80", 0.75},
+                                        {"skill_climatology", 0.5},
+                                        {"skill_climatology_lower", 0.3},
+                                        {"skill_persistence", 0},
+                                        {"skill_persistence_lower", -20},
+                                        {"skill_persistence_upper", 0.1}})
+      result.scores.push_back({"m", "all", lead, metric, value});
+  verify::pass_verdict(result, {});
+  return result;
+}
+
+TEST(Verdict, NeverHidesALargeLoss) {
+  EXPECT_TRUE(verdict_with({}).skilful);
+  const Verification behind = verdict_with({{"m", "all", 0, "skill_persistence", 1 - 1.65 * 1.65}});
+  EXPECT_FALSE(behind.skilful);
+  EXPECT_TRUE(behind.verdict.starts_with("The forecast is far behind persistence"));
+  EXPECT_TRUE(contains(behind.verdict, "behind persistence by a margin that could be luck (RMSE 65% higher)"));
+  EXPECT_FALSE(verdict_with({{"persistence", "all", 0, "rmse", 0}}).skilful);
+  EXPECT_TRUE(contains(verdict_with({{"m", "all", 1, "skill_persistence", -3}}).verdict,
+                       "at lead 1 it is far behind persistence (RMSE 100% higher)"));
+}
+
+TEST(Verdict, NamesIntervalsThatMissTooOften) {
+  EXPECT_FALSE(contains(verdict_with({}).verdict, "intervals"));
+  EXPECT_TRUE(contains(verdict_with({{"m", "all", 0, "coverage_80", 0.48}}).verdict, "intervals cover only 48%"));
+  EXPECT_TRUE(
+      contains(verdict_with({{"m", "all", 2, "coverage_80", 0.55}}).verdict, "55% of the observations at lead 2"));
+}
+
 TEST(Verdict, CountsObservationsAtPlacesWithNoPast) {
   Scorer scorer({.model = "m", .space = Space::of_stations({"a", "b", "c", "d", "e"})});
   const auto row = [](std::vector<float> values) { return Matrix<float>(1, 5, std::move(values)); };
