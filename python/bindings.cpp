@@ -44,11 +44,12 @@ void interruptible(int threads, bool progress, const std::function<void(Monitor&
   job.get();
 }
 
-void run(const Words& paths, const Words& overrides, const std::string& out, bool model_only, int threads,
-         bool progress) {
+void run(const Words& paths, const Words& overrides, const std::string& out, bool model_only, bool trust_values,
+         int threads, bool progress) {
   interruptible(threads, progress, [&](Monitor& monitor) {
     const app::Recipe recipe = app::recipe_from_paths(paths, overrides);
-    app::run(recipe, {out, app::is_recipe_path(paths.front()) ? paths.front() : "", model_only}, monitor);
+    app::run(recipe, {out, app::is_recipe_path(paths.front()) ? paths.front() : "", model_only, nullptr, trust_values},
+             monitor);
   });
 }
 

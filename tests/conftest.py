@@ -107,3 +107,17 @@ def rain_run(cli, data, tmp_path_factory):
 def endless():
     """Settings with which a run lasts until it is stopped."""
     return {"kind": "lstm", "epochs": 100_000, "patience": 0, "units": 64}
+
+
+@pytest.fixture(scope="session")
+def faulty(tmp_path_factory):
+    """Gives the environment in which the program meets the faults of commands/faults.c."""
+    library = tmp_path_factory.mktemp("faults") / "faults.so"
+    subprocess.run(["cc", "-shared", "-fPIC", ROOT / "tests/commands/faults.c", "-o", library], check=True)
+
+    def environment(**faults):
+        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        own = {name: str(int(value)) for name, value in faults.items()}
+        return {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer, **own}
+
+    return environment

@@ -3,16 +3,19 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import xarray as xr
 
 from eofcast import _core
 from eofcast._request import Data, PathLike, Predictor, Request, When, date_text, request
+
+Forecasts: TypeAlias = PathLike | xr.Dataset | xr.DataArray
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,25 @@ class Run(Verification):
 
 
 def read_forecast(path: Path) -> xr.Dataset:
-    return xr.load_dataset(path, decode_timedelta=False)
+    """The group of references goes along in `encoding`, which a selection keeps and arithmetic drops."""
+    forecast = xr.load_dataset(path, decode_timedelta=False)
+    with suppress(OSError):  # it has no such group
+        reference = xr.load_dataset(path, group="reference", decode_timedelta=False)
+        axes = {name: forecast[name].values for name in reference.dims if name in forecast.indexes}
+        forecast.encoding["reference"] = reference.assign_coords(axes)
+    return forecast
+
+
+def forecast_paths(forecasts: Forecasts, name: str, call: Request) -> list[str]:
+    paths = call.paths(forecasts, name)
+    if isinstance(forecasts, xr.Dataset) and (reference := forecasts.encoding.get("reference")) is not None:
+        places = reference.maps.dims[1:]
+        variable = forecasts.get(forecasts.attrs.get("forecast_variable", ""))
+        with suppress(KeyError):  # other issues or places have been joined on
+            if variable is not None and variable.dims == ("init", "lead", *places):
+                selected = reference.sel({axis: forecasts[axis].values for axis in reference.indexes})
+                selected.drop_vars(selected.coords).drop_encoding().to_netcdf(paths[0], mode="a", group="reference")
+    return paths
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -75,6 +96,7 @@ def run(
     *,
     predictors: Sequence[Predictor] = (),
     out: PathLike | None = None,
+    trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
     **tables: object,
@@ -87,7 +109,7 @@ def run(
     """
     with request(predictors, tables) as call:
         folder = call.folder / "run" if out is None else Path(out)
-        _core.run(call.paths(source, "target"), call.overrides, str(folder), False, threads, progress)
+        _core.run(call.paths(source, "target"), call.overrides, str(folder), False, trust_values, threads, progress)
         return Run(
             **read_verification(folder),
             forecast=read_forecast(path) if (path := folder / "forecast.nc").exists() else None,
@@ -98,11 +120,25 @@ def run(
 
 
 def fit(
-    source: Data, *, predictors: Sequence[Predictor] = (), threads: int = 0, progress: bool = False, **tables: object
+    source: Data,
+    *,
+    predictors: Sequence[Predictor] = (),
+    trust_values: bool = False,
+    threads: int = 0,
+    progress: bool = False,
+    **tables: object,
 ) -> Model:
     """The model that `run` gives, without its hindcast file and report."""
     with request(predictors, tables) as call:
-        _core.run(call.paths(source, "target"), call.overrides, str(call.folder / "run"), True, threads, progress)
+        _core.run(
+            call.paths(source, "target"),
+            call.overrides,
+            str(call.folder / "run"),
+            True,
+            trust_values,
+            threads,
+            progress,
+        )
         return load(call.folder / "run" / "model.nc")
 
 
@@ -160,7 +196,7 @@ def update(
 
 
 def verify(
-    forecasts: PathLike | xr.Dataset | xr.DataArray,
+    forecasts: Forecasts | Sequence[Forecasts],
     observations: Data,
     *,
     variable: str = "",
@@ -170,10 +206,11 @@ def verify(
     progress: bool = False,
     **tables: object,
 ) -> Verification:
-    """Scores forecasts with the dimensions `init` and `lead` beside climatology and persistence."""
+    """Scores forecasts with the dimensions `init` and `lead`, or a list of them, beside climatology and persistence."""
     with request((), tables) as call:
-        (file,), out = call.paths(forecasts, "forecast"), call.folder / "scores"
-        observed = call.paths(observations, "observed")
+        items = forecasts if isinstance(forecasts, list | tuple) else [forecasts]
+        file, *others = (path for n, item in enumerate(items) for path in forecast_paths(item, f"forecast-{n}", call))
+        observed, out = others + call.paths(observations, "observed"), call.folder / "scores"
         period = "/".join(map(date_text, climatology if isinstance(climatology, tuple | list) else [climatology]))
         _core.verify(file, observed, call.overrides, str(out), variable, period, trust_values, threads, progress)
         return Verification(**read_verification(out))

@@ -8,7 +8,14 @@ class DataError(Error, ValueError): ...
 def version() -> str: ...
 def use_support_files(units: str, grib: str, certificates: str, /) -> None: ...
 def run(
-    paths: list[str], overrides: list[str], out: str, model_only: bool, threads: int, progress: bool, /
+    paths: list[str],
+    overrides: list[str],
+    out: str,
+    model_only: bool,
+    trust_values: bool,
+    threads: int,
+    progress: bool,
+    /,
 ) -> None: ...
 def forecast(
     model: str,

@@ -73,25 +73,6 @@ void check_coverage(const std::vector<size_t>& matches, Series& series, const Sp
         fmt::format("The rows read have no value at {} of the model's {} cells.", empty, matches.size()));
 }
 
-/// Records are broken by degrees. Wrong units and unmarked missing codes overshoot by far, or nearly everywhere.
-void check_plausible(const Series& series, const ValueRange& known, const Parties& parties) {
-  const ValueRange found = ValueRange::of(series.values.flat());
-  const double span = known.most - known.least;
-  const auto share_beyond = [&](double spans) {
-    const auto outside = [&](float value) {
-      return value < known.least - spans * span || value > known.most + spans * span;
-    };
-    return static_cast<double>(std::ranges::count_if(series.values.flat(), outside)) / found.count;
-  };
-  const bool too_flat = found.count >= 100 && found.deviation < known.deviation / 30 && known.least != 0;
-  if (span == 0 || !(too_flat || share_beyond(3) > 0 || share_beyond(0.5) > 0.25)) return;
-  throw DataError(
-      "{}: values from {:g} to {:g} are outside the plausible range or scale for a model fitted to values from {:g} "
-      "to {:g}{}; check the units and the codes for missing values, or add --trust-values",
-      parties.found, found.least, found.most, known.least, known.most,
-      series.variable.units.empty() ? "" : " " + series.variable.units);
-}
-
 }  // namespace
 
 std::vector<size_t> match_locations(const Space& wanted, const Space& found, const Parties& parties) {
@@ -170,7 +151,7 @@ void Agreement::check(const Series& observed, const Parties& parties) const {
         parties.found, ours, parties.wanted, theirs);
 }
 
-Series conform(Series series, const Fingerprint& model, const std::string& label, bool check_range) {
+Series conform(Series series, const KnownInput& model, const std::string& label) {
   const Parties parties{label, "the model"};
   const std::vector<size_t> matches = match_locations(model.space, series.space, parties);
   check_coverage(matches, series, model.space, parties);
@@ -183,10 +164,6 @@ Series conform(Series series, const Fingerprint& model, const std::string& label
   series.space = model.space;
   conform_units(series, model.variable.units, parties);
   series.variable = model.variable;
-  model.habits.check_newest_map(series, label, check_range);
-  if (!check_range) return series;
-  model.habits.check_steps(series, 0, series.time.size(), label);
-  check_plausible(series, model.range, parties);
   return series;
 }
 

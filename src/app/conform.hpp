@@ -41,7 +41,7 @@ class Agreement {
 };
 
 /// The record on the model's locations and in its units. Throws `DataError` if its grid, calendar, time step or
-/// units differ or, with `check_range`, if its values are implausible.
-Series conform(Series series, const Fingerprint& model, const std::string& label, bool check_range);
+/// units differ.
+Series conform(Series series, const KnownInput& model, const std::string& label);
 
 }  // namespace eofcast::app

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/summary.hpp"
 
@@ -18,7 +19,9 @@ void commit_results(io::RunFolder& folder, const std::vector<std::string>& resul
     if (is_there(name) && std::ranges::count(ours, name) == 0)
       remarks.push_back(fmt::format("{} was not an earlier result, and is kept as {}", name, folder.keep(name)));
   }
-  folder.commit(outdated);
+  std::set<std::string> either(folder.drafted().begin(), folder.drafted().end());
+  either.insert(ours.begin(), ours.end());
+  folder.commit(outdated, incomplete_summary({either.begin(), either.end()}));
   for (const std::string& remark : remarks) monitor.say(remark);
 }
 

@@ -10,8 +10,8 @@ namespace eofcast::app {
 
 inline constexpr const char* journal_name = "search.jsonl";
 
-/// Commits the folder. Any of `results` that is there, and that its summary.json does not list as eofcast's, is
-/// somebody's own file and is kept under another name.
+/// Commits the folder, whose last draft is summary.json. Any of `results` that is there, and that its summary.json does
+/// not list as eofcast's, is somebody's own file and is kept under another name.
 void commit_results(io::RunFolder& folder, const std::vector<std::string>& results,
                     const std::vector<std::string>& outdated, Monitor& monitor);
 

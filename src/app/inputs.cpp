@@ -4,9 +4,11 @@
 #include <cmath>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/download.hpp"
 #include "io/output/files.hpp"
 #include "study/study.hpp"
 
@@ -18,6 +20,7 @@ const NamedBox nino34 = {"Niño 3.4", {.south = -5, .north = 5, .west = 190, .ea
 Section read_document(const std::string& path) {
   std::string text;
   try {
+    if (io::is_url(path)) throw Error("{}: download the recipe, and give its path", io::public_url(path));
     text = io::read_text(path);
   } catch (const Error& error) {
     throw UsageError("{}", error.what());
@@ -56,6 +59,14 @@ size_t target_training_rows(const TimeAxis& time, const Recipe& recipe) {
   return hindcast.leave_out > 0 ? time.size() : time.size() / 2;
 }
 
+void refuse_hidden(const std::string& address, size_t position, const char* key) {
+  if (!io::is_url(address) || address.find(io::hidden_mark) == std::string::npos) return;
+  throw UsageError(
+      "{} was saved without its password or query; give the whole URL with --set {}.{}=URL, or leave out the login and "
+      "put it in ~/.netrc",
+      address, position == 0 ? "target" : fmt::format("predictor.{}", position), key);
+}
+
 }  // namespace
 
 bool is_recipe_path(const std::string& path) { return lower_case(path).ends_with(".toml"); }
@@ -71,6 +82,10 @@ Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vecto
 }
 
 Recipe with_local_files(Recipe recipe, Monitor& monitor) {
+  for (size_t position = 0; const io::Source* source : recipe.sources()) {
+    for (const std::string& file : source->files) refuse_hidden(file, position, "files");
+    refuse_hidden(source->mask, position++, "mask");
+  }
   for (io::Source* source : recipe.sources()) {
     source->files = io::resolve_files(*source, {}, monitor);
     if (!source->mask.empty()) source->mask = io::resolve_files({.files = {source->mask}}, {}, monitor).front();
@@ -123,10 +138,14 @@ std::vector<Region> index_regions(const std::vector<BoxRecipe>& boxes, const Ser
   return regions;
 }
 
-Task read_task(const Recipe& recipe, Monitor& monitor) {
+Task read_task(const Recipe& recipe, Monitor& monitor, std::vector<io::Source>* decided) {
   Task task;
   io::ReadOptions options{.training_rows = [&](const TimeAxis& time) { return target_training_rows(time, recipe); }};
-  task.target = input_of(recipe.target, 0, io::read_series(recipe.target.source, options, monitor));
+  const auto read = [&](const InputRecipe& input, size_t position) {
+    if (decided) options.decided = &decided->emplace_back();
+    return input_of(input, position, io::read_series(input.source, options, monitor));
+  };
+  task.target = read(recipe.target, 0);
   const TimeAxis& target = task.target.series.time;
   task.indices = index_regions(recipe.indices, task.target.series);
 
@@ -135,9 +154,16 @@ Task read_task(const Recipe& recipe, Monitor& monitor) {
     return time.rows_known_at(convert_calendar(target.periods[trained - 1].end, target.calendar, time.calendar));
   };
   for (const InputRecipe& predictor : recipe.predictors)
-    task.predictors.push_back(
-        input_of(predictor, task.predictors.size() + 1, io::read_series(predictor.source, options, monitor)));
+    task.predictors.push_back(read(predictor, task.predictors.size() + 1));
   return task;
+}
+
+Recipe with_decisions(Recipe recipe, const std::vector<io::Source>& decided) {
+  for (size_t position = 0; io::Source * source : recipe.sources()) {
+    const io::Source named = std::exchange(*source, decided[position++]);
+    std::tie(source->files, source->mask, source->variable) = std::tie(named.files, named.mask, named.variable);
+  }
+  return recipe;
 }
 
 std::vector<const Input*> inputs_of(const Task& task) {

@@ -13,7 +13,7 @@ namespace eofcast::app {
 Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides);
 bool is_recipe_path(const std::string& path);
 
-/// The recipe with its globs expanded and its URLs fetched.
+/// The recipe with its globs expanded and its URLs fetched. Throws `UsageError` if a URL was saved without its secrets.
 Recipe with_local_files(Recipe recipe, Monitor& monitor);
 /// The files and masks of such a recipe, each once.
 std::vector<std::string> input_files(const Recipe& local);
@@ -27,7 +27,10 @@ Input input_of(const InputRecipe& recipe, size_t position, Series series);
 /// The recipe's index boxes on a record's locations, and Niño 3.4 if the record is an SST grid that covers it.
 std::vector<Region> index_regions(const std::vector<BoxRecipe>& boxes, const Series& series);
 
-Task read_task(const Recipe& recipe, Monitor& monitor);
+/// `decided` receives each input's source, with keys for what was decided from its data.
+Task read_task(const Recipe& recipe, Monitor& monitor, std::vector<io::Source>* decided = nullptr);
+/// The recipe that reads other files the same way.
+Recipe with_decisions(Recipe recipe, const std::vector<io::Source>& decided);
 
 /// The target, then the predictors.
 std::vector<const Input*> inputs_of(const Task& task);

@@ -3,14 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <numeric>
 
 #include "app/conform.hpp"
 #include "app/inputs.hpp"
+#include "app/timeliness.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/download.hpp"
 #include "io/inspect.hpp"
 #include "io/output/checksum.hpp"
 #include "study/study.hpp"
@@ -53,11 +54,32 @@ void add_silent_stations(Series& series, const Space& wanted, io::Source source,
   series.space = Space::of_stations(std::move(names));
 }
 
+/// The keys that say what an input is, rather than where it lies and how it is written.
+void refuse_relabelling(const InputRecipe& stored, const InputRecipe& asked, size_t position) {
+  const auto months = [](const InputRecipe& input) {
+    const std::optional<Season> season = parse_season(input.season);
+    return season ? describe(*season) : "";
+  };
+  const auto same_box = [](const BoxRecipe& a, const BoxRecipe& b) {
+    return a.name == b.name && a.latitude == b.latitude && a.longitude == b.longitude;
+  };
+  const std::pair<const char*, bool> kept[] = {
+      {"season", months(stored) == months(asked)},
+      {"statistic", stored.statistic == asked.statistic},
+      {"level", !stored.source.level || !asked.source.level || stored.source.level == asked.source.level},
+      {"box", std::ranges::equal(stored.boxes, asked.boxes, same_box)}};
+  for (const auto& [key, same] : kept)
+    if (!same)
+      throw UsageError("--set: the model was fitted to another {} of the {}; run its recipe again to change that", key,
+                       label_of(position));
+}
+
 /// A stored model with the data that it is to work on.
 class Operation {
  public:
   Operation(const ModelRequest& request, Monitor& monitor)
       : request_(request), monitor_(monitor), model_(StoredModel::load(request.model)) {
+    io::refuse_other_format(request.out, io::Output::netcdf);
     Recipe stored = recipe_of(parse_document(model_.recipe, request.model), "/");
     if (const std::string& end = stored.target.source.until; !end.empty())
       monitor.say(fmt::format("The run's data ended at {}, but now the newest count", end));
@@ -68,13 +90,14 @@ class Operation {
         throw UsageError(
             "--set {}: a stored model takes only keys of target and predictor; run its recipe again to "
             "change the others",
-            assignment);
+            assignment.substr(0, assignment.find('=')));
       apply_override(assignment, document);
     }
     recipe_ = recipe_of(document, "/");
     if (recipe_.inputs().size() != model_.inputs.size())
       throw UsageError("--set cannot add a predictor to a stored model; run its recipe again");
     for (size_t position = 0; position < model_.inputs.size(); ++position) {
+      refuse_relabelling(*stored.inputs()[position], *recipe_.inputs()[position], position);
       const std::string own = files_key(position);
       const auto names_files = [&](const std::string& text) {
         return text.starts_with(own) || (position == 1 && text.starts_with("predictor.files="));
@@ -101,16 +124,24 @@ class Operation {
     layout.attributes.emplace_back("trained_until", trained.label(0));
     io::Replacement file(request_.out);
     io::ForecastWriter writer(file.draft(), layout);
+    std::vector<std::string> notes = reading_notes(task);
     size_t seen = 0;
     Instant last = 0;
     const auto write = [&](const Forecast& issued) {
+      if (!issues && season_is_over(task, issued)) {
+        // The run's own data still give the run's own forecast.
+        if (has_newer_data(task))
+          throw DataError("{} The next needs data that have not arrived; to issue a past season, give --from",
+                          past_season_note(task, issued));
+        monitor_.say(notes.emplace_back(past_season_note(task, issued)));
+      }
       writer.add(issued);
       seen += issued.valid_time.front() <= trained.stamps.front() ? 1 : 0;
       last = issued.init;
     };
     forecaster_->forecast(task, issues, write, monitor_);
     if (writer.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
-    writer.close(reading_notes(task));
+    writer.close(notes);
     file.commit();
     if (seen > 0)
       monitor_.say(
@@ -129,7 +160,11 @@ class Operation {
           "target: the data end at {}, before the {} that the model has seen; give the whole record, with "
           "the newer steps",
           time.label(time.size() - 1), trained.label(0));
-    StoredModel updated = StoredModel::of(recipe_, task, forecaster_->updated(task, monitor_));
+    StoredModel updated{public_recipe_text(recipe_), {}, model_.indices, forecaster_->updated(task, monitor_)};
+    for (const Input* input : inputs_of(task)) {
+      const PlausibleValues& known = model_.inputs[updated.inputs.size()].values;
+      updated.inputs.push_back(KnownInput::of(input->series, known.updated(input->series)));
+    }
     io::Replacement file(request_.out);
     std::move(updated).save(file.draft(), provenance("update", task));
     monitor_.check();
@@ -139,6 +174,13 @@ class Operation {
 
  private:
   io::Source& source(size_t position) { return *recipe_.sources()[position]; }
+
+  bool has_newer_data(const Task& task) const {
+    const auto seen = [](const Input* input, const KnownInput& known) {
+      return input->series.time.periods.back().end <= known.time.periods.back().end;
+    };
+    return !std::ranges::equal(inputs_of(task), model_.inputs, seen);
+  }
 
   bool fits(const std::string& path, size_t position) {
     io::Source trial = source(position);
@@ -175,7 +217,8 @@ class Operation {
       for (const size_t at : takers)
         choices.push_back(fmt::format("--set {}FILE in place of {}", files_key(at),
                                       fs::path(source(at).files.front()).filename().string()));
-      throw UsageError("{} fits several inputs; say which it is for, with {}", path, fmt::join(choices, ", or "));
+      throw UsageError("{} fits several inputs; say which it is for, with {}", io::public_url(path),
+                       fmt::join(choices, ", or "));
     }
     // Reading it as the first input will say what is wrong with it.
     return takers.empty() ? std::vector{open_.front()} : takers;
@@ -191,9 +234,6 @@ class Operation {
       std::vector<std::string>& files = source(position).files;
       if (!shares[position].empty())
         files = shares[position];
-      else if (files.front().find("(hidden)") != std::string::npos)
-        throw UsageError("{}: the model keeps no passwords or queries, so give {} again in full", label_of(position),
-                         files.front());
       else
         monitor_.say(fmt::format("{}: no file given, so reading {}", label_of(position), files.front()));
     }
@@ -203,7 +243,7 @@ class Operation {
   Task read(size_t rows) {
     Task task{.indices = model_.indices};
     for (size_t position = 0; position < model_.inputs.size(); ++position) {
-      const Fingerprint& known = model_.inputs[position];
+      const KnownInput& known = model_.inputs[position];
       io::ReadOptions options;
       // Three rows tell the time step.
       if (position == 0 && rows > 0 && known.space.is_grid()) options.last_rows = std::max<size_t>(rows, 3);
@@ -215,9 +255,10 @@ class Operation {
       if (options.last_rows && series.time.size() < rows) series = io::read_series(local, {}, monitor_);
       add_silent_stations(series, known.space, local, monitor_);
       const std::string label = fmt::format("{} ({})", label_of(position), local.files.front());
-      Input input = input_of(*recipe_.inputs()[position], position,
-                             conform(std::move(series), known, label, !request_.trust_values));
-      (position == 0 ? task.target : task.predictors.emplace_back()) = std::move(input);
+      series = conform(std::move(series), known, label);
+      known.values.check(series, {label, request_.trust_values});
+      (position == 0 ? task.target : task.predictors.emplace_back()) =
+          input_of(*recipe_.inputs()[position], position, std::move(series));
     }
     for (const std::string& note : reading_notes(task)) monitor_.say(note);
     return task;
@@ -234,29 +275,6 @@ class Operation {
                        period("--until", options.until.empty() ? "9999" : options.until).end};
     if (range.start >= range.end) throw UsageError("--from {} is after --until {}", options.from, options.until);
     return range;
-  }
-
-  /// A seasonal forecast rests on its predictors. Any other rests on the target, and can wait a little for a predictor.
-  static void refuse_stale(const Task& task, double days) {
-    const std::chrono::duration<double> since_epoch = std::chrono::system_clock::now().time_since_epoch();
-    const Date today = to_date(static_cast<Instant>(since_epoch.count()), Calendar::standard);
-    for (const Input* input : inputs_of(task)) {
-      const bool is_target = input == &task.target;
-      if (is_target && task.seasonal() && !task.predictors.empty()) continue;
-      const TimeAxis& time = input->series.time;
-      const double grace = is_target || task.seasonal() ? 0 : 2 * days_in_year(time.calendar) / time.steps_per_year();
-      Date now = today;
-      now.day = std::min(now.day, days_in_month(now.year, now.month, time.calendar));
-      const double age =
-          static_cast<double>(to_instant(now, time.calendar) - time.periods.back().end) / seconds_per_day;
-      // A predictor may be another system's forecast, but the target is observed. A day allows for time zones.
-      if (is_target && time.periods.back().start > to_instant(now, time.calendar) + seconds_per_day)
-        throw DataError("{}: the newest step, {}, lies in the future; check the files' dates and this machine's clock",
-                        input->label, time.label(time.size() - 1));
-      if (age > days + grace)
-        throw DataError("{}: the data are stale: their newest step, {}, ended {:.1f} days ago, and --max-age is {:g}",
-                        input->label, time.label(time.size() - 1), age, days);
-    }
   }
 
   Provenance provenance(const std::string& command, const Task& task) const {

@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "data/rate.hpp"
+#include "io/download.hpp"
 #include "io/output/checksum.hpp"
 #include "transform/season.hpp"
 
@@ -49,7 +50,7 @@ std::string title_of(const Recipe& recipe, const Task& task) {
                                             : task.target.series.variable;
   std::string name = variable.long_name.empty() ? variable.name : variable.long_name;
   // A table of stations does not say what they measure.
-  if (name == "value") name = std::filesystem::path(without_secrets(recipe.target.source.files.front())).stem();
+  if (name == "value") name = std::filesystem::path(io::public_url(recipe.target.source.files.front())).stem();
   return task.seasonal() ? fmt::format("{}, {}", name, describe(*task.target.season)) : name;
 }
 

@@ -13,6 +13,7 @@
 #include "app/score_tables.hpp"
 #include "app/stored_model.hpp"
 #include "app/summary.hpp"
+#include "app/timeliness.hpp"
 #include "core/error.hpp"
 #include "report/report.hpp"
 #include "study/study.hpp"
@@ -53,24 +54,32 @@ class Run {
     const std::vector<std::string> files = input_files(local);
     for (const std::string& name : result_names()) io::refuse_to_overwrite(folder_.path(name), files);
     io::refuse_to_overwrite(folder_.path("recipe.toml"), files);
-    task_ = read_task(local, monitor);
+    task_ = read_task(local, monitor, &decided_);
+    check_newest(task_.target);
+    for (Input& predictor : task_.predictors) check_newest(predictor);
     notes_ = reading_notes(task_);
     for (const std::string& note : notes_) monitor.say(note);
     plan_ = make_plan(recipe, task_);
     for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
-    provenance_ = {"run", title_of(recipe, task_), recipe.simulated, public_recipe_text(plan_.recipe),
-                   checksums_of(files, monitor)};
+    provenance_ = {"run", title_of(recipe, task_), recipe.simulated,
+                   public_recipe_text(with_decisions(plan_.recipe, decided_)), checksums_of(files, monitor)};
     layout_ = layout_of(task_, plan_.own);
   }
 
   std::string carry_out() {
     study_ = own_study();
+    if (study_.forecast && season_is_over(task_, *study_.forecast)) {
+      study_.notes.push_back(past_season_note(task_, *study_.forecast));
+      monitor_.say(study_.notes.back());
+    }
     if (plan_.recipe.compares()) compare();
     if (options_.team) options_.team->announce(std::nullopt);
 
     monitor_.stage("Writing the results", 1);
     write_forecasts();
-    StoredModel::of(plan_.own, task_, std::move(study_.model)).save(folder_.draft("model.nc"), provenance_);
+    StoredModel{public_recipe_text(with_decisions(plan_.own, decided_)), std::move(known_), task_.indices,
+                std::move(study_.model)}
+        .save(folder_.draft("model.nc"), provenance_);
     write_scores();
     if (!options_.model_only) write_report();
     commit();
@@ -85,6 +94,11 @@ class Run {
   }
 
  private:
+  void check_newest(Input& input) {
+    PlausibleValues values = PlausibleValues::of_checked(input.series, {input.label, options_.trust_values});
+    known_.push_back(KnownInput::of(input.series, std::move(values)));
+  }
+
   Study study(size_t index, StudyOptions options) {
     const Variant& variant = plan_.studies[index];
     if (plan_.recipe.compares())
@@ -175,13 +189,13 @@ class Run {
                                   .no_forecast = study_.forecast ? "" : no_forecast(),
                                   .exhibits = std::move(study_.exhibits),
                                   .notes = notes_with(study_),
-                                  .recipe = provenance_.recipe,
+                                  .recipe = public_recipe_text(plan_.recipe),
                                   .version = version()}));
   }
 
   /// Takes the first name that holds neither this run's input nor a recipe that a person wrote.
   void write_recipe(std::vector<std::string>& outdated) {
-    const std::string text = recipe_heading + recipe_text(plan_.recipe);
+    const std::string text = recipe_heading + public_recipe_text(plan_.recipe);
     bool written = false;
     for (int attempt = 0; attempt < 2 || !written; ++attempt) {
       const std::string name = attempt == 0   ? "recipe.toml"
@@ -234,6 +248,8 @@ class Run {
   io::RunFolder folder_;
   JournalFile journal_;
   Task task_;
+  std::vector<io::Source> decided_;
+  std::vector<KnownInput> known_;
   std::vector<std::string> notes_;
   Plan plan_;
   Provenance provenance_;

@@ -27,6 +27,8 @@ struct RunOptions {
   /// Leave out hindcast.nc and the report.
   bool model_only = false;
   Team* team = nullptr;
+  /// Accept newest values that the rest of the record makes implausible.
+  bool trust_values = false;
 };
 
 /// Fits, hindcasts, verifies, refits, forecasts and writes the run's folder. Returns the scores as text for a

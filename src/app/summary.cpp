@@ -35,6 +35,16 @@ std::string summary_json(const Summary& summary) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string incomplete_summary(const std::vector<std::string>& files) {
+  const nlohmann::ordered_json json = {
+      {"status", "incomplete"},
+      {"verdict",
+       "eofcast was stopped while it replaced this folder's files, so they may be a mix of two runs. Run it again."},
+      {"skilful", false},
+      {"files", files}};
+  return json.dump(2) + '\n';
+}
+
 std::vector<std::string> files_in_summary(const std::string& text) {
   const auto json = nlohmann::json::parse(text, nullptr, false);
   std::vector<std::string> names;

@@ -25,6 +25,8 @@ struct Summary {
 
 /// summary.json.
 std::string summary_json(const Summary& summary);
+/// The summary.json of a folder whose `files` are being replaced.
+std::string incomplete_summary(const std::vector<std::string>& files);
 /// The results that the text of a summary.json lists; none if it is not one of ours.
 std::vector<std::string> files_in_summary(const std::string& text);
 

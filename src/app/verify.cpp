@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <map>
 
 #include "app/conform.hpp"
+#include "app/forecast_files.hpp"
 #include "app/foreign_files.hpp"
 #include "app/inputs.hpp"
 #include "app/lead_steps.hpp"
@@ -13,7 +15,9 @@
 #include "app/summary.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/output/forecast_reader.hpp"
+#include "io/download.hpp"
+#include "io/opendap.hpp"
+#include "io/output/checksum.hpp"
 #include "io/output/run_folder.hpp"
 #include "report/report.hpp"
 #include "study/study.hpp"
@@ -23,11 +27,12 @@ namespace eofcast::app {
 namespace {
 
 /// How to read the observations: as the forecast's own run did, if it says, and else over the forecast's area.
-Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& file) {
+Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& file,
+                        const std::vector<std::string>& observations, const std::string& shown_as) {
   const io::ForecastLayout& layout = file.layout();
   Recipe recipe;
   if (!file.attribute("eofcast_version").empty() && !file.attribute("recipe").empty()) {
-    const Recipe own = recipe_of(parse_document(file.attribute("recipe"), request.forecast), "/");
+    const Recipe own = recipe_of(parse_document(file.attribute("recipe"), shown_as), "/");
     recipe = {.simulated = own.simulated, .target = own.target, .indices = own.indices, .settings = own.settings};
     recipe.target.source.until.clear();
     // Without the mask, land would count as places that were not forecast.
@@ -38,11 +43,20 @@ Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& 
   }
   if (layout.season) recipe.target.season = describe(*layout.season);
   recipe.target.statistic = layout.statistic == Statistic::sum ? "sum" : "mean";
-  recipe.target.source.files.clear();
-  for (const std::string& path : request.data) recipe.target.source.files.push_back(anchored(path));
+  recipe.target.source.files = observations;
 
-  Section document = parse_document(recipe_text(recipe), request.forecast);
-  for (const std::string& assignment : request.overrides) apply_override(assignment, document);
+  Section document = parse_document(recipe_text(recipe), shown_as);
+  for (const std::string& assignment : request.overrides) {
+    const std::string key = assignment.substr(0, assignment.find('='));
+    const bool relabels = layout.season && (key == "target.season" || key == "target.statistic");
+    if (relabels || !(key.starts_with("target.") || key.starts_with("verify.") || key.starts_with("index.") ||
+                      key == "title" || key == "simulated"))
+      throw UsageError(
+          "--set {}: that is settled by the forecasts; verify takes the reading keys of target, "
+          "verify.tolerance and index boxes",
+          key);
+    apply_override(assignment, document);
+  }
   return recipe_of(document, ".");
 }
 
@@ -53,36 +67,38 @@ std::optional<size_t> row_at(const TimeAxis& time, Instant instant) {
   return row < time.size() && time.periods[row].start <= instant ? std::optional(row) : std::nullopt;
 }
 
-/// A forecast file and its observations, on common locations and times.
+/// Forecast files and their observations, on common locations and times.
 class Pairing {
  public:
-  Pairing(const VerifyRequest& request, Monitor& monitor)
-      : parties_{request.data.front(), request.forecast},
-        file_(request.forecast, request.variable),
-        recipe_(observing_recipe(request, file_)),
-        trust_values_(request.trust_values) {
-    parties_.found = without_secrets(parties_.found);
+  Pairing(const VerifyRequest& request, const VerifyFiles& given, Monitor& monitor)
+      : forecasts_(given.forecasts, request.variable),
+        parties_{given.observations.at(0), io::public_url(request.forecast)},
+        recipe_(observing_recipe(request, forecasts_.open(0), given.observations, parties_.wanted)),
+        trust_values_(request.trust_values),
+        climatology_named_(!request.climatology.empty()) {
+    if (given.forecasts.size() > 1)
+      parties_.wanted =
+          fmt::format("{} and {}", given.forecasts.front(), counted(given.forecasts.size() - 1, "other file"));
     const Recipe local = with_local_files(recipe_, monitor);
     files_ = input_files(local);
-    files_.push_back(request.forecast);
     task_.target = input_of(recipe_.target, 0, read_observations(local.target.source, monitor));
     Series& series = task_.target.series;
-    conform_calendar(series.time, file_.layout().calendar, parties_);
+    conform_calendar(series.time, forecasts_.layout().calendar, parties_);
     keep_common_locations(series);
     if (task_.seasonal()) seasons_ = seasons_of(task_.target);
-    conform_units(seasons_ ? *seasons_ : series, file_.layout().variable.units, parties_);
+    conform_units(seasons_ ? *seasons_ : series, forecasts_.layout().variable.units, parties_);
     task_.indices = index_regions(recipe_.indices, series);
-    leads_ = LeadSteps::of(file_, observed().time, task_.seasonal(), parties_.wanted);
-    find_issues();
+    find_issues(monitor);
     const size_t first = issues_.front().first_row;
-    const size_t end = std::min(issues_.back().first_row + leads_.furthest_step, observed().time.size());
-    period_ = ReferencePeriod::of(observed().time, first, end, request.climatology);
-    if (!trust_values_)
-      check_observations({observed().time.periods[first].start, observed().time.periods[end - 1].end});
+    const size_t end = std::min(issues_.back().first_row + furthest_step_, observed().time.size());
+    if (climatology_named_ || with_references_ < leads_.size())
+      period_ = ReferencePeriod::of(observed().time, first, end, request.climatology);
+    check_observations({observed().time.periods[first].start, observed().time.periods[end - 1].end}, monitor);
+    files_.insert(files_.end(), given.forecasts.begin(), given.forecasts.end());
   }
 
   Verification score(Monitor& monitor) const {
-    const auto references = fit_references(observed(), period_.first, period_.end);
+    const auto fitted = period_ ? fit_references(observed(), period_->first, period_->end) : nullptr;
     const size_t every =
         issues_.size() > 1 ? (issues_.back().first_row - issues_.front().first_row) / (issues_.size() - 1) : 1;
     Scorer scorer({.model = "forecast",
@@ -90,7 +106,7 @@ class Pairing {
                    .space = observed().space,
                    .indices = task_.indices,
                    .calendar = observed().time.calendar,
-                   .leads = leads_.furthest_step,
+                   .leads = furthest_step_,
                    .every = std::max<size_t>(every, 1),
                    .seasonal = task_.seasonal(),
                    .settings = recipe_.settings.verify});
@@ -98,10 +114,12 @@ class Pairing {
     Agreement agreement;
     for (const Issue& issue : issues_) {
       monitor.check();
-      const Forecast forecast = aligned(issue);
+      Forecast forecast = aligned(issue);
+      if (fitted && (climatology_named_ || forecast.reference.climatology.empty()))
+        forecast.reference = fitted(forecast);
       const Matrix<float> truth = outcome(issue);
       agreement.add(forecast.field.mean.flat(), truth.flat());
-      scorer.add({forecast, references(forecast), truth});
+      scorer.add({forecast, forecast.reference, truth});
       monitor.advance(1);
     }
     if (!trust_values_) agreement.check(observed(), parties_);
@@ -113,12 +131,18 @@ class Pairing {
 
   std::vector<std::string> notes() const {
     std::vector<std::string> all = observed().notes;
-    if (const size_t skipped = file_.inits().size() - issues_.size())
-      all.push_back(fmt::format("Left out {} outside the observations.", counted(skipped, "forecast")));
-    if (leads_.from_zero)
-      all.push_back(fmt::format("The file's lead {} is scored as lead 1, with persistence from the step before it.",
-                                file_.leads()[leads_.nearest]));
-    all.push_back(period_.note);
+    all.insert(all.end(), checking_notes_.begin(), checking_notes_.end());
+    if (outside_ > 0)
+      all.push_back(fmt::format("Left out {} outside the observations.", counted(outside_, "forecast")));
+    if (repeated_ > 0)
+      all.push_back(fmt::format("Left out {} that a later file issues again.", counted(repeated_, "forecast")));
+    if (std::ranges::any_of(leads_, &LeadSteps::from_zero))
+      all.emplace_back(
+          "The lead that holds init, such as lead 0, is scored as lead 1, with persistence from the step before it.");
+    if (with_references_ > 0 && !climatology_named_)
+      all.push_back(fmt::format("Climatology, persistence and terciles are those that were issued{}.",
+                                period_ ? ", where a file holds them" : ""));
+    if (period_) all.push_back(period_->note);
     return all;
   }
 
@@ -157,15 +181,15 @@ class Pairing {
 
  private:
   struct Issue {
-    size_t position;
+    size_t file, position;
     /// The row of the observations that lead 1 is for.
     size_t first_row;
   };
 
   /// Of several variables, the one with the forecast's name.
   Series read_observations(io::Source source, Monitor& monitor) const {
-    if (source.variable.empty() && file_.layout().space.is_grid()) {
-      source.variable = {file_.layout().variable.name};
+    if (source.variable.empty() && forecasts_.layout().space.is_grid()) {
+      source.variable = {forecasts_.layout().variable.name};
       try {
         return io::read_series(source, {}, monitor);
       } catch (const Error&) {
@@ -177,7 +201,7 @@ class Pairing {
   }
 
   void keep_common_locations(Series& series) {
-    Space space = file_.layout().space;
+    Space space = forecasts_.layout().space;
     if (space.size() == 1 && series.space.size() == 1 && !space.is_grid() && space.names.front().empty())
       space = series.space;
     const std::vector<size_t> matches = match_locations(space, series.space, parties_);
@@ -194,59 +218,99 @@ class Pairing {
     series.space = series.space.subset(locations);
   }
 
-  /// The later observations are judged by the earlier ones, as a model judges new data.
-  void check_observations(Period verified) const {
+  /// The later observations are judged by the earlier ones, as a model judges new data. The run has accepted its own.
+  void check_observations(Period verified, Monitor& monitor) {
+    const std::string read_by_run = forecasts_.open(0).attribute("input_checksums");
+    const auto is_known = [&](const std::string& path) {
+      return !io::is_opendap(path) && read_by_run.find(io::file_checksum(path, monitor)) != std::string::npos;
+    };
+    if (!read_by_run.empty() && std::ranges::all_of(files_, is_known)) return;
     const Series& series = task_.target.series;
     const size_t first = std::max(series.time.rows_known_at(verified.start), series.time.size() / 2);
     const size_t end = series.time.rows_known_at(verified.end);
-    if (first > 0 && first < end) Habits::of(Past(series, first)).check_steps(series, first, end, parties_.found);
+    if (first > 0 && first < end)
+      checking_notes_ =
+          PlausibleValues::of(Past(series, first)).check_rows(series, {parties_.found, trust_values_}, first, end);
   }
 
-  void find_issues() {
+  std::vector<Issue> issues_in(const io::ForecastReader& file, const LeadSteps& leads, size_t number) const {
     const TimeAxis& time = observed().time;
-    if (task_.seasonal() && file_.valid_times(0).empty())
-      throw DataError("{}: a seasonal forecast needs valid_time(init, lead)", parties_.wanted);
-    for (size_t position = 0; position < file_.inits().size(); ++position) {
-      const std::vector<Instant> valid = file_.valid_times(position);
-      const auto row = row_at(time, valid.empty() ? file_.inits()[position] : valid[leads_.nearest]);
+    if (task_.seasonal() && file.valid_times(0).empty())
+      throw DataError("{}: a seasonal forecast needs valid_time(init, lead)", forecasts_.paths()[number]);
+    std::vector<Issue> issues;
+    for (size_t position = 0; position < file.inits().size(); ++position) {
+      const std::vector<Instant> valid = file.valid_times(position);
+      const auto row = row_at(time, valid.empty() ? file.inits()[position] : valid[leads.nearest]);
       // The step that this row is, where 1 follows the last observation.
-      const size_t nearest = leads_.steps[leads_.nearest], step = valid.empty() && !leads_.from_zero ? 0 : nearest;
+      const size_t nearest = leads.steps[leads.nearest], step = valid.empty() && !leads.from_zero ? 0 : nearest;
       if (row && *row + 1 >= step && *row + nearest - step < time.size())
-        issues_.push_back({position, *row + 1 - step});
+        issues.push_back({number, position, *row + 1 - step});
     }
+    return issues;
+  }
+
+  /// A nightly job on monthly data issues each forecast many times, and it counts once.
+  void find_issues(Monitor& monitor) {
+    const TimeAxis& time = observed().time;
+    std::map<Instant, Issue> by_init;
+    Instant earliest = std::numeric_limits<Instant>::max();
+    for (const std::string& path : forecasts_.paths()) {
+      monitor.check();
+      const io::ForecastReader& file = forecasts_.open(leads_.size());
+      leads_.push_back(LeadSteps::of(file, time, task_.seasonal(), path));
+      furthest_step_ = std::max(furthest_step_, leads_.back().furthest_step);
+      with_references_ += file.reference(0).climatology.empty() ? 0 : 1;
+      earliest = std::min(earliest, std::ranges::min(file.inits()));
+      const std::vector<Issue> issues = issues_in(file, leads_.back(), leads_.size() - 1);
+      outside_ += file.inits().size() - issues.size();
+      for (const Issue& issue : issues) {
+        const auto [entry, is_new] = by_init.emplace(file.inits()[issue.position], issue);
+        if (leads_[entry->second.file].steps != leads_.back().steps)
+          throw DataError("{} and {} both issue a forecast at {}, with other leads; join them, or verify them apart",
+                          forecasts_.paths()[entry->second.file], path, format_instant(entry->first, time.calendar));
+        repeated_ += is_new ? 0 : 1;
+        entry->second = issue;
+      }
+    }
+    for (const auto& [init, issue] : by_init) issues_.push_back(issue);
     if (issues_.empty())
       throw DataError(
           "{}: the observations, from {} to {}, do not cover any forecast of {}, the first of which was issued "
           "at {}",
           parties_.found, time.label(0), time.label(time.size() - 1), parties_.wanted,
-          format_instant(std::ranges::min(file_.inits()), time.calendar));
+          format_instant(earliest, time.calendar));
     std::ranges::stable_sort(issues_, {}, &Issue::first_row);
   }
 
   /// With a row for every step up to the last lead.
-  Matrix<float> by_step(const Matrix<float>& by_lead) const {
+  Matrix<float> by_step(const Matrix<float>& by_lead, const LeadSteps& leads) const {
     if (by_lead.empty()) return {};
-    Matrix<float> result(leads_.furthest_step, by_lead.columns(), missing_value);
-    for (size_t lead = 0; lead < leads_.steps.size(); ++lead)
-      std::ranges::copy(by_lead.row(lead), result.row(leads_.steps[lead] - 1).begin());
+    Matrix<float> result(furthest_step_, by_lead.columns(), missing_value);
+    for (size_t lead = 0; lead < leads.steps.size(); ++lead)
+      std::ranges::copy(by_lead.row(lead), result.row(leads.steps[lead] - 1).begin());
     return result;
   }
 
   Forecast aligned(const Issue& issue) const {
-    Forecast forecast = file_.read(issue.position);
-    for (Matrix<float>* field : {&forecast.field.mean, &forecast.field.lower, &forecast.field.upper})
-      *field = by_step(pick_columns(*field, columns_));
+    const io::ForecastReader& file = forecasts_.open(issue.file);
+    const LeadSteps& leads = leads_[issue.file];
+    Forecast forecast = file.read(issue.position);
+    Reference& reference = forecast.reference;
+    for (Matrix<float>* field :
+         {&forecast.field.mean, &forecast.field.lower, &forecast.field.upper, &reference.climatology,
+          &reference.persistence, &reference.lower_tercile, &reference.upper_tercile})
+      *field = by_step(pick_columns(*field, columns_), leads);
     for (auto* layers : {&forecast.terciles, &forecast.quantiles, &forecast.members})
-      for (Matrix<float>& layer : *layers) layer = by_step(pick_columns(layer, columns_));
-    const bool same_boxes = std::ranges::equal(file_.layout().regions, task_.indices, {}, {}, &Region::name);
+      for (Matrix<float>& layer : *layers) layer = by_step(pick_columns(layer, columns_), leads);
+    const bool same_boxes = std::ranges::equal(file.layout().regions, task_.indices, {}, {}, &Region::name);
     for (Matrix<float>* index : {&forecast.indices.mean, &forecast.indices.lower, &forecast.indices.upper})
-      *index = same_boxes ? by_step(*index) : Matrix<float>();
+      *index = same_boxes ? by_step(*index, leads) : Matrix<float>();
 
     const TimeAxis& time = observed().time;
     if (!task_.seasonal())
       forecast.init = issue.first_row > 0 ? time.stamps[issue.first_row - 1] : time.periods.front().start - 1;
     forecast.valid_time.clear();
-    for (size_t row = issue.first_row; row < issue.first_row + leads_.furthest_step; ++row)
+    for (size_t row = issue.first_row; row < issue.first_row + furthest_step_; ++row)
       forecast.valid_time.push_back(row < time.size() ? time.stamps[row]
                                                       : time.stamp_after(time.size() - 1, row + 1 - time.size()));
     return forecast;
@@ -255,32 +319,36 @@ class Pairing {
   /// Blank at the steps for which the file has no lead.
   Matrix<float> outcome(const Issue& issue) const {
     const Matrix<float>& values = observed().values;
-    Matrix<float> result(leads_.furthest_step, values.columns(), missing_value);
-    for (const size_t step : leads_.steps)
+    Matrix<float> result(furthest_step_, values.columns(), missing_value);
+    for (const size_t step : leads_[issue.file].steps)
       if (const size_t row = issue.first_row + step - 1; row < values.rows())
         std::ranges::copy(values.row(row), result.row(step - 1).begin());
     return result;
   }
 
+  ForecastFiles forecasts_;
   Parties parties_;
-  io::ForecastReader file_;
   Recipe recipe_;
-  bool trust_values_;
-  std::vector<std::string> files_;
+  bool trust_values_, climatology_named_;
+  std::vector<std::string> files_, checking_notes_;
   Task task_;
   std::optional<Series> seasons_;
   /// The file's column for each location of the observations.
   std::vector<size_t> columns_;
-  LeadSteps leads_;
-  ReferencePeriod period_;
+  /// Of each file.
+  std::vector<LeadSteps> leads_;
+  size_t furthest_step_ = 0;
+  /// The files that hold their references, and the forecasts that are not scored.
+  size_t with_references_ = 0, outside_ = 0, repeated_ = 0;
+  /// Absent if no reference need be fitted.
+  std::optional<ReferencePeriod> period_;
   std::vector<Issue> issues_;
 };
 
 }  // namespace
 
 std::string verify(const VerifyRequest& request, Monitor& monitor) {
-  if (request.data.empty()) throw UsageError("verify needs the observations");
-  const Pairing pairing(request, monitor);
+  const Pairing pairing(request, VerifyFiles::of(request.forecast, request.data, monitor), monitor);
   for (const std::string& note : pairing.notes()) monitor.say(note);
   const Verification verification = pairing.score(monitor);
   if (!request.out.empty()) pairing.write(request.out, verification, monitor);

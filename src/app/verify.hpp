@@ -8,9 +8,9 @@
 namespace eofcast::app {
 
 struct VerifyRequest {
-  /// Any file in the layout of hindcast.nc.
+  /// A path, glob or URL of files in the layout of hindcast.nc.
   std::string forecast;
-  /// The observations.
+  /// The observations, and any further forecast files.
   std::vector<std::string> data;
   /// A folder for scores.csv, summary.json and report.html; empty for none.
   std::string out = {};
@@ -18,7 +18,8 @@ struct VerifyRequest {
   std::string variable = {};
   /// As `--set`.
   std::vector<std::string> overrides = {};
-  /// The period that climatology is fitted to, as "1991/2020"; empty to have it chosen.
+  /// The period that climatology is fitted to, as "1991/2020"; empty for the one that was issued with the forecasts
+  /// or else to have it chosen.
   std::string climatology = {};
   /// Skip the checks that the observations are plausible, and agree with the forecasts in level and scale.
   bool trust_values = false;

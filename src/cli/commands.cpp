@@ -17,6 +17,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "io/download.hpp"
 #include "io/inspect.hpp"
 
 namespace eofcast::cli {
@@ -78,6 +79,7 @@ void define(CLI::App& program, Arguments& given) {
   CLI::App* run = add_command(program, given, "run", "Fit, hindcast, verify, forecast and report");
   run->add_option("input", given.paths, "A recipe (.toml), or data files")->required();
   add_run_options(run, given);
+  run->add_flag("--trust-values", given.trust_values, "Accept newest values far from the rest of the record");
   add_run_options(add_command(program, given, "demo", "Run on a simulated ocean; needs no download"), given);
 
   CLI::App* forecast = add_command(program, given, "forecast", "Forecast from a stored model, with no training");
@@ -89,9 +91,9 @@ void define(CLI::App& program, Arguments& given) {
   add_model_options(add_command(program, given, "update", "Continue training a stored model on newer data"), given,
                     "The model file to write; it may be the one read");
 
-  CLI::App* verify = add_command(program, given, "verify", "Score a forecast file against observations");
+  CLI::App* verify = add_command(program, given, "verify", "Score forecast files against observations");
   verify->add_option("forecast", given.subject, "A file with the dimensions init and lead")->required();
-  verify->add_option("data", given.paths, "The observations")->required();
+  verify->add_option("data", given.paths, "Any further forecast files, and the observations")->required();
   verify->add_option("--variable", given.variable, "The forecast's variable, if the file does not name it");
   verify->add_option("--climatology", given.climatology, "The period to fit climatology to, such as 1991/2020");
   verify->add_flag("--trust-values", given.trust_values, "Accept observations far from the forecasts or from normal");
@@ -118,11 +120,16 @@ std::string run(const std::string& command, Arguments given, app::Team* team, Mo
     return {};
   }
   const std::string& first = given.paths.front();
-  std::string name = std::filesystem::path(first).stem();
+  std::string name = std::filesystem::path(io::public_url(first)).stem();
   std::erase_if(name, [](char c) { return c == '*' || c == '?'; });
   const std::string out =
       given.out.empty() ? "out/" + (name.empty() || name.starts_with('.') ? "run" : name) : given.out;
-  return app::run(recipe, {.out = out, .recipe_path = app::is_recipe_path(first) ? first : "", .team = team}, monitor);
+  return app::run(recipe,
+                  {.out = out,
+                   .recipe_path = app::is_recipe_path(first) ? first : "",
+                   .team = team,
+                   .trust_values = given.trust_values},
+                  monitor);
 }
 
 std::string check(const Arguments& given) {

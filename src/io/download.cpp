@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,10 +12,11 @@
 #include <fstream>
 
 #include "core/error.hpp"
-#include "core/random.hpp"
 #include "io/file_kind.hpp"
 #include "io/http.hpp"
 #include "io/netcdf_file.hpp"
+#include "io/output/checksum.hpp"
+#include "io/output/files.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
@@ -27,56 +29,18 @@ namespace fs = std::filesystem;
               path.string(), cause == ENOSPC ? "the disk is full" : std::generic_category().message(cause));
 }
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  int number() const { return number_; }
-
- private:
-  int number_;
-};
-
-/// A file that has no name until it is whole, so that not even a kill leaves a part of it. NFS cannot do that; there
-/// it has a hidden name from the start, which the next attempt reuses.
-class Arrival {
- public:
-  explicit Arrival(const fs::path& folder) : path_(folder / ".arriving"), file_(create(folder)) {
-    if (file_.number() < 0) fail_on_disk(folder, errno);
-  }
-  Arrival(const Arrival&) = delete;
-  Arrival& operator=(const Arrival&) = delete;
-  ~Arrival() { unlink(path_.c_str()); }
-
-  int descriptor() const { return file_.number(); }
-
-  const fs::path& finish() const {
-    const std::string self = fmt::format("/proc/self/fd/{}", descriptor());
-    if (fsync(descriptor()) != 0 ||
-        (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path_.c_str(), AT_SYMLINK_FOLLOW) != 0 && !fs::exists(path_)))
-      fail_on_disk(path_, errno);
-    return path_;
-  }
-
- private:
-  int create(const fs::path& folder) const {
-    unlink(path_.c_str());
-    const int unnamed = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-    return unnamed >= 0 ? unnamed : open(path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
-  }
-
-  fs::path path_;
-  Descriptor file_;
-};
-
 fs::path cache_folder() {
   if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache == '/') return fs::path(cache) / "eofcast";
   if (const char* home = std::getenv("HOME"); home && *home) return fs::path(home) / ".cache" / "eofcast";
   throw Error("there is no folder for downloads; set XDG_CACHE_HOME or HOME");
+}
+
+/// Outputs name the copy, so its folder owes nothing to the password, and gives nothing of the query away.
+std::string folder_name(const std::string& url) {
+  const std::string named = public_url(url) + url.substr(std::min(url.find('?'), url.size()));
+  Checksum checksum;
+  checksum.add(std::as_bytes(std::span(named)));
+  return checksum.finish().substr(0, 16);
 }
 
 std::string file_name(const std::string& shown_url) {
@@ -86,13 +50,20 @@ std::string file_name(const std::string& shown_url) {
   return name.empty() || name.front() == '.' ? "data" + name : name;
 }
 
-/// What the server said of the cached copy; nothing if the copy is not as it arrived.
+/// Tells a file from one that has replaced it. Empty if there is none.
+std::string identity(const fs::path& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) return {};
+  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
+/// What the server said of the cached copy; nothing if it said that of another, as when two runs fetched at once.
 Response remembered(const fs::path& record, const fs::path& copy) {
   Response response;
+  std::string arrived;
   std::ifstream file(record);
-  std::getline(std::getline(std::getline(file, response.tag), response.modified), response.length);
-  std::error_code error;
-  return std::to_string(fs::file_size(copy, error)) == response.length ? response : Response{};
+  for (std::string* line : {&response.tag, &response.modified, &response.length, &arrived}) std::getline(file, *line);
+  return !arrived.empty() && arrived == identity(copy) ? response : Response{};
 }
 
 /// Equal dates, not If-Modified-Since, since a file may be replaced by one with an older date.
@@ -120,43 +91,60 @@ bool is_url(const std::string& text) {
          std::ranges::all_of(text.substr(0, end), [](char c) { return is_letter(c) || is_digit(c); });
 }
 
-std::string public_url(const std::string& url) {
-  const size_t host = url.find("://") + 3, at = url.substr(0, url.find('/', host)).rfind('@');
-  const std::string plain = at == url.npos ? url : url.substr(0, host) + url.substr(at + 1);
-  return plain.substr(0, plain.find_first_of("?#"));
+std::string public_url(const std::string& address, std::string_view mark) {
+  if (!is_url(address)) return address;
+  const size_t start = address.find("://") + 3;
+  std::string_view rest = std::string_view(address).substr(start);
+  const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
+  size_t at = authority.rfind('@');
+  // A password with a raw / ? or # cuts the host short, and leaves it a port that is no number.
+  const std::string_view host = authority.substr(at + 1), port = host.substr(std::min(host.rfind(':'), host.size()));
+  if (!host.ends_with(']') && port.find_first_not_of(":0123456789") != port.npos) at = rest.rfind('@');
+  rest.remove_prefix(at + 1);
+  const bool marked = !mark.empty();
+  return fmt::format("{}{}{}{}", address.substr(0, start), marked && at != rest.npos ? fmt::format("{}@", mark) : "",
+                     rest.substr(0, rest.find_first_of("?#")),
+                     marked && rest.find('?') != rest.npos ? fmt::format("?{}", mark) : "");
 }
 
 std::string fetch(const std::string& url, Monitor& monitor) {
   const std::string shown_url = public_url(url), name = file_name(shown_url);
   if (!is_one_of(lower_case(url.substr(0, url.find(':'))), {"https", "http"}))
     throw UsageError("{}: expected an HTTPS address; download the file and give its path", shown_url);
-  const fs::path folder = cache_folder() / fmt::format("{:016x}", Random(0).fork(url).bits());
+  const fs::path folder = cache_folder() / folder_name(url);
   const fs::path copy = folder / name, record = folder / ".version";
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail_on_disk(folder, error.value());
   const Descriptor turn(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  while (flock(turn.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {  // another run is fetching it
+  // Waiting for another run only saves a download. Where there are no locks, each fetches a draft of its own.
+  while (flock(turn.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     monitor.check();
     usleep(100'000);
   }
 
   const Response known = remembered(record, copy);
   if (unchanged_by_date(url, known, monitor)) return copy;
-  const Arrival arrival(folder);
-  const Response response = transfer({url, arrival.descriptor(), known.tag, name}, monitor);
+  Replacement arrival(copy);
+  const std::string& draft = arrival.draft().path;
+  const Descriptor file(open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));
+  if (file.get() < 0) fail_on_disk(folder, errno);
+  const Response response = transfer({url, file.get(), known.tag, name}, monitor);
   if (response.write_error != 0) fail_on_disk(copy, response.write_error);
   if (response.status == 304 && !known.tag.empty()) return copy;
   if (!response.failure.empty() || response.status != 200)
-    throw DataError("{}: cannot download the file ({}){}", shown_url,
-                    response.failure.empty() ? fmt::format("status {}", response.status) : response.failure,
-                    known.length.empty() ? "" : "; an earlier copy, which may be out of date, is " + copy.string());
-  const fs::path& whole = arrival.finish();
-  check_content(whole, shown_url);
-  fs::remove(record, error);
-  fs::rename(whole, copy, error);
-  if (error) fail_on_disk(copy, error.value());
-  std::ofstream(record) << response.tag << '\n' << response.modified << '\n' << fs::file_size(copy) << '\n';
+    throw DataError(
+        "{}: cannot download the file ({}){}{}", shown_url,
+        response.failure.empty() ? fmt::format("status {}", response.status) : response.failure,
+        response.status == 401 || response.status == 403 ? "; if it needs a login, put that in ~/.netrc" : "",
+        fs::exists(copy, error) ? "; an earlier copy, which may be out of date, is " + copy.string() : "");
+  flush_to_disk(arrival.draft());
+  check_content(draft, shown_url);
+  Replacement version(record);
+  write_text(version.draft(),
+             fmt::format("{}\n{}\n{}\n{}\n", response.tag, response.modified, response.length, identity(draft)));
+  arrival.commit();
+  version.commit();
   return copy;
 }
 

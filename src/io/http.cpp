@@ -16,12 +16,18 @@
 namespace eofcast::io {
 namespace {
 
+/// A busy server is asked again after 1, 2, 4 and 8 seconds, or when it says, unless a scheduler had better wait.
+constexpr int most_retries = 4;
+constexpr curl_off_t longest_wait_seconds = 300;
+
 struct Transfer {
   const Request& request;
   Monitor& monitor;
   CURL* handle;
   Response response = {};
   bool announced = false;
+  /// Bytes as they are sent, which may be compressed.
+  curl_off_t received = 0;
 };
 
 size_t on_body(char* bytes, size_t /*one*/, size_t count, void* context) {
@@ -39,7 +45,9 @@ size_t on_body(char* bytes, size_t /*one*/, size_t count, void* context) {
     }
     done += static_cast<size_t>(written);
   }
-  transfer.monitor.advance(static_cast<double>(count));
+  curl_off_t received = 0;
+  curl_easy_getinfo(transfer.handle, CURLINFO_SIZE_DOWNLOAD_T, &received);
+  transfer.monitor.advance(static_cast<double>(received - std::exchange(transfer.received, received)));
   return count;
 }
 
@@ -59,6 +67,30 @@ int on_progress(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
   return static_cast<Transfer*>(context)->monitor.cancelled() ? 1 : 0;
 }
 
+/// A login leaves a cookie, which serves the later files of a run. It is never written down.
+CURLSH* cookie_jar() {
+  thread_local const std::unique_ptr<CURLSH, decltype(&curl_share_cleanup)> jar = [] {
+    CURLSH* share = curl_share_init();
+    curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+    return decltype(jar)(share, curl_share_cleanup);
+  }();
+  return jar.get();
+}
+
+/// Returns false, at once, if the answer stands.
+bool wait_to_retry(CURL* handle, long status, int retries, Monitor& monitor) {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &seconds);
+  if ((status != 429 && status != 503) || retries == most_retries || seconds > longest_wait_seconds) return false;
+  if (seconds <= 0) seconds = 1 << retries;
+  monitor.say(fmt::format("The server is busy (status {}); asking again in {} s", status, seconds));
+  for (curl_off_t tenth = 0; tenth < 10 * seconds; ++tenth) {
+    monitor.check();
+    usleep(100'000);
+  }
+  return true;
+}
+
 void set_policy(CURL* handle, const std::string& url) {
   const char* protocols = lower_case(url).starts_with("https") ? "https" : "http,https";
   curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
@@ -69,6 +101,12 @@ void set_policy(CURL* handle, const std::string& url) {
   curl_easy_setopt(handle, CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "eofcast");
+  curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(handle, CURLOPT_COOKIEFILE, "");
+  curl_easy_setopt(handle, CURLOPT_SHARE, cookie_jar());
+  curl_easy_setopt(handle, CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
+  if (const char* logins = std::getenv("NETRC"); logins && *logins)
+    curl_easy_setopt(handle, CURLOPT_NETRC_FILE, logins);
   // A nightly job must end even if the server hangs.
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 100L);
@@ -83,6 +121,7 @@ void set_policy(CURL* handle, const std::string& url) {
 
 Response transfer(const Request& request, Monitor& monitor) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  std::array<char, CURL_ERROR_SIZE> detail{};
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(started == CURLE_OK ? curl_easy_init() : nullptr,
                                                                   curl_easy_cleanup);
   CURL* handle = owner.get();
@@ -92,7 +131,6 @@ Response transfer(const Request& request, Monitor& monitor) {
                                  : curl_slist_append(nullptr, ("If-None-Match: " + request.unless_tag).c_str()),
       curl_slist_free_all);
   Transfer state{request, monitor, handle};
-  std::array<char, CURL_ERROR_SIZE> detail{};
   set_policy(handle, request.url);
   curl_easy_setopt(handle, CURLOPT_NOBODY, request.descriptor < 0 ? 1L : 0L);
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
@@ -105,10 +143,13 @@ Response transfer(const Request& request, Monitor& monitor) {
   curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &state);
   curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
 
-  const CURLcode result = curl_easy_perform(handle);
-  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
-  if (result == CURLE_ABORTED_BY_CALLBACK) throw Cancelled();
-  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &state.response.status);
+  CURLcode result = CURLE_OK;
+  int retries = 0;
+  do {
+    result = curl_easy_perform(handle);
+    if (result == CURLE_ABORTED_BY_CALLBACK) throw Cancelled();
+    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &state.response.status);
+  } while (wait_to_retry(handle, state.response.status, retries++, monitor));
   if (result != CURLE_OK) state.response.failure = detail[0] ? detail.data() : curl_easy_strerror(result);
   return state.response;
 }

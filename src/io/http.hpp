@@ -25,7 +25,8 @@ struct Response {
   int write_error = 0;
 };
 
-/// Follows redirects, but never from HTTPS to plain HTTP. Throws only `Cancelled`.
+/// Follows redirects, but never from HTTPS to plain HTTP, with cookies and the logins of `.netrc`. Asks a busy server
+/// again. Throws only `Cancelled`.
 Response transfer(const Request& request, Monitor& monitor);
 
 }  // namespace eofcast::io

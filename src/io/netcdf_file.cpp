@@ -1,10 +1,13 @@
 #include "io/netcdf_file.hpp"
 
 #include <H5Epublic.h>
+#include <fcntl.h>
 #include <netcdf.h>
+#include <sys/file.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
@@ -14,6 +17,7 @@
 #include "io/limits.hpp"
 #include "io/netcdf/classic_size.hpp"
 #include "io/opendap.hpp"
+#include "io/output/files.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -22,6 +26,16 @@ std::recursive_mutex library_mutex;
 
 /// The library treats a path that looks like a URL as a server to contact.
 std::string local_path(const std::string& path) { return std::filesystem::absolute(path).string(); }
+
+/// HDF5 fails where a file system has no locks. Our own files are drafts until they are whole, and need none.
+[[maybe_unused]] const int locking_is_off = setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+
+/// Other programs' HDF5 holds a lock on a file while it writes.
+void refuse_if_being_written(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw DataError("{}: another program is writing the file; wait until it has finished", path);
+}
 
 std::string up_to_nul(const std::string& text) { return text.substr(0, text.find('\0')); }
 
@@ -57,6 +71,7 @@ NetcdfFile::~NetcdfFile() {
 }
 
 NetcdfFile NetcdfFile::open(const std::string& path) {
+  refuse_if_being_written(path);
   const FileKind kind = file_kind(path);
   if (kind == FileKind::opendap) {
     NetcdfFile dataset(path, false);

@@ -139,7 +139,7 @@ TEST(ForecastFile, ReadsBackBitForBitWhateverItsChunks) {
       ASSERT_TRUE(same_bits(reader.read(issue).field.mean, forecast(issue).field.mean)) << issue;
       ASSERT_TRUE(same_bits(reader.read(issue).members.at(1), forecast(issue).members[1])) << issue;
     }
-    EXPECT_FALSE(reader.reference(0));
+    EXPECT_TRUE(reader.reference(0).climatology.empty());
   }
 }
 
@@ -161,13 +161,15 @@ TEST(ForecastFile, HoldsEachMapOfTheReferencesOnce) {
   const Scratch scratch;
   io::ForecastWriter writer({scratch.path("f.nc")}, {{"x"}, Space::of_stations(std::vector<std::string>(places, "s"))});
   for (size_t issue = 0; issue < issues; ++issue)
-    writer.add({.valid_time = std::vector<Instant>(leads), .field = {Matrix<float>(leads, places)}}, reference(issue));
+    writer.add({.valid_time = std::vector<Instant>(leads),
+                .field = {Matrix<float>(leads, places)},
+                .reference = reference(issue)});
   writer.close();
   EXPECT_LT(std::filesystem::file_size(scratch.path("f.nc")), (2 * 12 + 2 * issues + 20) * places * sizeof(float));
 
   const io::ForecastReader reader(scratch.path("f.nc"), "");
   for (size_t issue = 0; issue < issues; ++issue) {
-    const Reference read = reader.reference(issue).value_or(Reference{}), issued = reference(issue);
+    const Reference read = reader.reference(issue), issued = reference(issue);
     ASSERT_TRUE(same_bits(read.climatology, issued.climatology));
     ASSERT_TRUE(same_bits(read.lower_tercile, issued.lower_tercile));
     EXPECT_TRUE(read.upper_tercile.empty());

@@ -182,3 +182,38 @@ def test_verify_scores_another_systems_ensemble(cli, data, sst, tmp_path):
 def test_verify_says_when_nothing_can_be_scored(cli, data, sst_run):
     cli("verify", sst_run / "forecast.nc", data / "sst.nc", status=3, says="do not cover")
     cli("verify", data / "sst.nc", sst_run / "hindcast.nc", status=3, says="init and lead")
+
+
+@pytest.mark.parametrize("setting", ["target.season=Jun-Aug", "target.statistic=mean", "predictor.1.season=Oct"])
+def test_a_stored_model_cannot_be_relabelled(cli, data, rain_run, tmp_path, setting):
+    for command in ("forecast", "update"):
+        cli(command, rain_run / "model.nc", "--out", tmp_path / "f.nc", "--set", setting, status=2, says="--set")
+    cli("verify", rain_run / "hindcast.nc", data / "rain.csv", "--set", setting, status=2, says="--set")
+    cli("forecast", rain_run / "model.nc", "--out", tmp_path / "f.nc", "--set=target.season=MAM")
+
+
+def test_a_season_that_is_over_is_not_issued_again(cli, data, sst, tmp_path):
+    def forecast(sst_until, *words, **expected):
+        sst.sel(time=slice(sst_until)).to_netcdf(tmp_path / "sst.nc")
+        cli("forecast", tmp_path / "model.nc", "--out", tmp_path / "f.nc", *words, **expected)
+
+    shutil.copy(data / "rain.toml", tmp_path)
+    pd.read_csv(data / "rain.csv", index_col=0)[:"2018-12-01"].to_csv(tmp_path / "rain.csv")
+    sst.sel(time=slice("2018-12")).to_netcdf(tmp_path / "sst.nc")
+    assert "is past" not in cli("run", tmp_path / "rain.toml", "--out", tmp_path).stderr
+    forecast("2019-04")
+    forecast("2019-10", status=3, says="from 2019-03-01, is past")
+    forecast("2019-10", "--from=2018-11")
+    cli("run", tmp_path / "rain.toml", "--out", tmp_path, says="is past")
+    forecast("2019-10", says="is past")
+    assert "is past" in cli.open(tmp_path / "f.nc").notes
+
+
+def test_no_output_is_named_for_another_format(cli, data, sst_run, tmp_path):
+    for name in ("today.csv", "today.TIF", "today.zarr", "today.nc.gz"):
+        cli("forecast", sst_run / "model.nc", "--out", tmp_path / name, status=2, says="end the name in .nc")
+    cli("update", sst_run / "model.nc", "--out", tmp_path / "model.pkl", status=2, says="end the name in .nc")
+    cli("run", data / "sst.toml", "--out", tmp_path / "run.nc", status=2, says="a folder")
+    cli("verify", sst_run / "hindcast.nc", data / "sst.nc", "--out", tmp_path / "s.csv", status=2, says="a folder")
+    assert not cli.contents(tmp_path)
+    cli("forecast", sst_run / "model.nc", "--out", tmp_path / "forecast.20240101")

@@ -32,7 +32,7 @@ def test_a_bad_newest_map_is_refused_unless_trusted(cli, sst, sst_run, tmp_path,
 @pytest.mark.parametrize(
     ("newest", "says"),
     [
-        (lambda sst: sst.max("time") + 3, "issued at 2019-12-01"),
+        (lambda sst: sst[-1].where(sst.lon < 240, sst.max("time") + 3), "issued at 2019-12-01"),
         (lambda sst: sst[-1].where(sst.lon < 230), "has values at 29 cells, where 44 are usual"),
         (lambda sst: np.nan, "no value after 2019-11-01"),
     ],
@@ -88,3 +88,97 @@ def test_verify_refuses_implausible_observations(cli, sst, sst_run, tmp_path, sp
     spoil(sst).to_netcdf(tmp_path / "new.nc")
     cli("verify", sst_run / "hindcast.nc", tmp_path / "new.nc", status=3, says="not plausible")
     cli("verify", sst_run / "hindcast.nc", tmp_path / "new.nc", "--trust-values")
+
+
+@pytest.fixture
+def gauges():
+    """Thirty years of monthly temperatures at three stations, whose anomalies last and have a deviation of 0.5."""
+    time = pd.date_range("1990-01", periods=360, freq="MS")
+    noise = pd.DataFrame(np.random.default_rng(4).normal(size=(360, 3)), time, list("abc")).ewm(alpha=0.4).mean()
+    return (noise + 20 + 5 * np.cos(time.month.values / 6 * np.pi)[:, None]).round(2).rename_axis("date")
+
+
+@pytest.fixture
+def on_table(cli, tmp_path):
+    """Runs a command on a table. All but `run` start from the model of the last run."""
+
+    def call(command, table, *words, **expected):
+        table.to_csv(tmp_path / "t.csv")
+        if command == "run":
+            return cli("run", tmp_path / "t.csv", "--out", tmp_path, "--set=model.kind=ridge", *words, **expected)
+        out = "model.nc" if command == "update" else "f.nc"
+        return cli(command, tmp_path / "model.nc", tmp_path / "t.csv", "--out", tmp_path / out, *words, **expected)
+
+    return call
+
+
+def shifted(table, size, since, columns="abc"):
+    table = table.copy()
+    table.loc[since:, list(columns)] += size
+    return table
+
+
+@pytest.mark.parametrize("row", [-1, -5])
+def test_a_run_checks_its_newest_values(gauges, on_table, row):
+    gauges.iloc[row, 0] = 5555
+    on_table("run", gauges, status=3, says="a has 5555")
+    on_table("run", gauges, "--trust-values")
+
+
+def test_a_step_in_the_mean_is_named_and_a_large_one_refused(cli, gauges, on_table, tmp_path):
+    on_table("run", shifted(gauges, 6, "2019-08"), status=3, says="a step of +")
+    on_table("run", gauges[:"2015"])
+    assert "step of" not in on_table("forecast", gauges).stderr
+    on_table("forecast", shifted(gauges, 1.5, "2018-06"), says="a step of +")
+    assert "a step of +" in cli.open(tmp_path / "f.nc").notes
+    on_table("forecast", shifted(gauges, 5, "2019-12"), says="at 2019-12-01")
+    for command in ("forecast", "update"):
+        on_table(command, shifted(gauges, 5, "2018-06"), status=3, says="at 2018-06-01")
+    on_table("forecast", shifted(gauges, -5, "2018-06", "b"), status=3, says="in the mean of b")
+    on_table("forecast", shifted(gauges, 4, "1990"), status=3, says="between the end of the model's record and")
+    on_table("update", shifted(gauges, 5, "2018-06"), "--trust-values", says="a step of +")
+    on_table("forecast", shifted(gauges, 5, "2018-06"))
+
+
+def test_a_slow_warming_and_livelier_weather_are_no_step(gauges, on_table):
+    on_table("run", gauges[:"2004"])
+    on_table("forecast", gauges.add(np.interp(gauges.index.year + gauges.index.month / 12, [2005, 2015], [0, 3]), 0))
+    anomalies = gauges - gauges.groupby(gauges.index.month).transform("mean")
+    on_table("forecast", gauges + anomalies.mul(np.interp(gauges.index.year, [2005, 2012], [0, 2.5]), 0))
+
+
+def test_a_whole_map_that_jumps_is_refused_at_once(cli, sst, sst_run, tmp_path):
+    with_step(sst, sst[-1] + 5).to_netcdf(tmp_path / "new.nc")
+    cli("forecast", sst_run / "model.nc", tmp_path / "new.nc", "--out", tmp_path / "f.nc", status=3, says="a step of +")
+
+
+def test_an_update_with_one_summer_still_knows_the_winter(cli, on_table):
+    days = pd.date_range(end="2019-12-31", periods=1100, name="date")
+    cycle = 15 - 12 * np.cos(2 * np.pi * days.day_of_year.values / 365)
+    table = pd.DataFrame(cycle[:, None] + np.random.default_rng(5).normal(0, 0.5, (1100, 2)), days, list("ab")).round(2)
+    network = cli.settings(model={"kind": "mlp", "epochs": 1, "members": 1}, forecast={"leads": 3})
+    on_table("run", table[:"2019-05"], *network)
+    on_table("update", table["2019-06":"2019-08"])
+    assert "step of" not in on_table("forecast", table).stderr
+    table.iloc[-1, 0] = 60
+    on_table("forecast", table, status=3, says="a has 60")
+
+
+def test_later_files_are_read_as_training_read_its_own(cli, gauges, on_table, tmp_path):
+    """In the record 999 is plainly a code. A recent file would be judged by itself, where it is not."""
+
+    def results(value):
+        recent = record["2008":].copy()
+        recent.iloc[[-30, -1], 0] = value
+        on_table("forecast", recent)
+        scores = cli("verify", tmp_path / "hindcast.nc", tmp_path / "t.csv").stdout
+        return cli.open(tmp_path / "f.nc").value.values.tolist(), scores
+
+    record = 430 + 60 * (gauges - gauges.groupby(gauges.index.month).transform("mean")).round(2)
+    record.iloc[10:200:15] = 999
+    on_table("run", record, says="Treated 999 as missing")
+    assert results(999) == results(np.nan)
+    assert "999" not in (tmp_path / "recipe.toml").read_text().partition("missing")[2].partition("\n")[0]
+    record.index = record.index.strftime("%d/%m/%Y")
+    on_table("run", record)
+    assert 'date_order = "dmy"' in cli.open(tmp_path / "forecast.nc").recipe

@@ -1,6 +1,7 @@
 """`eofcast verify` on hindcasts of the whole record, and on the layouts of other systems."""
 
 import json
+import resource
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def test_a_hindcast_of_the_whole_record_says_where_its_climatology_is_from(sst, 
 
 
 def test_persistence_has_nothing_to_carry_into_the_first_step(sst, rmse):
-    scores = rmse(sst[:1].rename(time="init").expand_dims(lead=[0]), says="lead 0 is scored as lead 1")
+    scores = rmse(sst[:1].rename(time="init").expand_dims(lead=[0]), says="lead 0, is scored as lead 1")
     assert scores.persistence[1] == scores.climatology[1] > 0
 
 
@@ -77,16 +78,54 @@ def test_the_climatology_period_can_be_named(cli, data, sst, rmse, tmp_path):
     cli(*words, "1950/1960", status=3, says="at least 3 steps")
 
 
-def test_a_cross_validated_hindcast_gets_the_runs_score(cli, data, tmp_path):
-    def score(folder, model):
-        return json.loads((folder / "summary.json").read_text())["scores"]["all"][model]["rmse"]
-
-    cli("run", data / "rain.toml", "--out", tmp_path, *cli.settings(hindcast={"leave_out": 3, "train_until": ""}))
-    cli("verify", tmp_path / "hindcast.nc", data / "rain.csv", "--out", tmp_path / "v", says="of the verified period")
-    assert score(tmp_path / "v", "forecast") == pytest.approx(score(tmp_path, "pcr"), 1e-5)
-
-
 def test_inspect_names_a_forecasts_regions_and_members_plainly(cli, sst_run):
     text = cli("inspect", sst_run / "forecast.nc").stdout
     assert "member: 1, 2, 3, 4\n" in text
     assert "00 Niño" not in text
+
+
+def test_any_number_of_forecast_files_score_as_one(cli, data, sst, tmp_path):
+    def few_open_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20))
+
+    forecasts, observed = hindcast(sst), data / "sst.nc"
+    forecasts.to_netcdf(tmp_path / "all.nc")
+    files = [tmp_path / f"night-{issue:02}.nc" for issue in range(forecasts.sizes["init"])]
+    for issue, file in enumerate(files):
+        forecasts.isel(init=[issue]).to_netcdf(file)
+    whole = cli("verify", tmp_path / "all.nc", observed).stdout
+    assert cli("verify", tmp_path / "night-*.nc", observed, preexec_fn=few_open_files).stdout == whole
+    assert cli("verify", *files[20:], observed, *files[:20]).stdout == whole
+    assert cli("verify", tmp_path / "all.nc", files[3], observed, says="1 forecast that a later file").stdout == whole
+    cli("verify", *files[:2], status=2, says="needs the observations")
+    for other, says in [
+        (forecasts.assign_attrs(units="K"), "expected forecasts of"),
+        (forecasts.isel(lon=slice(1, None)), "expected the places"),
+        (forecasts.isel(lead=[0]), "with other leads"),
+    ]:
+        other.to_netcdf(tmp_path / "other.nc")
+        cli("verify", files[0], tmp_path / "other.nc", observed, status=3, says=says)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "observed", "settings"),
+    [
+        ("rain.toml", "rain.csv", {"hindcast": {"refit_every": 1}}),
+        ("rain.toml", "rain.csv", {"hindcast": {"leave_out": 3, "train_until": ""}}),
+        ("sst.toml", "sst.nc", {"hindcast": {"refit_every": 48}, "forecast": {"terciles": "true"}}),
+    ],
+)
+def test_our_own_file_is_judged_against_the_references_that_were_issued(
+    cli, data, tmp_path, recipe, observed, settings
+):
+    def scores(folder):
+        summary = json.loads((folder / "summary.json").read_text())
+        own = summary["scores"]["all"][summary["model"]]
+        return [own[metric] for metric in ("rmse", "acc", "rps", "rpss", "skill_climatology", "skill_persistence")]
+
+    cli("run", data / recipe, "--out", tmp_path, *cli.settings(**settings))
+    words = "verify", tmp_path / "hindcast.nc", data / observed, "--out", tmp_path / "v"
+    cli(*words, says="those that were issued")
+    np.testing.assert_allclose(scores(tmp_path / "v"), scores(tmp_path), atol=1e-5)
+    cli(*words, "--climatology=1980/1989", says="fitted to the observations from 1980")
+    assert scores(tmp_path / "v")[4] != pytest.approx(scores(tmp_path)[4], abs=1e-3)

@@ -81,6 +81,26 @@ def test_verify_takes_datasets(sst, result):
     assert scores["forecast"]["rmse"] == pytest.approx(result.summary["scores"]["all"]["lim"]["rmse"])
 
 
+def test_verify_takes_a_list_and_keeps_the_references_of_a_selection(sst):
+    def scores(verification, model="forecast"):
+        return [verification.summary["scores"]["all"][model][name] for name in ("rmse", "skill_climatology")]
+
+    run = eofcast.run(sst, **{**CHEAP, "hindcast": {"train_until": 1999, "refit_every": 60}})
+    parts = [run.hindcast.isel(init=slice(100, None)), run.hindcast.isel(init=slice(100), lat=slice(None))]
+    assert scores(eofcast.verify(parts, sst)) == pytest.approx(scores(run, "lim"))
+    assert scores(eofcast.verify(run.hindcast.sst, sst)) != pytest.approx(scores(run, "lim"))
+    west = eofcast.verify(run.hindcast.sel(lon=slice(200)), sst.sel(lon=slice(200)))
+    assert any("those that were issued" in note for note in west.summary["notes"])
+
+
+def test_a_run_trusts_wild_values_only_if_told(sst):
+    wild = sst.copy()
+    wild[-1, 2, 2] = 555
+    with pytest.raises(eofcast.DataError, match="not plausible"):
+        eofcast.fit(wild, **CHEAP)
+    assert eofcast.run(wild, trust_values=True, **CHEAP).forecast is not None
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_climpred_accepts_the_hindcasts(sst, result, monkeypatch):
     # climpred would download the table of CF standard names, of which the CF checker has a copy.

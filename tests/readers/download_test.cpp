@@ -139,7 +139,7 @@ TEST_F(Downloads, CachesNoPartialFile) {
 TEST_F(Downloads, NeverFallsBackOnAnOldCopy) {
   server.offer({"2000,1\n"});
   EXPECT_EQ(fetch(), "1");
-  server.offer({.status = "503 Unavailable"});
+  server.offer({.headers = "Retry-After: 3600\r\n", .status = "503 Unavailable"});
   EXPECT_REFUSED(DataError, "503); an earlier copy, which may be out of date", fetch());
 }
 

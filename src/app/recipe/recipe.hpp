@@ -84,11 +84,8 @@ void apply_override(const std::string& assignment, Section& document);
 /// TOML that reads back as the same recipe.
 std::string recipe_text(Recipe recipe);
 
-/// The same for files that are passed on, in which URLs are `without_secrets`.
+/// The same for files that are passed on, in which URLs are `io::public_url`.
 std::string public_recipe_text(Recipe recipe);
-
-/// A URL with "(hidden)" for its password and its query, which may hold a token. A path stays as it is.
-std::string without_secrets(const std::string& address);
 
 /// A path, glob or URL, made independent of the working folder.
 std::string anchored(const std::string& pattern, const std::string& folder = ".");

@@ -2,6 +2,7 @@
 
 #include "app/recipe/binding.hpp"
 #include "app/recipe/recipe.hpp"
+#include "io/download.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -61,20 +62,10 @@ std::string recipe_text(Recipe recipe) {
 
 std::string public_recipe_text(Recipe recipe) {
   for (io::Source* source : recipe.sources()) {
-    for (std::string& file : source->files) file = without_secrets(file);
-    source->mask = without_secrets(source->mask);
+    for (std::string& file : source->files) file = io::public_url(file, io::hidden_mark);
+    source->mask = io::public_url(source->mask, io::hidden_mark);
   }
   return recipe_text(std::move(recipe));
-}
-
-std::string without_secrets(const std::string& address) {
-  const size_t scheme = address.find("://");
-  if (scheme == std::string::npos) return address;
-  std::string shown = address;
-  const size_t host = scheme + 3, at = address.substr(0, address.find('/', host)).rfind('@');
-  if (at != std::string::npos) shown.replace(host, at - host, "(hidden)");
-  const size_t query = shown.find('?');
-  return query == std::string::npos ? shown : shown.substr(0, query) + "?(hidden)";
 }
 
 }  // namespace eofcast::app

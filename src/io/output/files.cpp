@@ -3,17 +3,46 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 #include <random>
 #include <system_error>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/text.hpp"
 
 namespace eofcast::io {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+constexpr std::string_view draft_prefix = ".eofcast-partial";
+/// A draft from another machine that has not grown for so long has no writer.
+constexpr std::chrono::hours abandoned_after{24};
+
+/// The start of the marks of this machine.
+std::string host_mark() {
+  std::array<char, 65> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("@{}@", host.data());
+}
+
+void clear_abandoned_drafts(const fs::path& folder) {
+  for (const fs::path& draft : entries_starting(folder, draft_prefix)) {
+    std::error_code gone;
+    const Writer writer = writer_state(draft.filename().string().substr(draft_prefix.size()));
+    if (writer == Writer::ended ||
+        fs::last_write_time(draft, gone) < fs::file_time_type::clock::now() - abandoned_after)
+      fs::remove(draft, gone);
+  }
+}
+
+}  // namespace
 
 void fail_on(const std::string& file, std::string_view action) {
   const int cause = errno;
@@ -78,13 +107,46 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
       throw UsageError("{} is an input, and the results would overwrite it; choose another --out", output);
 }
 
+void refuse_other_format(const std::string& path, Output output) {
+  const std::string suffix = lower_case(fs::path(path).extension().string());
+  if (output == Output::folder && is_one_of(suffix, {".nc", ".nc4"}))
+    throw UsageError("--out {}: this command writes a folder, with the NetCDF files in it; leave out {}", path, suffix);
+  // Any other suffix may be a date or a version.
+  if (is_one_of(suffix, {".csv",  ".tsv",  ".txt",  ".json",    ".geojson", ".toml", ".xml",  ".html",  ".htm",
+                         ".xls",  ".xlsx", ".ods",  ".parquet", ".feather", ".zarr", ".grib", ".grib2", ".grb",
+                         ".grb2", ".tif",  ".tiff", ".shp",     ".gpkg",    ".kml",  ".png",  ".jpg",   ".jpeg",
+                         ".svg",  ".pdf",  ".npy",  ".npz",     ".mat",     ".pkl",  ".pt",   ".onnx",  ".gz",
+                         ".bz2",  ".xz",   ".zst",  ".zip",     ".tar"}))
+    throw UsageError("--out {}: this command writes {}, not {}; {}", path,
+                     output == Output::folder ? "a folder" : "NetCDF", suffix,
+                     output == Output::folder ? "leave the suffix out" : "end the name in .nc");
+}
+
+std::string writer_mark() { return fmt::format("{}{}-{:08x}", host_mark(), getpid(), std::random_device()()); }
+
+Writer writer_state(const std::string& mark) {
+  const std::string host = host_mark();
+  if (!mark.starts_with(host)) return Writer::elsewhere;
+  const auto process = static_cast<pid_t>(std::strtol(mark.c_str() + host.size(), nullptr, 10));
+  if (process == getpid()) return Writer::this_process;
+  return process > 0 && (kill(process, 0) == 0 || errno == EPERM) ? Writer::another_process : Writer::ended;
+}
+
+std::vector<fs::path> entries_starting(const fs::path& folder, std::string_view prefix) {
+  std::vector<fs::path> found;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable))
+    if (entry.path().filename().string().starts_with(prefix)) found.push_back(entry.path());
+  return found;
+}
+
 Replacement::Replacement(const std::string& path) {
   const fs::path target = fs::absolute(path);
   std::error_code failure;
   fs::create_directories(target.parent_path(), failure);
   if (failure) throw Error("{}: cannot create its folder: {}", path, failure.message());
-  // A name of its own, so that two writers never share a draft.
-  draft_ = {target.parent_path() / fmt::format(".eofcast-{:08x}.partial", std::random_device()()), path};
+  clear_abandoned_drafts(target.parent_path());
+  draft_ = {target.parent_path() / fmt::format("{}{}", draft_prefix, writer_mark()), path};
 }
 
 Replacement::~Replacement() { unlink(draft_.path.c_str()); }

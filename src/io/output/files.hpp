@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,7 +42,17 @@ void require_room(const Destination& file, double bytes);
 /// Throws `UsageError` if writing `output` would destroy one of the inputs, under any of its names.
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
-/// A file that takes the place of `path` whole or not at all.
+enum class Output { netcdf, folder };
+/// Throws `UsageError` if the suffix of `path` promises a format that this output does not have.
+void refuse_other_format(const std::string& path, Output output);
+
+/// Part of a file's name that no other writer uses, and that tells which process on which machine made it.
+std::string writer_mark();
+enum class Writer { this_process, another_process, ended, elsewhere };
+Writer writer_state(const std::string& mark);
+std::vector<std::filesystem::path> entries_starting(const std::filesystem::path& folder, std::string_view prefix);
+
+/// A file that takes the place of `path` whole or not at all. It clears the drafts that killed writers left beside it.
 class Replacement {
  public:
   explicit Replacement(const std::string& path);

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/netcdf_time.hpp"
 #include "io/netcdf/packing.hpp"
@@ -116,6 +117,17 @@ Matrix<float> mean_of(const std::vector<Matrix<float>>& members) {
 }
 
 }  // namespace
+
+bool holds_forecasts(const std::string& path) try {
+  if (const FileKind kind = file_kind(path); kind != FileKind::classic_netcdf && kind != FileKind::netcdf4)
+    return false;
+  const NetcdfFile file = NetcdfFile::open(path);
+  for (int variable = 0; variable < file.variable_count(); ++variable)
+    if (is_forecast(file, variable)) return true;
+  return false;
+} catch (const DataError&) {
+  return false;
+}
 
 ForecastReader::ForecastReader(const std::string& path, const std::string& variable)
     : file_(NetcdfFile::open(path)), variable_(choose_variable(variable)) {
@@ -279,8 +291,9 @@ std::vector<Matrix<float>> ForecastReader::read_layers(const std::string& name, 
   return result;
 }
 
-std::optional<Reference> ForecastReader::reference(size_t issue) const {
-  return read_reference(file_, {inits_.size(), leads_.size(), layout_.space.size()}, issue);
+Reference ForecastReader::reference(size_t issue) const {
+  return read_reference(file_, {inits_.size(), leads_.size(), layout_.space.size(), file_.text(variable_, "units")},
+                        issue);
 }
 
 Forecast ForecastReader::read(size_t issue) const {
@@ -313,6 +326,7 @@ Forecast ForecastReader::read(size_t issue) const {
   forecast.indices = {only(read_layers(name + "_index", issue, "", {})),
                       only(read_layers(name + "_index_lower", issue, "", {})),
                       only(read_layers(name + "_index_upper", issue, "", {}))};
+  forecast.reference = reference(issue);
   return forecast;
 }
 

@@ -8,6 +8,9 @@
 
 namespace eofcast::io {
 
+/// Whether a file can be read as NetCDF, and has a variable over `init` and `lead`.
+bool holds_forecasts(const std::string& path);
+
 /// Reads a file in the layout of `ForecastWriter` an issue at a time. Other systems' files may order their
 /// dimensions in any way, pack their values, leave out `valid_time`, have a scalar `init` or `lead`, and give members
 /// in place of a mean.
@@ -26,8 +29,8 @@ class ForecastReader {
   std::string attribute(const std::string& name) const { return file_.text(NetcdfFile::global, name); }
 
   Forecast read(size_t issue) const;
-  /// What the forecast was issued against, if the file says.
-  std::optional<Reference> reference(size_t issue) const;
+  /// That of `read` alone. Empty unless the file says what the forecast was issued against.
+  Reference reference(size_t issue) const;
 
  private:
   int choose_variable(const std::string& wanted) const;

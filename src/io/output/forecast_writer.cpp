@@ -182,15 +182,15 @@ void ForecastWriter::put_times(const Forecast& forecast) {
   file_.put_times(*valid_bounds_, issues_, bounds);
 }
 
-void ForecastWriter::add(const Forecast& forecast, const Reference& reference) {
+void ForecastWriter::add(const Forecast& forecast) {
   if (issues_ == 0) {
     define_times(forecast.leads());
     define_estimates(forecast);
     define_layers(forecast);
-    if (!reference.climatology.empty()) references_.emplace(file_, outer_);
+    if (!forecast.reference.climatology.empty()) references_.emplace(file_, outer_, layout_.variable.units);
   }
   put_times(forecast);
-  if (references_) references_->add(file_, issues_, reference);
+  if (references_) references_->add(file_, issues_, forecast.reference);
   for (const auto& [variable, member] : fields_)
     if (!(forecast.field.*member).empty()) file_.put_field(variable, issues_, forecast.field.*member);
   for (const auto& [variable, member] : indices_)

@@ -39,8 +39,7 @@ class ForecastWriter {
  public:
   ForecastWriter(const Destination& destination, ForecastLayout layout);
 
-  /// `reference` may be empty, if it is so for every forecast.
-  void add(const Forecast& forecast, const Reference& reference = {});
+  void add(const Forecast& forecast);
   /// Adds a number for each lead of the last forecast, in the variable's units.
   void add_by_lead(const std::string& suffix, const std::string& long_name, const std::vector<double>& values);
   /// `notes` say what was dropped, filled or assumed.

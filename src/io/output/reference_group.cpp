@@ -46,6 +46,16 @@ std::vector<size_t> shape_of(const NetcdfFile& file, VariableId id) {
   return shape;
 }
 
+std::string units_of_maps(const NetcdfFile& file, int group) {
+  int maps = 0;
+  size_t length = 0;
+  if (nc_inq_varid(group, "maps", &maps) != NC_NOERR || nc_inq_attlen(group, maps, "units", &length) != NC_NOERR)
+    return {};
+  std::string units(length, ' ');
+  file.check(nc_get_att_text(group, maps, "units", units.data()), "read its references");
+  return units;
+}
+
 /// Reads one step of a variable's first dimension, or nothing unless it has as many values.
 bool read_step(const NetcdfFile& file, int group, const char* name, size_t step, std::span<float> values) {
   VariableId id{group};
@@ -63,9 +73,10 @@ bool read_step(const NetcdfFile& file, int group, const char* name, size_t step,
 
 }  // namespace
 
-ReferenceWriter::ReferenceWriter(CfFile& file, const std::vector<int>& outer) {
+ReferenceWriter::ReferenceWriter(CfFile& file, const std::vector<int>& outer, const std::string& units) {
   file.enter_group(reference_group);
-  maps_ = file.field("maps", {file.dimension("map", 0)}, {{"long_name", "each distinct map of the references"}});
+  maps_ = file.field("maps", {file.dimension("map", 0)},
+                     {{"long_name", "each distinct map of the references"}, {"units", units}});
   for (size_t part = 0; part < parts.size(); ++part)
     parts_[part] = file.integers(parts[part].name, outer, {{"long_name", "position in maps, from 0; -1 for none"}});
   file.enter_group("");
@@ -99,23 +110,23 @@ void ReferenceWriter::add(CfFile& file, size_t issue, const Reference& reference
   }
 }
 
-std::optional<Reference> read_reference(const NetcdfFile& file, ForecastShape shape, size_t issue) {
+Reference read_reference(const NetcdfFile& file, const ForecastShape& shape, size_t issue) {
   VariableId first;
   if (nc_inq_grp_ncid(file.id(), reference_group, &first.group) != NC_NOERR ||
       nc_inq_varid(first.group, parts[0].name, &first.variable) != NC_NOERR ||
-      shape_of(file, first) != std::vector{shape.issues, shape.leads})
-    return std::nullopt;
+      shape_of(file, first) != std::vector{shape.issues, shape.leads} ||
+      units_of_maps(file, first.group) != shape.units)
+    return {};
   Reference reference;
   std::vector<float> numbers(shape.leads);
   for (const auto& [name, member] : parts) {
-    if (!read_step(file, first.group, name, issue, numbers)) return std::nullopt;
+    if (!read_step(file, first.group, name, issue, numbers)) return {};
     if (!std::ranges::all_of(numbers, [](float number) { return number >= 0; })) continue;
     Matrix<float>& maps = reference.*member = Matrix<float>(shape.leads, shape.cells);
     for (size_t lead = 0; lead < shape.leads; ++lead)
-      if (!read_step(file, first.group, "maps", static_cast<size_t>(numbers[lead]), maps.row(lead)))
-        return std::nullopt;
+      if (!read_step(file, first.group, "maps", static_cast<size_t>(numbers[lead]), maps.row(lead))) return {};
   }
-  if (reference.climatology.empty()) return std::nullopt;
+  if (reference.climatology.empty()) return {};
   const std::span<float> persistence = reference.persistence.flat();
   for (size_t i = 0; i < persistence.size(); ++i) persistence[i] += reference.climatology.flat()[i];
   return reference;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -17,7 +16,7 @@ inline constexpr const char* reference_group = "reference";
 class ReferenceWriter {
  public:
   /// `outer` has the dimensions `init` and `lead`.
-  ReferenceWriter(CfFile& file, const std::vector<int>& outer);
+  ReferenceWriter(CfFile& file, const std::vector<int>& outer, const std::string& units);
 
   void add(CfFile& file, size_t issue, const Reference& reference);
 
@@ -32,9 +31,11 @@ class ReferenceWriter {
 
 struct ForecastShape {
   size_t issues = 0, leads = 0, cells = 0;
+  std::string units;
 };
 
-/// With a column for every cell, land included. Nothing if the file has no such group, or one of another shape.
-std::optional<Reference> read_reference(const NetcdfFile& file, ForecastShape shape, size_t issue);
+/// With a column for every cell, land included. Empty if the file has no such group, or its forecasts have since been
+/// given another shape or other units.
+Reference read_reference(const NetcdfFile& file, const ForecastShape& shape, size_t issue);
 
 }  // namespace eofcast::io

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 
 #include "core/error.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* lock_name = ".eofcast-lock";
+constexpr const char* drafts_prefix = ".eofcast-drafts";
 
 bool still_named(const Descriptor& file, const std::string& path) {
   struct stat opened {};
@@ -25,15 +27,16 @@ bool still_named(const Descriptor& file, const std::string& path) {
 
 }  // namespace
 
-RunFolder::RunFolder(const std::string& path) : folder_(path), drafts_(folder_ / ".eofcast-drafts") {
+RunFolder::RunFolder(const std::string& path) : folder_(path), drafts_(folder_ / (drafts_prefix + mark_)) {
   std::error_code failure;
   if (path.empty() || (fs::exists(folder_, failure) && !fs::is_directory(folder_, failure)))
     throw UsageError("--out must name a folder; \"{}\" is not one", path);
+  if (!fs::exists(folder_, failure)) refuse_other_format(path, Output::folder);
   created_ = fs::create_directories(folder_, failure);
   if (failure) throw Error("{}: cannot create the folder: {}", path, failure.message());
   lock();
   // A killed run leaves its drafts behind.
-  fs::remove_all(drafts_, failure);
+  for (const fs::path& left : entries_starting(folder_, drafts_prefix)) fs::remove_all(left, failure);
 }
 
 void RunFolder::lock() {
@@ -43,19 +46,36 @@ void RunFolder::lock() {
     lock_.reset(open(name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (lock_.get() < 0) fail_on(folder_, "write in the folder");
     if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) continue;
-    if (errno != EWOULDBLOCK) fail_on(folder_, "lock the folder");
-    throw Error("{}: another run is using this folder; wait for it, or choose another --out", folder_.string());
+    // Many Lustre and NFS mounts have no locks. The mark in the file then tells of a run on this machine. One on
+    // another may have been killed, so it gives way: it checks the mark before it changes anything.
+    if (errno == EWOULDBLOCK || writer_state(read_text(name)) == Writer::another_process)
+      throw Error("{}: another run is using this folder; wait for it, or choose another --out", folder_.string());
   } while (!still_named(lock_, name));
+  if (ftruncate(lock_.get(), 0) != 0) fail_on(folder_, "write in the folder");
+  lock_.write_all(mark_, folder_);
+  flush_to_disk({name, folder_});
+}
+
+bool RunFolder::holds_lock() const {
+  std::string mark;
+  std::getline(std::ifstream(path(lock_name)), mark);
+  return mark == mark_;
+}
+
+void RunFolder::require_lock() const {
+  if (!holds_lock())
+    throw Error("{}: another run has taken over this folder; give each run its own --out", folder_.string());
 }
 
 RunFolder::~RunFolder() {
   std::error_code ignored;
   fs::remove_all(drafts_, ignored);
-  fs::remove(folder_ / lock_name, ignored);
+  if (holds_lock()) fs::remove(folder_ / lock_name, ignored);
   if (created_) rmdir(folder_.c_str());  // only if nothing came of the run
 }
 
 Destination RunFolder::draft(const std::string& name) {
+  require_lock();
   if (drafted_.empty() && mkdir(drafts_.c_str(), 0777) != 0) fail_on(path(name), "create the file");
   drafted_.push_back(name);
   return {drafts_ / name, path(name)};
@@ -68,11 +88,17 @@ std::string RunFolder::keep(const std::string& name) {
   return other;
 }
 
-void RunFolder::commit(const std::vector<std::string>& outdated) {
+void RunFolder::commit(const std::vector<std::string>& outdated, const std::string& notice) {
+  require_lock();
   // All that can fail for want of space comes before the first change.
   for (const std::string& name : drafted_) flush_to_disk({drafts_ / name, path(name)});
+  const Destination interim{drafts_ / ".notice", path(drafted_.back())};
+  write_text(interim, notice);
+  flush_to_disk(interim);
   for (const auto& [name, other] : kept_)
     if (rename(path(name).c_str(), path(other).c_str()) != 0) fail_on(path(name), "move the file aside");
+  if (!notice.empty() && rename(interim.path.c_str(), interim.shown_as.c_str()) != 0)
+    fail_on(interim.shown_as, "replace the file");
   for (const std::string& name : outdated)
     if (std::ranges::count(drafted_, name) == 0 && unlink(path(name).c_str()) != 0 && errno != ENOENT)
       fail_on(path(name), "remove the earlier run's file");

@@ -25,12 +25,16 @@ class RunFolder {
 
   /// Has `commit` keep a file under another name, which it returns, in place of replacing or removing it.
   std::string keep(const std::string& name);
-  /// Moves the drafts into place in order, and removes whichever of `outdated` has no draft.
-  void commit(const std::vector<std::string>& outdated);
+  /// Moves the drafts into place in order, and removes whichever of `outdated` has no draft. Meanwhile, and so after a
+  /// kill, the file of the last draft holds `notice`, if there is one.
+  void commit(const std::vector<std::string>& outdated, const std::string& notice = {});
 
  private:
   void lock();
+  bool holds_lock() const;
+  void require_lock() const;
 
+  std::string mark_ = writer_mark();
   std::filesystem::path folder_, drafts_;
   bool created_ = false;
   Descriptor lock_;
