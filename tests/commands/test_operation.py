@@ -123,7 +123,7 @@ def test_bad_model_files_are_named(cli, data, sst_run, tmp_path):
         file["model/inputs/0/most"][...] = 1000
     refused("damaged")
     with netCDF4.Dataset(model, "a") as file:
-        file.format_version = 2
+        file.format_version += 1
     refused("newer")
     (tmp_path / "model.nc").write_bytes((sst_run / "model.nc").read_bytes()[:5000])
     refused("truncated")
