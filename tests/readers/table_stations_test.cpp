@@ -121,6 +121,18 @@ TEST_F(TableStations, AreToldFromARevisedCopy) {
   EXPECT_EQ(stations(0.02, "station"), (Names{"a", "b"}));
 }
 
+TEST_F(TableStations, TakeFinalDataBeforePreliminaryOnes) {
+  scratch.write("a_provisional.csv", "year,v\n2000,1\n2001,2\n2002,3\n");
+  scratch.write("b.csv", "year,v\n2001,7\n2002,9\n");
+  EXPECT_EQ(shown(read(scratch.path("*.csv"))), "1 | 7 | 9");
+}
+
+TEST_F(TableStations, AreNotMixedUp) {
+  EXPECT_REFUSED(DataError, "line 3: expected the columns in the order",
+                 read_table("year,a,b\n2000,1,2\nyear,b,a\n2001,4,3\n"));
+  EXPECT_REFUSED(DataError, "`station_column`", read_table("year,pluvio,v\n2000,1,5\n2000,2,6\n2001,1,7\n2001,2,8\n"));
+}
+
 TEST_F(TableStations, DoNotNameTheQuantity) {
   const std::string text = "station,year,heat,wind\nRain,2000,1,2\nUlm,2000,3,4\n";
   EXPECT_EQ(read_table(text, {.variable = {"Rain heat"}}).variable.long_name, "heat");

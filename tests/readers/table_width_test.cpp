@@ -44,7 +44,6 @@ TEST_F(FixedWidths, ReadTheMetOfficesStations) {
   const Series series = read_table(text);
   EXPECT_EQ(shown(series), "14.1 0 17.7 - | 13.7 3 57.2 60.1 | 5.4 9 2.1 40");
   EXPECT_EQ(series.space.names, (Names{"tmax", "af", "rain", "sun"}));
-  EXPECT_TRUE(noted(series.notes, "Read 7 numbers"));
   EXPECT_EQ(read_table(text, {.variable = {"rain"}}).variable.units, "mm");
 }
 

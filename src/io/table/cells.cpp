@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "core/error.hpp"
@@ -32,17 +33,16 @@ std::vector<Line> filled_lines(std::string_view text, const Source& source) {
   return lines;
 }
 
-std::string with_plain_blanks(std::string cell) {
-  for (const std::string_view blank : {"\u00a0", "\u202f", "\n"})
-    for (size_t at = cell.find(blank); at != cell.npos; at = cell.find(blank, at))
-      cell.replace(at, blank.size(), 1, ' ');
-  return std::string(trim(cell));
+/// A number without the * or # that points to a footnote; any other text as it is. A longer run of stars is a cell that
+/// overflowed, unless it follows a year.
+std::string_view without_footnote(std::string_view text) {
+  const size_t length = text.find_last_not_of("*#") + 1, marks = text.size() - length;
+  const std::string_view number = trim(text.substr(0, length));
+  return marks > 0 && (marks <= 2 ? looks_numeric(number) : length == 4 && to_count(number)) ? number : text;
 }
 
 /// Fixed-width tables let negative numbers run together, as in "23.4-0.4" and "1950-99.9-99.9".
 void add_word(std::string_view word, std::vector<std::string>& cells) {
-  if (word.size() > 4 && to_count(word.substr(0, 4)) && word.find_first_not_of('*', 4) == word.npos)
-    word = word.substr(0, 4);  // a year with a footnote
   const bool numbers = word.find_first_not_of("0123456789.-") == word.npos && word.find('.') != word.npos;
   for (size_t at = 1; numbers && at < word.size(); ++at) {
     if (word[at] != '-' || !is_digit(word[at - 1])) continue;
@@ -65,81 +65,55 @@ std::vector<Extent> extents_of(const std::vector<std::string>& cells, std::strin
   return extents;
 }
 
-class Splitter {
- public:
-  explicit Splitter(char separator) : separator_(separator) {
-    csv_init(&parser_, 0);
-    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-  }
-  Splitter(const Splitter&) = delete;
-  Splitter& operator=(const Splitter&) = delete;
-  ~Splitter() { csv_free(&parser_); }
-
-  /// Returns false if the line ends within quotes.
-  bool add(const Line& line) {
-    if (!open_) rows_.push_back({.line = line.number, .comment = line.comment});
-    if (separator_ == ' ' && line.text.find('"') == line.text.npos) {
-      for (const std::string_view word : split(line.text)) add_word(word, rows_.back().cells);
-      if (line.text.find('\t') == line.text.npos) rows_.back().extents = extents_of(rows_.back().cells, line.text);
-      return true;
+/// With `sample`, some of the lines, each on its own. Throws `DataError` if the last row ends within quotes.
+std::vector<Row> split_rows(const std::vector<Line>& lines, char separator, bool sample, const std::string& path) {
+  struct State {
+    std::vector<Row> rows;
+    bool blanks, open;
+  } state{{}, separator == ' ', false};
+  const auto on_cell = [](void* bytes, size_t size, void* context) {
+    State& own = *static_cast<State*>(context);
+    std::string cell = size > 0 ? std::string(static_cast<const char*>(bytes), size) : "";
+    for (const std::string_view blank : {"\u00a0", "\u202f", "\n"})
+      for (size_t at = cell.find(blank); at != cell.npos; at = cell.find(blank, at))
+        cell.replace(at, blank.size(), 1, ' ');
+    if (!own.blanks || !cell.empty()) own.rows.back().cells.emplace_back(without_footnote(trim(cell)));
+  };
+  const auto on_row = [](int /*terminator*/, void* context) { static_cast<State*>(context)->open = false; };
+  csv_parser parser{};
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> freed(&parser, csv_free);
+  csv_init(&parser, CSV_REPALL_NL);
+  csv_set_delim(&parser, static_cast<unsigned char>(separator));
+  for (size_t i = 0; i < lines.size(); i += sample ? 1 + lines.size() / 200 : 1) {
+    const auto& [number, text, comment] = lines[i];
+    if (!state.open) state.rows.push_back({.line = number, .comment = comment});
+    if (Row& row = state.rows.back(); state.blanks && text.find('"') == text.npos) {
+      for (const std::string_view word : split(text)) add_word(without_footnote(word), row.cells);
+      if (text.find('\t') == text.npos) row.extents = extents_of(row.cells, text);
+      continue;
     }
-    open_ = true;
-    csv_parse(&parser_, line.text.data(), line.text.size(), on_cell, on_row, this);
-    csv_parse(&parser_, "\n", 1, on_cell, on_row, this);
-    if (rows_.back().cells.empty() && line.text.find('"') == line.text.npos && rows_.back().line == line.number)
-      open_ = false;
-    if (open_ && (line.comment || separator_ == ' ')) close();
-    return !open_;
+    state.open = true;
+    for (const std::string_view bytes : {text, {"\n"}})
+      csv_parse(&parser, bytes.data(), bytes.size(), on_cell, on_row, &state);
+    if (state.open && (sample || comment || state.blanks)) csv_fini(&parser, on_cell, on_row, &state);
   }
-
-  void close() {
-    csv_fini(&parser_, on_cell, on_row, this);
-    open_ = false;
-  }
-
-  std::vector<Row>& rows() { return rows_; }
-
- private:
-  static void on_cell(void* bytes, size_t size, void* context) {
-    auto& self = *static_cast<Splitter*>(context);
-    std::string cell = size > 0 ? with_plain_blanks({static_cast<const char*>(bytes), size}) : "";
-    if (self.separator_ != ' ' || !cell.empty()) self.rows_.back().cells.push_back(std::move(cell));
-  }
-  static void on_row(int /*terminator*/, void* context) { static_cast<Splitter*>(context)->open_ = false; }
-
-  char separator_;
-  csv_parser parser_{};
-  std::vector<Row> rows_;
-  bool open_ = false;
-};
+  if (state.open) throw DataError("{}, line {}: a quotation mark opens and never closes", path, state.rows.back().line);
+  std::erase_if(state.rows, [](const Row& row) { return filled_width(row) == 0; });
+  return std::move(state.rows);
+}
 
 /// How much a sample of lines looks like data when cut at a separator. Text counts against it, since a wrong
 /// separator leaves the right one within the cells.
-long fitness(const std::vector<Line>& lines, char separator) {
-  Splitter splitter(separator);
-  for (size_t i = 0; i < lines.size(); i += 1 + lines.size() / 200) {
-    if (!lines[i].comment && !splitter.add(lines[i])) splitter.close();
-  }
+long fitness(const std::vector<Row>& rows) {
+  const auto mixed = [](const std::string& cell) {
+    return !is_date_or_number(cell) && cell.find_first_of(",;\t|") != cell.npos;
+  };
   long score = 0;
-  for (const Row& row : splitter.rows()) {
-    const auto mixed = [&](const std::string& cell) {
-      return !is_date_or_number(cell) && cell.find_first_of(",;\t|") != cell.npos;
-    };
-    if (row.cells.size() >= 2 && std::ranges::any_of(row.cells, is_date_or_number))
-      score += 1 + (std::ranges::count_if(row.cells, is_date_or_number) >= 2) + std::ranges::none_of(row.cells, mixed);
-  }
+  for (const Row& row : rows)
+    if (const auto readable = std::ranges::count_if(row.cells, is_date_or_number);
+        readable > 0 && row.cells.size() >= 2 && !row.comment)
+      score += 1 + (readable >= 2) + std::ranges::none_of(row.cells, mixed);
   return score;
-}
-
-/// "1950 1,5 2,5" has blanks between its cells, and "31 Jan 2024,1.5" a comma. "1950\t 1.5 2.5" has both.
-char find_separator(const std::vector<Line>& lines) {
-  char best = ',';
-  long best_score = 0;
-  for (const char separator : {'\t', ';', '|', ',', ' '}) {
-    const long score = fitness(lines, separator);
-    if (score * 4 > best_score * 5) std::tie(best, best_score) = std::pair(separator, score);
-  }
-  return best;
 }
 
 }  // namespace
@@ -150,6 +124,12 @@ size_t filled_width(const Row& row) {
   return width;
 }
 
+bool sums_up(const Row& row) {
+  return std::ranges::any_of(row.cells, [](const std::string& cell) {
+    return matches(lower_case(cell), "total|totals|grand total|sum|mean|average");
+  });
+}
+
 std::string joined_cells(const Row& row, const std::vector<size_t>& columns) {
   std::string text;
   for (const size_t column : columns) text.append(text.empty() ? "" : " ").append(row.at(column));
@@ -158,15 +138,12 @@ std::string joined_cells(const Row& row, const std::vector<size_t>& columns) {
 
 Sheet split_cells(std::string_view text, const std::string& path, const Source& source) {
   const std::vector<Line> lines = filled_lines(text, source);
-  Sheet sheet{find_separator(lines)};
-  Splitter splitter(sheet.separator);
-  bool closed = true;
-  for (const Line& line : lines) closed = splitter.add(line);
-  if (!closed)
-    throw DataError("{}, line {}: a quotation mark opens and never closes", path, splitter.rows().back().line);
-  sheet.rows = std::move(splitter.rows());
-  std::erase_if(sheet.rows, [](const Row& row) { return std::ranges::all_of(row.cells, &std::string::empty); });
-  return sheet;
+  // "1950 1,5 2,5" has blanks between its cells, and "31 Jan 2024,1.5" a comma. "1950\t 1.5 2.5" has both.
+  std::pair best(',', 0L);
+  for (const char separator : {'\t', ';', '|', ',', ' '})
+    if (const long score = fitness(split_rows(lines, separator, true, path)); score * 4 > best.second * 5)
+      best = {separator, score};
+  return {best.first, split_rows(lines, best.first, false, path)};
 }
 
 }  // namespace eofcast::io

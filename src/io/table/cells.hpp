@@ -32,6 +32,9 @@ struct Row {
 /// The number of cells up to the last one with text.
 size_t filled_width(const Row& row);
 
+/// Whether a row is labelled as a total or a mean.
+bool sums_up(const Row& row);
+
 /// Some cells, with a blank between them.
 std::string joined_cells(const Row& row, const std::vector<size_t>& columns);
 

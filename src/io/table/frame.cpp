@@ -12,9 +12,7 @@ namespace {
 
 /// A word that starts a remark on a row, after its last column.
 bool is_remark(const std::string& cell) {
-  std::string word = lower_case(cell);
-  std::erase_if(word, [](char c) { return !is_letter(c); });
-  return is_one_of(word, {"provisional", "preliminary", "estimated", "revised", "incomplete"});
+  return matches(lower_case(cell), "*provisional*|*preliminary*|*estimated*|*revised*|*incomplete*");
 }
 
 std::string text_of(const Row& row) {
@@ -30,7 +28,6 @@ class Framer {
       : rows_(rows), frame_(frame), is_time_(find_anchor(rows, frame)), usual_width_(frame.width()) {}
 
   void run() {
-    drop_footnote_marks();
     const Range body = find_body();
     if (body.first > 0 && !rows_[body.first - 1].comment) refuse_if_data(rows_[body.first - 1]);
     const auto header = read_header(std::span(rows_).first(body.first), rows_[body.first], frame_);
@@ -41,28 +38,14 @@ class Framer {
       if (body.contains(i) && is_data(row)) {
         add_data(std::move(row));
       } else if (!row.comment && i >= body.first && row.cells != header) {
+        if (body.contains(i) && frame_.producer->name.empty() && std::ranges::is_permutation(row.cells, header))
+          frame_.refuse(row, 0, "the columns in the order of the first header", "save each table in a file of its own");
         pass_over(row, body.contains(i));
       }
     }
   }
 
  private:
-  void drop_footnote_marks() {
-    size_t marked = 0;
-    for (Row& row : rows_) {
-      for (size_t column = 0; column < row.cells.size() && !row.comment; ++column) {
-        const size_t length = without_footnote(row.cells[column]).size(), marks = row.cells[column].size() - length;
-        if (marks == 0 || !is_time_(without_footnote(row.at(frame_.anchor)))) continue;
-        row.cells[column].resize(length);
-        if (!row.extents.empty()) row.extents[column].end -= static_cast<std::uint32_t>(marks);
-        ++marked;
-      }
-    }
-    if (marked > 0)
-      frame_.notes.push_back(
-          fmt::format("Read {} of {} without the mark * or #.", counted(marked, "number"), frame_.path));
-  }
-
   size_t numbers_beside_anchor(const Row& row) const {
     return static_cast<size_t>(std::ranges::count_if(row.cells, looks_numeric)) - looks_numeric(row.at(frame_.anchor));
   }
@@ -97,10 +80,7 @@ class Framer {
 
   void add_data(Row row) {
     const size_t width = frame_.width();
-    if (row.cells.size() > width && is_remark(row.cells[width])) {
-      row.cells.resize(width);
-      if (!row.extents.empty()) row.extents.resize(width);
-    }
+    if (row.cells.size() > width && is_remark(row.cells[width])) row.cells.resize(width);
     if (filled_width(row) > width)
       throw DataError("{}, line {}: expected {} cells, found {}{}", frame_.path, row.line, width, filled_width(row),
                       frame_.separator == ',' ? "; a decimal comma needs quotes, or semicolons between the cells" : "");

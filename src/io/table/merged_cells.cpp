@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "data/task.hpp"
 #include "io/table/frame.hpp"
 #include "io/text.hpp"
 
@@ -11,15 +10,9 @@ namespace {
 /// `finer` is the column that divides the time of `column`.
 void fill_column(const Row& header, std::span<Row> rows, size_t column, size_t finer, const std::string& path) {
   if (finer == none || std::ranges::none_of(rows, [&](const Row& row) { return row.at(column).empty(); })) return;
-  std::set<std::string> parts;
-  for (const Row& row : rows) parts.emplace(row.at(finer));
-  const auto months = months_among(parts);
   std::vector<Row*> dated;
-  for (Row& row : rows) {
-    const std::string part(row.at(finer));
-    if (!row.comment && column < row.cells.size() && (to_count(part) || months.contains(part) || parse_season(part)))
-      dated.push_back(&row);
-  }
+  for (Row& row : rows)
+    if (!row.comment && column < row.cells.size() && !row.at(finer).empty() && !sums_up(row)) dated.push_back(&row);
   // Where the cell is repeated elsewhere, an empty one is an oversight, and may belong to the row below.
   const auto repeated = [&](const Row* a, const Row* b) {
     return !a->at(column).empty() && a->at(column) == b->at(column);

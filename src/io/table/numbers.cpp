@@ -73,13 +73,6 @@ std::optional<int> first_of_two_years(std::string_view cell) {
   return follows ? std::optional(first) : std::nullopt;
 }
 
-std::string_view without_footnote(std::string_view text) {
-  // A longer run of stars is a cell that overflowed.
-  const size_t length = text.find_last_not_of("*#") + 1, marks = text.size() - length;
-  const std::string_view number = trim(text.substr(0, length));
-  return marks >= 1 && marks <= 2 && looks_numeric(number) ? number : text;
-}
-
 double parse_degrees(std::string_view cell, bool latitude) {
   const bool negative = cell.ends_with(latitude ? 'S' : 'W');
   if (negative || cell.ends_with(latitude ? 'N' : 'E')) cell = trim(cell.substr(0, cell.size() - 1));

@@ -28,9 +28,6 @@ bool is_seven_digit_date(std::string_view cell);
 /// The first year of "1981/82" or "1981-1982".
 std::optional<int> first_of_two_years(std::string_view cell);
 
-/// A number without the * or # that points to a footnote; any other text as it is.
-std::string_view without_footnote(std::string_view text);
-
 /// Reads "-1.5", "1,5" and "1.5 S". NaN if it is not on the globe.
 double parse_degrees(std::string_view cell, bool latitude);
 

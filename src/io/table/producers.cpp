@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "io/table/numbers.hpp"
+
 namespace eofcast::io {
 namespace {
 
@@ -84,6 +86,7 @@ Role Producer::role(std::string_view heading) const {
 const Producer& find_producer(Sheet& sheet) {
   static const Producer unknown;
   for (size_t i = 0; i < std::min(sheet.rows.size(), most_rows_above_data); ++i) {
+    if (i > 0 && looks_numeric(sheet.rows[i].cells.back())) continue;
     std::vector<std::string> plain;
     std::ranges::transform(sheet.rows[i].cells, std::back_inserter(plain), plain_name);
     for (const Producer& producer : producers()) {

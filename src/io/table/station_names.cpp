@@ -35,6 +35,7 @@ bool are_other_stations(const Table& a, const Table& b, size_t longest) {
   constexpr double surely_revised = 0.03, surely_another = 0.25;
   // Preliminary values may be replaced by any others for a season.
   constexpr Instant preliminary = 92 * seconds_per_day;
+  if (preliminary_signs_in(a.path) != preliminary_signs_in(b.path)) return false;
   std::map<std::pair<Instant, std::string_view>, float> known;
   for (const auto [moment, station, value] : a.observations)
     known[{a.moments[moment].stamp, a.stations[station].name}] = value;

@@ -16,8 +16,9 @@
 namespace eofcast::io {
 namespace {
 
-Instant start_of(const Table& table) {
-  return table.moments.empty() ? 0 : std::ranges::min(table.moments, {}, &Moment::stamp).stamp;
+/// Final data come before preliminary ones, and then the table that starts first.
+std::pair<int, Instant> precedence(const Table& table) {
+  return {preliminary_signs_in(table.path), std::ranges::min(table.moments, {}, &Moment::stamp).stamp};
 }
 
 std::vector<Station> all_stations(const std::vector<Table>& tables, const Source& source) {
@@ -159,17 +160,16 @@ void report_layout(const std::vector<Table>& tables, bool whole, Source& keys) {
 }  // namespace
 
 Part join_tables(std::vector<Table> tables, const Source& source, const ReadOptions& options) {
-  std::ranges::stable_sort(tables, {}, start_of);
+  std::ranges::stable_sort(tables, {}, precedence);
   Part part{.path = tables.front().path};
   for (const Table& table : tables) add_notes(part.notes, table.notes);
   name_stations(tables, source.each_file, part.notes);
   const std::vector<Station> all = all_stations(tables, source), stations = pick(all, source.variable, part.path);
-  for (const auto& entry : parse_recodes(source.recode))
-    if ((options.decided || options.found) && !entry.first.empty() &&
-        std::ranges::count(all, entry.first, &Station::name) +
-                std::ranges::count(all, entry.first, &Station::quantity) ==
-            0)
-      throw DataError("`recode`: {} has no column or station '{}'", part.path, entry.first);
+  Recodes unused = parse_recodes(source.recode);
+  for (const Station& station : all)
+    for (const std::string& scope : {station.name, station.quantity, {}}) unused.erase(scope);
+  if ((options.decided || options.found) && !unused.empty())
+    throw DataError("`recode`: {} has no column or station '{}'", part.path, unused.begin()->first);
   for (Source* keys : {options.decided, options.found})
     if (keys) report_layout(tables, keys == options.found, *keys = source);
   part.variable = variable_of(stations);
@@ -180,11 +180,10 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
       static_cast<double>(part.times.stamps.size()) * static_cast<double>(stations.size()) * 2 * sizeof(float),
       part.path);
   auto values = std::make_shared<Matrix<float>>(part.times.stamps.size(), stations.size(), missing_value);
-  for (const Table& table : tables) {
+  for (const Table& table : tables)
     if (const size_t repeats = enter(table, part, *values))
       part.notes.push_back(fmt::format("The data overlap: {} repeats {} given before, and the first of each is used.",
                                        table.path, counted(repeats, "value")));
-  }
   resolve_codes(*values, stations, part, source, options);
   part.open = reader_of(std::move(values), stations.size());
   return part;

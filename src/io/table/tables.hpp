@@ -17,7 +17,7 @@ Part read_tables(const std::vector<std::string>& paths, const Source& source, co
 
 // Two steps of `join_tables`.
 
-/// Renames stations so that, across the tables, one name means one station. The tables come in order of their start.
+/// Renames stations so that, across the tables, one name means one station. The tables come in order of precedence.
 void name_stations(std::vector<Table>& tables, const std::string& each_file, std::vector<std::string>& notes);
 
 /// Applies `recode` to numbers, and takes out the codes of `missing`, or else those far outside a station's training

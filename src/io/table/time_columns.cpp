@@ -10,25 +10,10 @@
 namespace eofcast::io {
 namespace {
 
-/// In the order of `Role`: its word in `time_columns`, and the numbers that it may be.
-struct TimePart {
-  std::string_view word;
-  int least = 1, most = 0;
-};
-constexpr std::array<TimePart, 14> time_parts = {{{"date"},
-                                                  {"year"},
-                                                  {"start_year"},
-                                                  {"end_year"},
-                                                  {"water_year"},
-                                                  {"season"},
-                                                  {"month", 1, 12},
-                                                  {"dekad", 1, 36},
-                                                  {"pentad", 1, 73},
-                                                  {"day", 1, 31},
-                                                  {"day_of_year", 1, 366},
-                                                  {"hour", 0, 24},
-                                                  {"minute", 0, 59},
-                                                  {"second", 0, 59}}};
+/// In the order of `Role`: the words of `time_columns`, and from the month on the largest number that each may be.
+constexpr std::string_view role_words =
+    "date year start_year end_year water_year season month dekad pentad day day_of_year hour minute second";
+constexpr std::array largest = {12, 36, 73, 31, 366, 24, 59, 59};
 constexpr std::array usual_order = {Role::month, Role::day, Role::hour, Role::minute, Role::second};
 
 constexpr std::string_view spreadsheet_days = "days since 1899-12-30", modified_julian_days = "days since 1858-11-17";
@@ -50,7 +35,7 @@ bool counts(const Frame& frame, size_t column, int least, int most) {
 bool fits(const Frame& frame, size_t column, Role role) {
   if (role == Role::season) return holds(frame, column, parse_season);
   if (role == Role::hour && holds(frame, column, parse_clock)) return true;
-  if (counts(frame, column, time_parts[static_cast<size_t>(role)].least, time_parts[static_cast<size_t>(role)].most))
+  if (counts(frame, column, role < Role::hour, largest[static_cast<int>(role) - static_cast<int>(Role::month)]))
     return true;
   const auto months = role == Role::month ? months_among(frame.distinct(column)) : std::map<std::string, int>{};
   return holds(frame, column, [&](std::string_view cell) { return months.contains(std::string(cell)); });
@@ -102,8 +87,7 @@ void take_headed(const Frame& frame, Columns& time) {
 /// Without known headings: a season beside the year, or the usual parts after it for as long as many times repeat.
 void take_by_position(const Frame& frame, Columns& time) {
   const auto is_free = [&](size_t column) {
-    return column < frame.width() && frame.role(column) == Role::other && (frame.width() < 13 || !frame.has_header()) &&
-           !parse_season(frame.names[column]);
+    return column < frame.width() && frame.role(column) == Role::other && !parse_season(frame.names[column]);
   };
   for (const size_t column : {frame.anchor - 1, frame.anchor + 1})
     if (is_free(column) && time.of_time().size() == 1 && fits(frame, column, Role::season))
@@ -115,6 +99,8 @@ void take_by_position(const Frame& frame, Columns& time) {
   for (const Role role : usual_order) {
     if (time.has(role)) continue;
     if (time.has(Role::season) || !is_free(column) || column + 1 == frame.width() || !fits(frame, column, role)) return;
+    // Under a heading, a few small numbers may as well be stations.
+    if (role == Role::month && frame.has_header() && frame.distinct(column).size() < 12) return;
     // Monthly values may be dated by a day that never changes.
     const bool fixed_day = role == Role::day && !frame.has_header() && frame.repeats({column}) + 1 == frame.rows.size();
     if (!fixed_day && 4 * frame.repeats(key) < frame.rows.size()) return;
@@ -139,11 +125,9 @@ std::string find_units(const Frame& frame) {
   const bool far_ahead =
       std::ranges::any_of(frame.rows, [&](const Row& row) { return parse_either(row.at(frame.anchor)) > 50'000; });
   if (plain_name(frame.names[frame.anchor]).starts_with("dat") && !far_ahead) return std::string(spreadsheet_days);
-  throw DataError(
-      R"({0}: the dates are numbers such as {1}. For a spreadsheet's add `time_columns = "{2} = {3}"`, and for Modified )"
-      R"(Julian Dates `time_columns = "{2} = {4}"`)",
-      frame.path, excerpt(frame.rows[0].at(frame.anchor)), frame.title(frame.anchor), spreadsheet_days,
-      modified_julian_days);
+  throw DataError(R"({0}: the dates count days; add `time_columns = "{1} = {2}"` for a spreadsheet's, or )"
+                  R"(`time_columns = "{1} = {3}"` for Modified Julian Dates)",
+                  frame.path, frame.title(frame.anchor), spreadsheet_days, modified_julian_days);
 }
 
 }  // namespace
@@ -155,15 +139,11 @@ std::vector<TimeKey> parse_time_keys(const std::vector<std::string>& entries) {
     TimeKey& key = keys.emplace_back(std::string(trim(entry.substr(0, equals))), role_of(entry));
     if (equals == entry.npos) continue;
     const std::string_view word = trim(entry.substr(equals + 1));
-    const auto* const part = std::ranges::find(time_parts, word, &TimePart::word);
-    if (part == time_parts.end() && !are_time_units(word))
-      throw UsageError(
-          "`time_columns`: after = expected date, year, start_year, end_year, water_year, season, month, dekad, "
-          "pentad, "
-          "day, day_of_year, hour, minute, second or units such as 'days since 1900-01-01'; found '{}'",
-          excerpt(word));
-    key.role = part == time_parts.end() ? Role::date : static_cast<Role>(part - time_parts.begin());
-    if (part == time_parts.end()) key.units = word;
+    const std::vector<std::string_view> words = split(role_words);
+    if (are_time_units(word)) key.units = word;
+    key.role = key.units.empty() ? static_cast<Role>(std::ranges::find(words, word) - words.begin()) : Role::date;
+    if (!is_time(key.role))
+      throw UsageError("`time_columns`: expected 'days since 1900-01-01' or one of {}; found '{}'", role_words, word);
   }
   return keys;
 }
@@ -185,7 +165,7 @@ std::vector<std::string> Columns::time_keys(const Frame& frame) const {
   for (const size_t column : of_time()) {
     const Role role = roles[column] == Role::year ? year_naming : roles[column];
     const std::string_view word =
-        role == Role::date && !time_units.empty() ? time_units : time_parts[static_cast<size_t>(role)].word;
+        role == Role::date && !time_units.empty() ? time_units : split(role_words)[static_cast<size_t>(role)];
     if (frame.is_unfolded() && column + 2 == frame.width()) continue;
     entries.push_back(frame.title(column));
     if (role_of(frame.names[column]) != role || word == time_units) entries.back().append(" = ").append(word);

@@ -113,9 +113,6 @@ void unfold_dates(std::vector<Row>& rows, Frame& frame) {
       (is_date(rows.back().cells[0]) && std::ranges::count(top->cells, Role::latitude, role_of) == 0))
     return;
   frame.names = top->cells;
-  const auto sums_up = [](const std::string& cell) {
-    return matches(lower_case(cell), "total|totals|grand total|sum|mean|average");
-  };
   for (Row& row : std::span(top + 1, rows.end())) {
     if (row.comment || std::ranges::none_of(row.cells, looks_numeric)) continue;
     if (filled_width(row) > frame.width())
@@ -123,7 +120,7 @@ void unfold_dates(std::vector<Row>& rows, Frame& frame) {
     frame.require_cells(row, frame.width());
     frame.rows.push_back(std::move(row));
   }
-  for (; frame.rows.size() > 1 && std::ranges::any_of(frame.rows.back().cells, sums_up); frame.rows.pop_back())
+  for (; frame.rows.size() > 1 && sums_up(frame.rows.back()); frame.rows.pop_back())
     frame.notes.push_back(fmt::format("Skipped line {} of {}, which sums up.", frame.rows.back().line, frame.path));
   if (frame.rows.empty()) throw DataError("{}: found dates across the top, but no rows of data under them", frame.path);
   unfold(frame, dates, "date");
