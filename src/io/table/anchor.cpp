@@ -46,6 +46,7 @@ CellTest find_anchor(const std::vector<Row>& rows, Frame& frame) {
       std::ranges::find_if(frame.time_keys, [](const TimeKey& key) { return key.role <= Role::water_year; });
   const std::string asked =
       frame.time_keys.empty() ? "" : (dating == frame.time_keys.end() ? frame.time_keys[0] : *dating).column;
+  const bool unheaded = asked.starts_with("column ") && frame.time_keys[0].units.empty();
 
   // For each column, the longest part of a time that stands above it.
   std::vector<Role> roles(width, Role::other);
@@ -71,7 +72,7 @@ CellTest find_anchor(const std::vector<Row>& rows, Frame& frame) {
       {Role::water_year, is_numeric_date}, {Role::other, is_seven_digit_date}, {Role::other, is_numeric_date}};
   for (const auto& [last, test] : trials) {
     for (size_t column = 0; column < width; ++column) {
-      if (roles[column] > (asked.empty() ? last : Role::date)) continue;
+      if (roles[column] > (asked.empty() ? last : Role::date) || (unheaded && last != Role::other)) continue;
       const auto passes =
           std::ranges::count_if(sample, [&, test = test](const Row* row) { return test(row->at(column)); });
       if (2 * passes < std::ssize(sample)) continue;

@@ -35,7 +35,7 @@ class Reader {
     settle_years(frame_, columns_, dates);
     find_value_columns(frame_, columns_, source_);
     // Tables of the same years may stand one under another, each with a title, as in CPC's file of the SOI.
-    if (!columns_.labels.empty() || 4 * frame_.repeats(columns_.of_time()) < dates.size() || frame_.sections.size() < 2)
+    if (frame_.sections.size() < 2 || !columns_.labels.empty() || 4 * frame_.repeats(columns_.of_time()) < dates.size())
       frame_.sections.clear();
     list_measures();
     choose_mark();

@@ -93,7 +93,9 @@ void take_by_position(const Frame& frame, Columns& time) {
     if (is_free(column) && time.of_time().size() == 1 && fits(frame, column, Role::season))
       time.roles[column] = holds(frame, column, month_number) ? Role::month : Role::season;
   std::vector<size_t> key = time.of_time();
-  size_t column = key.back() + 1;
+  // They come before the year if the first column goes through the months, or through more days than that.
+  const bool backward = key.size() == 1 && frame.anchor > 0 && frame.anchor < 3 && !frame.has_header() && fits(frame, 0, Role::day) && frame.distinct(0).size() > 10 + frame.anchor;
+  size_t column = backward ? frame.anchor - 1 : key.back() + 1;
   for (size_t other = 0; other < frame.width(); ++other)
     if (frame.role(other) >= Role::code && frame.role(other) <= Role::quantity) key.push_back(other);
   for (const Role role : usual_order) {
@@ -105,7 +107,7 @@ void take_by_position(const Frame& frame, Columns& time) {
     const bool fixed_day = role == Role::day && !frame.has_header() && frame.repeats({column}) + 1 == frame.rows.size();
     if (!fixed_day && 4 * frame.repeats(key) < frame.rows.size()) return;
     key.push_back(column);
-    time.roles[column++] = role;
+    time.roles[backward ? column-- : column++] = role;
   }
 }
 
