@@ -1,5 +1,6 @@
 // Any text, as a table or as CPT, gives a record with a sound time axis or an `Error`. First lines that start with @
-// set a key, as in "@recode T = 0". Read again with the keys that its reading decided, a table gives the same record.
+// set a key, as in "@recode T = 0". Read again with the codes, order of dates and decimal mark that were decided, a
+// table gives the same record. The keys of its layout are tried too, but a damaged header may make them miss.
 
 #include <cstdint>
 #include <cstring>
@@ -35,14 +36,18 @@ io::Source take_keys(std::string_view& text) {
 
 void read_table(std::string_view text) {
   const io::Source source = take_keys(text);
-  io::Source decided;
-  const io::Part part = io::join_tables({io::parse_table(text, "table", source)}, source, {.decided = &decided});
+  io::Source decided, found;
+  const io::Part part =
+      io::join_tables({io::parse_table(text, "table", source)}, source, {.decided = &decided, .found = &found});
+  for (const auto key : {&io::Source::time_columns, &io::Source::station_column, &io::Source::value_columns})
+    decided.*key = source.*key;
   const std::vector<float> values = checked_values(part);
   const io::Part again = [&]() noexcept {  // NOLINT(bugprone-exception-escape): a refusal now is a fault
     return io::join_tables({io::parse_table(text, "table", decided)}, decided, {});
   }();
   require(again.times.stamps == part.times.stamps && again.layout->names == part.layout->names);
   require(std::memcmp(values.data(), checked_values(again).data(), values.size() * sizeof(float)) == 0);
+  checked_values(io::join_tables({io::parse_table(text, "table", found)}, found, {}));
 }
 
 void read_text(std::string_view text) {

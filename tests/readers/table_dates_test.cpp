@@ -68,6 +68,13 @@ TEST_F(TableDates, ComeFromTheNumbersOfDekadsAndPentads) {
                  dates_in("year,month,dekad,v\n1981,1,2,5\n1981,1,3,6\n1981,1,4,7\n"));
 }
 
+TEST_F(TableDates, MayEndInTheYearWhereNoOtherOrderFits) {
+  std::string text;
+  for (int day = 1; day <= 13; ++day) text += fmt::format("{},2,1981,0.5\n", day);
+  EXPECT_EQ(period(read_table(text), 12), "1981-02-13 to 1981-02-14");
+  EXPECT_REFUSED(DataError, "`time_columns`", read_table("1,2,1981,0.5\n2,2,1981,0.7\n"));
+}
+
 TEST_F(TableDates, RepeatAYearWrittenOnce) {
   const Series series = read_table("Year,Month,Rain\n1981,November,7\n,December,8\n1982,January,9\n,February,10\n");
   EXPECT_EQ(shown(series), "7 | 8 | 9 | 10");

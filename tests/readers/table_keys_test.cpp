@@ -70,6 +70,20 @@ TEST_F(TableKeys, KeepTheLayoutForAShorterFile) {
   EXPECT_EQ(read_table("site,year,v\nB,2001,3\n", decided).space.names, Names{"B"});
 }
 
+TEST_F(TableKeys, AsFoundReadTheSameAgain) {
+  for (const char* text :
+       {" 1999 2000\n1999 1 2 3 4 5 6 7 8 9 1 2 3\n2000 1 2 3 4 5 6 7 8 9 1 2 -9.9\n -9.9\n 5 N 170 120\n",
+        "NDJ 1950 1\nDJF 1951 2\n", "YR MON A ANOM B ANOM\n1982 1 25 0.5 28 -0.5\n",
+        "date,a,b\n1,2000-01,5,6\n2,2000-02,7,8\n", "site,lat,lon,1981,1982,1983\nA,1,36,1,3,5\nB,2,37,2,4,6\n",
+        "Season,Dec,Jan\n1999/00,7,8\n", "Poste,Year,Jan,Feb,Total\n71,2000,1,2,3\n72,2000,4,5,9\n71,2001,1,2,3\n",
+        "date,v\n45321,1\n45322,2\n"}) {
+    io::Source found;
+    const Series first = read_table(text, {}, {.found = &found}), again = read(found);
+    EXPECT_EQ(shown(again) + stamps(again), shown(first) + stamps(first)) << text;
+    EXPECT_EQ(again.space.names, first.space.names) << text;
+  }
+}
+
 TEST_F(TableKeys, ArePrintedByInspect) {
   EXPECT_EQ(inspect("\"a \"\"b\"\"\";site;v;qc\n13/01/2000;A;1,5;0\n13/01/2000;B;-999;9\n").recipe,
             (Names{"missing = -999", R"(date_order = "dmy")", R"(decimal = "comma")",

@@ -127,6 +127,11 @@ TEST_F(TableStations, TakeFinalDataBeforePreliminaryOnes) {
   EXPECT_EQ(shown(read(scratch.path("*.csv"))), "1 | 7 | 9");
 }
 
+TEST_F(TableStations, KeepTheirNamesUnderDatesAcrossTheTop) {
+  EXPECT_EQ(read_table(",1990,1991,1992\n101,1,2,3\n102,4,5,6\n").space.names, (Names{"101", "102"}));
+  EXPECT_EQ(read_table("site,1990,1991,1992\nA,1,2,3\n").space.names, Names{"A"});
+}
+
 TEST_F(TableStations, AreNotMixedUp) {
   EXPECT_REFUSED(DataError, "line 3: expected the columns in the order",
                  read_table("year,a,b\n2000,1,2\nyear,b,a\n2001,4,3\n"));

@@ -94,7 +94,8 @@ void take_by_position(const Frame& frame, Columns& time) {
       time.roles[column] = holds(frame, column, month_number) ? Role::month : Role::season;
   std::vector<size_t> key = time.of_time();
   // They come before the year if the first column goes through the months, or through more days than that.
-  const bool backward = key.size() == 1 && frame.anchor > 0 && frame.anchor < 3 && !frame.has_header() && fits(frame, 0, Role::day) && frame.distinct(0).size() > 10 + frame.anchor;
+  const bool backward = key.size() == 1 && frame.anchor > 0 && frame.anchor < 3 && !frame.has_header() &&
+                        fits(frame, 0, Role::day) && frame.distinct(0).size() > 10 + frame.anchor;
   size_t column = backward ? frame.anchor - 1 : key.back() + 1;
   for (size_t other = 0; other < frame.width(); ++other)
     if (frame.role(other) >= Role::code && frame.role(other) <= Role::quantity) key.push_back(other);

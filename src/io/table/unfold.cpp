@@ -110,12 +110,12 @@ void unfold_dates(std::vector<Row>& rows, Frame& frame) {
   }
   const bool placed = std::ranges::count(top->cells, Role::latitude, role_of) > 0;
   // Stations may be numbered like years.
-  if (dates.size() < 3 ||
-      (is_date(rows.back().cells[0]) && !placed))
-    return;
+  if (dates.size() < 3 || (is_date(rows.back().cells[0]) && !placed)) return;
   frame.names = top->cells;
   for (Row& row : std::span(top + 1, rows.end())) {
-    if (row.comment || ((placed || row.cells.size() != frame.width()) && std::ranges::none_of(row.cells, looks_numeric))) continue;
+    if (row.comment ||
+        ((placed || row.cells.size() != frame.width()) && std::ranges::none_of(row.cells, looks_numeric)))
+      continue;
     if (filled_width(row) > frame.width())
       frame.refuse(row, frame.width(), "no more cells", "quote a name with blanks");
     frame.require_cells(row, frame.width());

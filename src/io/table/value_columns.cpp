@@ -72,7 +72,8 @@ Role role_by_cells(const Frame& frame, size_t column, const Census& census, bool
   const bool leads = column < frame.anchor;
   // "12 mm" and "(3.5)" are values that cannot be read, and must be reported as such.
   if (census.words > census.numbers && (repeats || 2 * census.words_with_digits < census.words)) return Role::code;
-  if (frame.is_unfolded()) return leads && census.natural && (!name.empty() || frame.anchor == 1) ? Role::code : Role::flag;
+  if (frame.is_unfolded())
+    return leads && census.natural && (!name.empty() || frame.anchor == 1) ? Role::code : Role::flag;
   if (name.empty() && census.numbers + census.words == 0) return Role::flag;
   // Q_RR or QRR beside RR, with grades of one digit.
   const auto graded = [&](const std::string& other) {
@@ -111,7 +112,7 @@ std::vector<size_t> find_labels(const Frame& frame, const Columns& columns, cons
     key.pop_back();
   }
   if (labels.empty() && repeats > 0) labels = columns.all(Role::latitude, Role::longitude);
-  if (labels.empty() && frame.is_unfolded() && columns.has(Role::date)) labels = {0};
+  if (labels.empty() && frame.is_unfolded() && frame.anchor + 2 == frame.width()) labels = {0};
   if (key.back() == quantity) labels.push_back(quantity);
   return labels;
 }
