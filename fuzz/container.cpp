@@ -55,8 +55,8 @@ bool repeats_little(std::string_view xml) {
   return true;
 }
 
-void check_sheets(const std::vector<io::Sheet>& sheets) {
-  for (const io::Sheet& sheet : sheets) {
+void check_sheets(const std::vector<io::Worksheet>& sheets) {
+  for (const io::Worksheet& sheet : sheets) {
     const std::string text = sheet.csv(false, "book");
     require(text.ends_with('\n') && std::ranges::count(text, '"') % 2 == 0);
   }
@@ -83,7 +83,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, size_t size) {
   if (fuzz::repeats_little(parts("content.xml")))
     fuzz::allowing_refusal([&] { fuzz::check_sheets(io::ods_sheets(parts, "book")); });
   fuzz::allowing_refusal([&] {
-    std::vector<io::Sheet> sheets(1, io::Sheet("only"));
+    std::vector<io::Worksheet> sheets(1, io::Worksheet("only"));
     io::add_xls_numbers(parts("Workbook"), sheets);
     fuzz::check_sheets(sheets);
   });

@@ -164,7 +164,7 @@ template <class Read>
 void Container::add(const std::string& name, Read read) {
   const std::string subject = name.empty() ? path_ : path_ + "/" + name;
   require_at_most(static_cast<double>(members_.size() + 1), most_files, "files", path_);
-  Extent& extent = members_[name] = {size_, 0};
+  ByteRange& extent = members_[name] = {size_, 0};
   std::string block(block_size, '\0');
   double limit = most_table_bytes;
   while (const size_t count = read(block.data(), block.size())) {
@@ -228,7 +228,7 @@ std::vector<std::string> Container::names() const {
 }
 
 std::string Container::read(const std::string& name, size_t offset, size_t length) const {
-  const Extent extent = members_.at(name);
+  const ByteRange extent = members_.at(name);
   length = std::min(length, extent.size - std::min(offset, extent.size));
   require_memory(static_cast<double>(length), path_);
   std::string bytes(length, '\0');

@@ -29,7 +29,7 @@ class Container {
   std::string read(const std::string& name, size_t offset = 0, size_t length = SIZE_MAX) const;
 
  private:
-  struct Extent {
+  struct ByteRange {
     size_t offset = 0, size = 0;
   };
 
@@ -43,7 +43,7 @@ class Container {
   std::string path_;
   int descriptor_;
   size_t size_ = 0;
-  std::map<std::string, Extent> members_;
+  std::map<std::string, ByteRange> members_;
 };
 
 /// Judged by a file's first bytes.

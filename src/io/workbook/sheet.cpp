@@ -30,7 +30,7 @@ std::string cell_name(size_t row, size_t column) {
 
 }  // namespace
 
-void Sheet::put(size_t row, size_t column, std::string_view text, bool is_number) {
+void Worksheet::put(size_t row, size_t column, std::string_view text, bool is_number) {
   if (trim(text).empty() || has_fault()) return;
   if (row >= most_rows || column >= most_columns) return put_fault(row, column, "lies beyond the end of any sheet");
   // A few bytes of a workbook can repeat a cell a billion times.
@@ -43,7 +43,7 @@ void Sheet::put(size_t row, size_t column, std::string_view text, bool is_number
   cells_.push_back({static_cast<std::uint32_t>(row), static_cast<std::uint16_t>(column), is_number, std::string(text)});
 }
 
-void Sheet::put_number(size_t row, size_t column, double number, Shown shown, bool from_1904) {
+void Worksheet::put_number(size_t row, size_t column, double number, Shown shown, bool from_1904) {
   constexpr double days_to_year_9999 = 2958465;
   if (shown == Shown::number || !(std::abs(number) <= days_to_year_9999))
     return put(row, column, fmt::format("{:.15g}", number), true);
@@ -52,11 +52,11 @@ void Sheet::put_number(size_t row, size_t column, double number, Shown shown, bo
   put_text(row, column, fmt::format("{:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60));
 }
 
-void Sheet::put_fault(size_t row, size_t column, std::string_view fault) {
+void Worksheet::put_fault(size_t row, size_t column, std::string_view fault) {
   if (!has_fault()) fault_ = fmt::format("the cell {} of the sheet \"{}\" {}", cell_name(row, column), name_, fault);
 }
 
-std::string Sheet::csv(bool decimal_comma, const std::string& path) const {
+std::string Worksheet::csv(bool decimal_comma, const std::string& path) const {
   if (has_fault()) throw DataError("{}: {}", path, fault_);
   if (cells_.empty()) throw DataError("{}: the sheet \"{}\" is empty", path, name_);
   std::vector<const Filled*> order;
@@ -91,11 +91,12 @@ std::string Sheet::csv(bool decimal_comma, const std::string& path) const {
   return text;
 }
 
-Sheet::Shown shown_by_format(unsigned id, std::string_view code) {
+Worksheet::Shown shown_by_format(unsigned id, std::string_view code) {
   const auto within = [&](unsigned first, unsigned last) { return id >= first && id <= last; };
   // ECMA-376 part 1, 18.8.30. Those from 27 to 36, 50 to 58 and 71 to 81 are East Asian and Thai.
-  if (code.empty() && (within(18, 21) || within(32, 33) || within(45, 47))) return Sheet::Shown::clock;
-  if (code.empty() && (within(14, 22) || within(27, 36) || within(50, 58) || within(71, 81))) return Sheet::Shown::date;
+  if (code.empty() && (within(18, 21) || within(32, 33) || within(45, 47))) return Worksheet::Shown::clock;
+  if (code.empty() && (within(14, 22) || within(27, 36) || within(50, 58) || within(71, 81)))
+    return Worksheet::Shown::date;
   std::string letters;
   for (size_t at = 0; at < code.size(); ++at) {
     if (code[at] == '"' || code[at] == '[') {
@@ -107,9 +108,9 @@ Sheet::Shown shown_by_format(unsigned id, std::string_view code) {
     }
   }
   letters = lower_case(letters);
-  if (letters.find_first_of("dy") != letters.npos) return Sheet::Shown::date;
-  if (letters.find(':') != letters.npos && letters.find('m') != letters.npos) return Sheet::Shown::clock;
-  return letters.find("mmm") != letters.npos ? Sheet::Shown::date : Sheet::Shown::number;
+  if (letters.find_first_of("dy") != letters.npos) return Worksheet::Shown::date;
+  if (letters.find(':') != letters.npos && letters.find('m') != letters.npos) return Worksheet::Shown::clock;
+  return letters.find("mmm") != letters.npos ? Worksheet::Shown::date : Worksheet::Shown::number;
 }
 
 }  // namespace eofcast::io

@@ -9,14 +9,14 @@
 namespace eofcast::io {
 
 /// The cells of a worksheet that are not empty.
-class Sheet {
+class Worksheet {
  public:
   /// What a number's format shows it as.
   enum class Shown { number, date, clock };
   /// The largest sheet that a spreadsheet makes.
   static constexpr size_t most_rows = size_t{1} << 24, most_columns = size_t{1} << 14;
 
-  explicit Sheet(std::string name) : name_(std::move(name)) {}
+  explicit Worksheet(std::string name) : name_(std::move(name)) {}
 
   const std::string& name() const { return name_; }
   bool empty() const { return cells_.empty() && fault_.empty(); }
@@ -48,16 +48,16 @@ class Sheet {
 };
 
 /// For one of Excel's number formats: a built-in one has no `code`.
-Sheet::Shown shown_by_format(unsigned id, std::string_view code);
+Worksheet::Shown shown_by_format(unsigned id, std::string_view code);
 
 /// The XML of a workbook's part, by its name in the archive; empty if there is none.
 using XmlParts = std::function<std::string(const std::string&)>;
 
-std::vector<Sheet> xlsx_sheets(const XmlParts& parts, const std::string& path);
-std::vector<Sheet> ods_sheets(const XmlParts& parts, const std::string& path);
-std::vector<Sheet> xls_sheets(const std::string& path);
+std::vector<Worksheet> xlsx_sheets(const XmlParts& parts, const std::string& path);
+std::vector<Worksheet> ods_sheets(const XmlParts& parts, const std::string& path);
+std::vector<Worksheet> xls_sheets(const std::string& path);
 /// Adds the numbers in an xls workbook's stream of records. FreeXL gives only its texts: it leaves out the results of
 /// formulas, and takes a number shown as 0.0 "mm a day" for a date.
-void add_xls_numbers(std::string_view records, std::vector<Sheet>& sheets);
+void add_xls_numbers(std::string_view records, std::vector<Worksheet>& sheets);
 
 }  // namespace eofcast::io

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view xls_signature = "\xd0\xcf\x11\xe0";
 constexpr const char *xlsx_index = "xl/workbook.xml", *ods_content = "content.xml";
 
-std::vector<Sheet> read_sheets(const std::string& path, std::string_view head) {
+std::vector<Worksheet> read_sheets(const std::string& path, std::string_view head) {
   if (head.starts_with(xls_signature)) return xls_sheets(path);
   const auto container = Container::of_archive(path);
   const XmlParts parts = [container, path](const std::string& name) {
@@ -27,10 +27,10 @@ std::vector<Sheet> read_sheets(const std::string& path, std::string_view head) {
   return container->has(xlsx_index) ? xlsx_sheets(parts, path) : ods_sheets(parts, path);
 }
 
-const Sheet& choose_sheet(const std::vector<Sheet>& sheets, const std::string& asked, const std::string& path) {
+const Worksheet& choose_sheet(const std::vector<Worksheet>& sheets, const std::string& asked, const std::string& path) {
   std::vector<std::string> names;
-  const Sheet* only = nullptr;
-  for (const Sheet& sheet : sheets) {
+  const Worksheet* only = nullptr;
+  for (const Worksheet& sheet : sheets) {
     if (!asked.empty() && sheet.name() == asked) return sheet;
     if (sheet.empty() || sheet.hidden) continue;
     names.push_back("\"" + sheet.name() + "\"");

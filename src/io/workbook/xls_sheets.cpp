@@ -75,7 +75,7 @@ std::string records_of(const void* book, const std::string& file) {
   return records.erase(0, start % sector_size);
 }
 
-void read_texts(const void* book, Sheet& sheet) {
+void read_texts(const void* book, Worksheet& sheet) {
   unsigned rows = 0;
   unsigned short columns = 0;
   freexl_worksheet_dimensions(book, &rows, &columns);
@@ -91,11 +91,11 @@ void read_texts(const void* book, Sheet& sheet) {
 
 }  // namespace
 
-void add_xls_numbers(std::string_view records, std::vector<Sheet>& sheets) {
+void add_xls_numbers(std::string_view records, std::vector<Worksheet>& sheets) {
   std::map<unsigned, std::string> codes;
   std::vector<unsigned> format_of_style;
   std::map<size_t, size_t> sheet_at;
-  Sheet* sheet = nullptr;
+  Worksheet* sheet = nullptr;
   constexpr std::uint16_t excel_97 = 0x600;
   const bool unicode = field<std::uint16_t>(records, 4) == excel_97;
   bool from_1904 = false;
@@ -127,7 +127,7 @@ void add_xls_numbers(std::string_view records, std::vector<Sheet>& sheets) {
   }
 }
 
-std::vector<Sheet> xls_sheets(const std::string& path) {
+std::vector<Worksheet> xls_sheets(const std::string& path) {
   const PlainFile file(path);
   const auto size = static_cast<double>(std::filesystem::file_size(file.path()));
   require_at_most(size, most_table_bytes, "bytes", path);
@@ -138,12 +138,12 @@ std::vector<Sheet> xls_sheets(const std::string& path) {
   const std::unique_ptr<const void, decltype(&freexl_close)> closer(book, freexl_close);
   if (status != FREEXL_OK || info(book, FREEXL_BIFF_PASSWORD) == FREEXL_BIFF_OBFUSCATED)
     throw DataError("{}: the workbook is damaged or has a password; open it and save it as xlsx", path);
-  std::vector<Sheet> sheets;
+  std::vector<Worksheet> sheets;
   const auto count = static_cast<unsigned short>(info(book, FREEXL_BIFF_SHEET_COUNT));
   for (unsigned short index = 0; index < count; ++index) {
     const char* name = nullptr;
     freexl_get_worksheet_name(book, index, &name);
-    Sheet& sheet = sheets.emplace_back(name ? name : "");
+    Worksheet& sheet = sheets.emplace_back(name ? name : "");
     if (freexl_select_active_worksheet(book, index) == FREEXL_OK) read_texts(book, sheet);
   }
   const std::string records = records_of(book, file.path());

@@ -75,14 +75,15 @@ class XlsxCells {
   }
 
   /// A row or cell that does not give its place follows the one before.
-  void read(Node data, Sheet& sheet) const {
+  void read(Node data, Worksheet& sheet) const {
     size_t row = 0;
     for (const Node line : data.children("row")) {
       row = std::max(line.attribute("r").as_uint(row + 1), 1U);
       size_t column = 0;
       for (const Node cell : line.children("c")) {
         size_t named = 0;
-        for (const char* c = cell.attribute("r").value(); *c >= 'A' && *c <= 'Z' && named <= Sheet::most_columns; ++c)
+        for (const char* c = cell.attribute("r").value(); *c >= 'A' && *c <= 'Z' && named <= Worksheet::most_columns;
+             ++c)
           named = 26 * named + (*c - 'A' + 1);
         column = named > 0 ? named : column + 1;
         put(cell, row - 1, column - 1, sheet);
@@ -91,7 +92,7 @@ class XlsxCells {
   }
 
  private:
-  void put(Node cell, size_t row, size_t column, Sheet& sheet) const {
+  void put(Node cell, size_t row, size_t column, Worksheet& sheet) const {
     const std::string_view type = cell.attribute("t").as_string("n"), value = trim(cell.child_value("v"));
     const size_t style = cell.attribute("s").as_uint();
     if (type == "inlineStr") return sheet.put_text(row, column, xlsx_text(cell.child("is")));
@@ -106,11 +107,12 @@ class XlsxCells {
     }
     const auto number = type == "n" ? to_number(value) : std::nullopt;
     if (!number) return sheet.put_text(row, column, value);
-    sheet.put_number(row, column, *number, style < shown_.size() ? shown_[style] : Sheet::Shown::number, from_1904_);
+    sheet.put_number(row, column, *number, style < shown_.size() ? shown_[style] : Worksheet::Shown::number,
+                     from_1904_);
   }
 
   std::vector<std::string> strings_;
-  std::vector<Sheet::Shown> shown_;
+  std::vector<Worksheet::Shown> shown_;
   bool from_1904_;
 };
 
@@ -134,17 +136,17 @@ std::optional<double> ods_clock(std::string_view duration) {
   return seconds / 86400;
 }
 
-void put_ods_cell(Node cell, const std::string& text, size_t row, size_t column, Sheet& sheet) {
+void put_ods_cell(Node cell, const std::string& text, size_t row, size_t column, Worksheet& sheet) {
   // A formula that fails has the value 0 beside the text of its error.
   const auto number =
       text.starts_with('#') && cell.attribute("formula") ? std::nullopt : to_number(cell.attribute("value").value());
   if (number) return sheet.put_number(row, column, *number);
   if (const auto clock = ods_clock(cell.attribute("time-value").value()))
-    return sheet.put_number(row, column, *clock, Sheet::Shown::clock);
+    return sheet.put_number(row, column, *clock, Worksheet::Shown::clock);
   sheet.put_text(row, column, cell.attribute("date-value").as_string(text.c_str()));
 }
 
-void read_ods_row(Node line, size_t first_row, size_t rows, Sheet& sheet) {
+void read_ods_row(Node line, size_t first_row, size_t rows, Worksheet& sheet) {
   size_t first_column = 0;
   for (const Node cell : line.children()) {
     if (!is(cell, "table-cell") && !is(cell, "covered-table-cell")) continue;
@@ -161,7 +163,7 @@ void read_ods_row(Node line, size_t first_row, size_t rows, Sheet& sheet) {
 
 }  // namespace
 
-std::vector<Sheet> xlsx_sheets(const XmlParts& parts, const std::string& path) {
+std::vector<Worksheet> xlsx_sheets(const XmlParts& parts, const std::string& path) {
   std::map<std::string, std::string> by_id, by_type;
   const pugi::xml_document relations = load(parts, "xl/_rels/workbook.xml.rels", path);
   for (const Node link : relations.document_element().children("Relationship")) {
@@ -173,20 +175,20 @@ std::vector<Sheet> xlsx_sheets(const XmlParts& parts, const std::string& path) {
   const XlsxCells cells(load(parts, by_type["sharedStrings"], path).document_element(),
                         load(parts, by_type["styles"], path).document_element(),
                         index.document_element().child("workbookPr").attribute("date1904").as_bool());
-  std::vector<Sheet> sheets;
+  std::vector<Worksheet> sheets;
   for (const Node entry : index.document_element().child("sheets").children("sheet")) {
-    Sheet& sheet = sheets.emplace_back(entry.attribute("name").value());
+    Worksheet& sheet = sheets.emplace_back(entry.attribute("name").value());
     sheet.hidden = std::string_view(entry.attribute("state").as_string("visible")) != "visible";
     cells.read(load(parts, by_id[entry.attribute("id").value()], path).document_element().child("sheetData"), sheet);
   }
   return sheets;
 }
 
-std::vector<Sheet> ods_sheets(const XmlParts& parts, const std::string& path) {
+std::vector<Worksheet> ods_sheets(const XmlParts& parts, const std::string& path) {
   const pugi::xml_document content = load(parts, "content.xml", path);
-  std::vector<Sheet> sheets;
+  std::vector<Worksheet> sheets;
   for (const Node table : content.document_element().child("body").child("spreadsheet").children("table")) {
-    Sheet& sheet = sheets.emplace_back(table.attribute("name").value());
+    Worksheet& sheet = sheets.emplace_back(table.attribute("name").value());
     size_t row = 0;
     walk(table, [&](Node node) {
       if (!is(node, "table-row")) return std::string_view(node.name()).starts_with("table-");  // a group of rows
