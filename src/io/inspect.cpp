@@ -45,7 +45,7 @@ struct Tally {
   }
 };
 
-Tally tally_values(Plan& plan, Monitor& monitor) {
+Tally tally_values(ReadingPlan& plan, Monitor& monitor) {
   std::vector<std::optional<double>> levels;
   if (!plan.level) std::ranges::copy(levels_of(plan.parts), std::back_inserter(levels));
   if (levels.empty()) levels = {plan.level};
@@ -59,7 +59,7 @@ Tally tally_values(Plan& plan, Monitor& monitor) {
 }
 
 /// Times too uneven to forecast from are still described. Returns whether the variable has any.
-bool lay_out_time(Plan& plan, const Source& source, VariableSummary& summary) {
+bool lay_out_time(ReadingPlan& plan, const Source& source, VariableSummary& summary) {
   if (std::ranges::all_of(plan.parts, [](const Part& part) { return part.times.stamps.empty(); })) {
     summary.problems.emplace_back("It has no time steps, so it can serve as a mask but cannot be forecast.");
     plan.timeline = {TimeAxis::regular({}, {}, 1), std::vector<std::vector<size_t>>(plan.parts.size()), {true}};
@@ -84,7 +84,7 @@ std::string label_of(const TimeAxis& axis, size_t row) {
 }
 
 void describe_time(const Timeline& timeline, const Coverage& coverage, VariableSummary& summary) {
-  const Range rows = coverage.span();
+  const IndexRange rows = coverage.span();
   summary.first = label_of(timeline.axis, rows.first);
   summary.last = label_of(timeline.axis, rows.end - 1);
   for (size_t row = rows.first; row < rows.end; ++row) ++(timeline.held[row] ? summary.steps : summary.gaps);
@@ -93,7 +93,7 @@ void describe_time(const Timeline& timeline, const Coverage& coverage, VariableS
     summary.notes.push_back(fmt::format("Not counted: {} with no data at the start or end.", counted(padding, "step")));
 }
 
-void describe_stopped_stations(const Plan& plan, const Tally& tally, VariableSummary& summary) {
+void describe_stopped_stations(const ReadingPlan& plan, const Tally& tally, VariableSummary& summary) {
   if (plan.places.space.is_grid()) return;
   const size_t end = std::ranges::max(tally.ends);
   std::vector<std::string> stopped;
@@ -152,7 +152,7 @@ VariableSummary summarise(std::vector<Part> parts, const Source& keys, const Rea
   Source source = keys;
   if (source.level) keep_level(parts, source.level);
   source.coarsen.reset();
-  Plan plan = make_plan(std::move(parts), source, options, monitor);
+  ReadingPlan plan = make_plan(std::move(parts), source, options, monitor);
   VariableSummary summary{plan.variable.name, plan.variable.units, plan.variable.long_name};
   summary.grid = describe(plan.places.space);
   summary.levels = describe_levels(plan.parts);

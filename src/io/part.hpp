@@ -14,7 +14,7 @@ namespace eofcast::io {
 inline constexpr size_t none = static_cast<size_t>(-1);
 
 /// From `first` up to, and not including, `end`.
-struct Range {
+struct IndexRange {
   size_t first = 0, end = 0;
   size_t size() const { return end - first; }
   bool contains(size_t index) const { return index >= first && index < end; }
@@ -61,7 +61,7 @@ struct Times {
 inline constexpr Instant shortest_month = 28 * seconds_per_day;
 
 struct Slab {
-  Range steps, rows, columns;
+  IndexRange steps, rows, columns;
   size_t level = 0;
   size_t size() const { return steps.size() * rows.size() * columns.size(); }
 };

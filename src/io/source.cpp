@@ -14,7 +14,7 @@ namespace eofcast::io {
 namespace {
 
 /// The last `count` rows with data. Empty steps at the end do not count, so the window moves back past them.
-Series gather_last(const Plan& plan, const Bins& bins, size_t count, Monitor& monitor) {
+Series gather_last(const ReadingPlan& plan, const Bins& bins, size_t count, Monitor& monitor) {
   for (size_t end = bins.axis.size(); end > 0;) {
     const size_t first = end - std::min(end, count);
     Series series = gather(plan, bins, {first, end}, monitor);
@@ -40,7 +40,7 @@ std::string extent_in_time(const std::vector<Part>& parts) {
 Series read_parts(std::vector<Part> parts, const Source& source, const ReadOptions& options, bool partial,
                   Monitor& monitor) {
   keep_level(parts, source.level);
-  Plan plan = make_plan(std::move(parts), source, options, monitor);
+  ReadingPlan plan = make_plan(std::move(parts), source, options, monitor);
   plan.timeline = make_timeline(plan.parts, {source.from, source.until});
   const Bins bins = make_bins(plan.timeline.axis, source.average);
   Series series = gather_last(plan, bins, std::max<size_t>(1, options.last_rows.value_or(none)), monitor);

@@ -88,6 +88,12 @@ def test_a_compressed_file_is_its_plain_one(cli, seen, field, table, tmp_path, s
     assert not list(scratch.iterdir())
 
 
+def test_stations_are_named_after_their_files_without_the_compression(hindcast, table, tmp_path):
+    for name, column in zip(("lyon", "paris"), table, strict=True):
+        table[column].rename("level").to_csv(tmp_path / f"{name}.csv.gz")
+    assert list(hindcast(tmp_path / "*.csv.gz").station.values) == ["lyon", "paris"]
+
+
 def test_an_archive_gives_its_data_and_not_its_paperwork(cli, seen, hindcast, field, plain, tmp_path):
     members = {"README.txt": "About", "list.csv": "a,b", "__MACOSX/._0.nc": "junk"}
     for first in (0, 50):

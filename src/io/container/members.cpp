@@ -16,12 +16,7 @@ namespace {
 
 std::string leaf_of(const std::string& name) { return std::filesystem::path(name).filename(); }
 
-/// Of a name, without that of its compression.
-std::string suffix_of(const std::string& name) {
-  const std::filesystem::path path = lower_case(name);
-  const bool compressed = is_one_of(path.extension().string(), {".gz", ".bz2", ".xz", ".zst", ".z"});
-  return (compressed ? path.stem() : path).extension();
-}
+std::string suffix_of(const std::string& name) { return uncompressed_name(lower_case(name)).extension(); }
 
 /// Producers pack notes and lists of stations beside the data.
 enum class Promise { paperwork, text, table, grid };
@@ -69,6 +64,11 @@ bool is_plain_archive(const std::string& path, bool expected) {
 }
 
 }  // namespace
+
+std::filesystem::path uncompressed_name(const std::filesystem::path& path) {
+  const bool compressed = is_one_of(lower_case(path.extension().string()), {".gz", ".bz2", ".xz", ".zst", ".z"});
+  return compressed ? path.stem() : path.filename();
+}
 
 std::vector<std::string> with_members(const std::vector<std::string>& paths, const std::string& pattern) {
   // Copernicus sends zip archives under whatever name was asked for.

@@ -35,7 +35,7 @@ struct Store {
   Coverage coverage;
 };
 
-Store copy_rows(const Plan& plan, Range rows, Columns& columns, size_t width, Monitor& monitor) {
+Store copy_rows(const ReadingPlan& plan, IndexRange rows, Columns& columns, size_t width, Monitor& monitor) {
   Store store{Matrix<float>(rows.size(), width, missing_value)};
   const auto copy = [&](const Line& line) {
     float* out = store.values.row(line.row - rows.first).data();
@@ -51,8 +51,9 @@ struct Sum {
   double total = 0, weight = 0;
 };
 
-Store average_rows(const Plan& plan, const Bins& bins, Range wanted, Columns& columns, size_t width, Monitor& monitor) {
-  const Range rows = bins.sources_of(wanted);
+Store average_rows(const ReadingPlan& plan, const Bins& bins, IndexRange wanted, Columns& columns, size_t width,
+                   Monitor& monitor) {
+  const IndexRange rows = bins.sources_of(wanted);
   std::vector<size_t> bin_of;
   for (size_t bin = 0; bin < wanted.size(); ++bin)
     bin_of.resize(bins.sources[wanted.first + bin].end - rows.first, bin);
@@ -71,13 +72,13 @@ Store average_rows(const Plan& plan, const Bins& bins, Range wanted, Columns& co
     });
   };
   // The rows on either side tell whether the record goes on, or is only padded with empty steps.
-  const Range around{wanted.first == 0 ? 0 : rows.first,
-                     wanted.end < bins.sources.size() ? bins.sources[wanted.end].end : plan.timeline.axis.size()};
+  const IndexRange around{wanted.first == 0 ? 0 : rows.first,
+                          wanted.end < bins.sources.size() ? bins.sources[wanted.end].end : plan.timeline.axis.size()};
   Store store{Matrix<float>(wanted.size(), width, missing_value), scan(plan, around, add, monitor)};
 
-  const Range filled = store.coverage.span();
+  const IndexRange filled = store.coverage.span();
   for (size_t bin = 0; bin < wanted.size(); ++bin) {
-    const Range sources = bins.sources[wanted.first + bin];
+    const IndexRange sources = bins.sources[wanted.first + bin];
 
     if (sources.end > filled.end || (wanted.first == 0 && sources.first < filled.first)) continue;
     for (size_t column = 0; column < width; ++column) {
@@ -91,7 +92,8 @@ Store average_rows(const Plan& plan, const Bins& bins, Range wanted, Columns& co
 }
 
 /// How many columns to store. Land must take no room, so a large record is first sampled to see where the sea is.
-size_t guess_width(const Plan& plan, Range rows, double bytes_per_column, Columns& columns, Monitor& monitor) {
+size_t guess_width(const ReadingPlan& plan, IndexRange rows, double bytes_per_column, Columns& columns,
+                   Monitor& monitor) {
   const size_t locations = plan.places.space.size();
   if (bytes_per_column * static_cast<double>(locations) < 32e6) return locations;
   // In a file chunked along time, one step costs as much as a whole chunk of them.
@@ -106,10 +108,10 @@ size_t guess_width(const Plan& plan, Range rows, double bytes_per_column, Column
 }
 
 /// Cuts the empty rows at either end and the empty columns, and puts the others in the order of their locations.
-Series compact(const Plan& plan, const TimeAxis& axis, Matrix<float> store, const Columns& columns) {
+Series compact(const ReadingPlan& plan, const TimeAxis& axis, Matrix<float> store, const Columns& columns) {
   const size_t width = store.columns();
   std::vector<char> used(width);
-  Range rows{none, 0};
+  IndexRange rows{none, 0};
   for (size_t row = 0; row < store.rows(); ++row) {
     char any = 0;
     for (size_t column = 0; column < width; ++column) {
@@ -141,8 +143,8 @@ Series compact(const Plan& plan, const TimeAxis& axis, Matrix<float> store, cons
 
 }  // namespace
 
-Series gather(const Plan& plan, const Bins& bins, Range wanted, Monitor& monitor) {
-  const Range rows = bins.sources_of(wanted);
+Series gather(const ReadingPlan& plan, const Bins& bins, IndexRange wanted, Monitor& monitor) {
+  const IndexRange rows = bins.sources_of(wanted);
   const bool averages = bins.averages || !plan.places.placements.front().area.empty();
   const double bytes_per_column = static_cast<double>(wanted.size() * (sizeof(float) + (averages ? sizeof(Sum) : 0))) +
                                   (averages ? static_cast<double>(rows.size()) / 8 : 0);

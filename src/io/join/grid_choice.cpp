@@ -113,14 +113,14 @@ bool ends_touch(const Layout& layout) {
   return distance(at(layout.columns - 1), at(0)) < 1.5 * distance(at(0), at(1));
 }
 
-Axis part_of(const Axis& axis, Range range) {
+Axis part_of(const Axis& axis, IndexRange range) {
   return {axis.name, axis.units, {axis.values.data() + range.first, axis.values.data() + range.end}};
 }
 
 /// Puts the smallest rectangle of a curvilinear layout around the chosen cells.
 void frame(CellChoice& choice, const Layout& layout) {
-  const Range rows{choice.cells.front() / layout.columns, choice.cells.back() / layout.columns + 1};
-  Range columns{layout.columns, 0};
+  const IndexRange rows{choice.cells.front() / layout.columns, choice.cells.back() / layout.columns + 1};
+  IndexRange columns{layout.columns, 0};
   for (const size_t cell : choice.cells)
     columns = {std::min(columns.first, cell % layout.columns), std::max(columns.end, cell % layout.columns + 1)};
   Grid& grid = choice.space.grid;

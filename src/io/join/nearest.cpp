@@ -14,7 +14,7 @@ CellFinder::CellFinder(const Layout& layout) : layout_(layout) {
   arrange({0, tree_.size()}, 0);
 }
 
-void CellFinder::arrange(Range range, size_t axis) {
+void CellFinder::arrange(IndexRange range, size_t axis) {
   if (range.size() < 2) return;
   const size_t middle = range.first + range.size() / 2;
   std::nth_element(tree_.data() + range.first, tree_.data() + middle, tree_.data() + range.end,
@@ -23,12 +23,12 @@ void CellFinder::arrange(Range range, size_t axis) {
   arrange({middle + 1, range.end}, (axis + 1) % 3);
 }
 
-void CellFinder::search(const Point& point, Range range, size_t axis, size_t& best, double& least) const {
+void CellFinder::search(const Point& point, IndexRange range, size_t axis, size_t& best, double& least) const {
   if (range.size() == 0) return;
   const size_t middle = range.first + range.size() / 2, cell = tree_[middle];
   if (const double away = distance(point, centres_[cell]); away < least) std::tie(best, least) = std::pair(cell, away);
   const double beyond = point[axis] - centres_[cell][axis];
-  const Range low{range.first, middle}, high{middle + 1, range.end};
+  const IndexRange low{range.first, middle}, high{middle + 1, range.end};
   search(point, beyond < 0 ? low : high, (axis + 1) % 3, best, least);
   if (std::abs(beyond) < least) search(point, beyond < 0 ? high : low, (axis + 1) % 3, best, least);
 }

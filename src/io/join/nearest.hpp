@@ -14,8 +14,8 @@ class CellFinder {
   size_t under(const Point& point) const;
 
  private:
-  void arrange(Range range, size_t axis);
-  void search(const Point& point, Range range, size_t axis, size_t& best, double& least) const;
+  void arrange(IndexRange range, size_t axis);
+  void search(const Point& point, IndexRange range, size_t axis, size_t& best, double& least) const;
   double reach(size_t cell) const;
 
   const Layout& layout_;

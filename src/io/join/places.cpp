@@ -14,7 +14,7 @@ namespace {
 /// `locations` gives the location of each of the choice's own.
 Placement place(const CellChoice& choice, const Layout& layout, const std::vector<size_t>& locations) {
   Placement placement{.rows = {layout.rows, 0}, .columns = {layout.columns, 0}};
-  const auto widen = [](Range& range, size_t index) {
+  const auto widen = [](IndexRange& range, size_t index) {
     range = {std::min(range.first, index), std::max(range.end, index + 1)};
   };
   for (const size_t cell : choice.cells) {

@@ -14,7 +14,7 @@ struct Placement {
   static constexpr std::int32_t dropped = -1;
 
   /// The rectangle of the file that holds every wanted cell.
-  Range rows, columns;
+  IndexRange rows, columns;
   /// For each cell of the rectangle: its location in `Places::space`, or `dropped`.
   std::vector<std::int32_t> location;
   /// Coarsened grids only: the area of each cell of the rectangle.

@@ -41,7 +41,7 @@ std::optional<Box> box_of(const Source& source) {
   return box;
 }
 
-void reconcile_units(Plan& plan, const std::string& asked) {
+void reconcile_units(ReadingPlan& plan, const std::string& asked) {
   std::string& units = plan.variable.units;
   if (!asked.empty()) units = asked;
   for (const Part& part : plan.parts) {
@@ -59,14 +59,14 @@ void reconcile_units(Plan& plan, const std::string& asked) {
 
 }  // namespace
 
-std::string Plan::subject() const {
+std::string ReadingPlan::subject() const {
   const auto others = parts.size() - static_cast<size_t>(std::ranges::count(parts, parts.front().path, &Part::path));
   return parts.front().path + (others > 0 ? " and " + counted(others, "more file") : "");
 }
 
-Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
+ReadingPlan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
   put_in_order(parts);
-  Plan plan{.parts = std::move(parts), .level = source.level};
+  ReadingPlan plan{.parts = std::move(parts), .level = source.level};
   for (Part& part : plan.parts)
     if (!source.file_units.empty()) part.variable.units = source.file_units;
   for (const Part& part : plan.parts) add_notes(plan.notes, part.notes);

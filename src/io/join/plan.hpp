@@ -12,7 +12,7 @@
 namespace eofcast::io {
 
 /// All that is known of a record before its values are read.
-struct Plan {
+struct ReadingPlan {
   Variable variable;
   /// In order of their first times, which is their order of precedence among those equally final.
   std::vector<Part> parts;
@@ -31,7 +31,7 @@ struct Plan {
 
 /// Orders and aligns the parts and applies the keys that choose places and units. It leaves the timeline and the
 /// level to the caller.
-Plan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor);
+ReadingPlan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor);
 
 /// The distinct levels of some parts.
 std::vector<double> levels_of(const std::vector<Part>& parts);

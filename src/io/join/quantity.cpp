@@ -40,7 +40,7 @@ double mean_millimetres(const std::vector<Part>& parts) {
     const auto to_millimetres = find_conversion(parts[part].variable, "mm");
     if (!to_millimetres || !same_layout(*parts[part].layout, *parts[window.part].layout)) continue;
     const size_t first = part == window.part ? window.slab.steps.first : 0;
-    const Range steps{first, std::min(first + left, parts[part].times.stamps.size())};
+    const IndexRange steps{first, std::min(first + left, parts[part].times.stamps.size())};
     left -= steps.size();
     for (const float value : window.read(parts[part], steps)) {
       sum += std::isnan(value) ? 0 : value * to_millimetres->scale;

@@ -10,14 +10,14 @@ constexpr size_t window_side = 64;
 /// The search takes rows in bands of so many values, and gives up after so many in all.
 constexpr size_t band_size = size_t{1} << 18, most_searched = size_t{1} << 25;
 
-Range around(size_t index, size_t side, size_t length) {
+IndexRange around(size_t index, size_t side, size_t length) {
   const size_t first = std::min(index - std::min(index, side / 2), length - std::min(length, side));
   return {first, std::min(length, first + side)};
 }
 
 }  // namespace
 
-std::vector<float> Window::read(const Part& from, Range steps) const {
+std::vector<float> Window::read(const Part& from, IndexRange steps) const {
   std::vector<float> values(steps.size() * cells());
   if (!values.empty()) from.open()->read({steps, slab.rows, slab.columns}, values);
   return values;
@@ -39,7 +39,7 @@ Window find_window(const std::vector<Part>& parts) {
         const auto size = [](float value) { return std::isnan(value) ? 0 : std::abs(value); };
         const auto at = static_cast<size_t>(std::ranges::max_element(values, {}, size) - values.begin());
         if (size(values[at]) == 0) continue;
-        const Range rows = around(row + at / layout.columns, window_side, layout.rows);
+        const IndexRange rows = around(row + at / layout.columns, window_side, layout.rows);
         return {
             part,
             {slab.steps, rows, around(at % layout.columns, window_side * window_side / rows.size(), layout.columns)}};

@@ -15,7 +15,7 @@ struct Window {
 
   size_t cells() const { return slab.rows.size() * slab.columns.size(); }
   /// As step x cell. The part must have the layout of the window's own.
-  std::vector<float> read(const Part& from, Range steps) const;
+  std::vector<float> read(const Part& from, IndexRange steps) const;
 };
 
 Window find_window(const std::vector<Part>& parts);

@@ -31,8 +31,8 @@ SlabReader::Chunk slab_shape(SlabReader::Chunk shape, const Slab& whole) {
 }
 
 /// A range, cut at the multiples of `side`.
-std::vector<Range> pieces(Range range, size_t side) {
-  std::vector<Range> result;
+std::vector<IndexRange> pieces(IndexRange range, size_t side) {
+  std::vector<IndexRange> result;
   for (size_t first = range.first; first < range.end; first = result.back().end)
     result.push_back({first, std::min(range.end, (first / side + 1) * side)});
   return result;
@@ -40,7 +40,7 @@ std::vector<Range> pieces(Range range, size_t side) {
 
 class Scanner {
  public:
-  Scanner(const Plan& plan, Range rows, const std::function<void(const Line&)>& visit, Monitor& monitor)
+  Scanner(const ReadingPlan& plan, IndexRange rows, const std::function<void(const Line&)>& visit, Monitor& monitor)
       : plan_(plan), rows_(rows), visit_(visit), monitor_(monitor) {
     coverage_.filled.resize(plan.timeline.axis.size());
     coverage_.repeated.resize(plan.timeline.axis.size());
@@ -82,11 +82,11 @@ class Scanner {
   }
 
   Slab wanted(size_t part, int signs) const {
-    Range steps{0, plan_.timeline.rows[part].size()};
+    IndexRange steps{0, plan_.timeline.rows[part].size()};
     while (steps.size() > 0 && !is_due(part, steps.first, signs)) ++steps.first;
     while (steps.size() > 0 && !is_due(part, steps.end - 1, signs)) --steps.end;
     const size_t level = level_index(plan_.parts[part], plan_.level);
-    return {level == none ? Range{} : steps, placement(part).rows, placement(part).columns, level};
+    return {level == none ? IndexRange{} : steps, placement(part).rows, placement(part).columns, level};
   }
 
   void scan_part(size_t part, int signs) {
@@ -94,9 +94,9 @@ class Scanner {
     if (whole.size() == 0) return;
     const std::unique_ptr<SlabReader> reader = plan_.parts[part].open();
     const SlabReader::Chunk shape = slab_shape(reader->chunk(), whole);
-    for (const Range steps : pieces(whole.steps, shape.steps)) {
-      for (const Range rows : pieces(whole.rows, shape.rows)) {
-        for (const Range columns : pieces(whole.columns, shape.columns)) {
+    for (const IndexRange steps : pieces(whole.steps, shape.steps)) {
+      for (const IndexRange rows : pieces(whole.rows, shape.rows)) {
+        for (const IndexRange columns : pieces(whole.columns, shape.columns)) {
           monitor_.check();
           const Slab slab{steps, rows, columns, whole.level};
           values_.resize(slab.size());
@@ -163,8 +163,8 @@ class Scanner {
     return true;
   }
 
-  const Plan& plan_;
-  Range rows_;
+  const ReadingPlan& plan_;
+  IndexRange rows_;
   const std::function<void(const Line&)>& visit_;
   Monitor& monitor_;
   bool reports_ = false;
@@ -176,14 +176,14 @@ class Scanner {
 
 }  // namespace
 
-Range Coverage::span() const {
-  Range rows{0, filled.size()};
+IndexRange Coverage::span() const {
+  IndexRange rows{0, filled.size()};
   while (rows.size() > 0 && !filled[rows.end - 1]) --rows.end;
   while (rows.size() > 0 && !filled[rows.first]) ++rows.first;
   return rows;
 }
 
-void Coverage::report(const Timeline& timeline, Range rows, std::vector<std::string>& sentences) const {
+void Coverage::report(const Timeline& timeline, IndexRange rows, std::vector<std::string>& sentences) const {
   add_notes(sentences, timeline.notes);
   add_notes(sentences, notes);
   const auto tell = [&](const char* opening, const char* closing, auto applies) {
@@ -200,7 +200,8 @@ void Coverage::report(const Timeline& timeline, Range rows, std::vector<std::str
   tell("All values are missing at", "", [&](size_t row) { return timeline.held[row] && !filled[row]; });
 }
 
-Coverage scan(const Plan& plan, Range rows, const std::function<void(const Line&)>& visit, Monitor& monitor) {
+Coverage scan(const ReadingPlan& plan, IndexRange rows, const std::function<void(const Line&)>& visit,
+              Monitor& monitor) {
   return Scanner(plan, rows, visit, monitor).run();
 }
 

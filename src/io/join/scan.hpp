@@ -31,13 +31,14 @@ struct Coverage {
   std::vector<std::string> notes;
 
   /// From the first filled row to the last.
-  Range span() const;
+  IndexRange span() const;
   /// Adds sentences on the overlaps, gaps and empty steps among some rows to `sentences`.
-  void report(const Timeline& timeline, Range rows, std::vector<std::string>& sentences) const;
+  void report(const Timeline& timeline, IndexRange rows, std::vector<std::string>& sentences) const;
 };
 
 /// Passes every value of some rows to `visit`, holding one slab at a time. Where files overlap, the first with a
 /// value at that time gives the whole step, final data going before preliminary ones.
-Coverage scan(const Plan& plan, Range rows, const std::function<void(const Line&)>& visit, Monitor& monitor);
+Coverage scan(const ReadingPlan& plan, IndexRange rows, const std::function<void(const Line&)>& visit,
+              Monitor& monitor);
 
 }  // namespace eofcast::io

@@ -94,7 +94,7 @@ class NetcdfReader : public SlabReader {
     size_t level = slab.level, stride = 1;
     Chunk strides{0, 0, 0};
     for (size_t i = rank; i-- > 0;) {
-      const auto span = [&](Range range, size_t& own_stride) {
+      const auto span = [&](IndexRange range, size_t& own_stride) {
         std::tie(start[i], count[i], own_stride) = std::tuple(range.first, range.size(), stride);
         stride *= range.size();
       };

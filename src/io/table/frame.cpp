@@ -28,7 +28,7 @@ class Framer {
       : rows_(rows), frame_(frame), is_time_(find_anchor(rows, frame)), usual_width_(frame.width()) {}
 
   void run() {
-    const Range body = find_body();
+    const IndexRange body = find_body();
     if (body.first > 0 && !rows_[body.first - 1].comment) refuse_if_data(rows_[body.first - 1]);
     const auto header = read_header(std::span(rows_).first(body.first), rows_[body.first], frame_);
     for (size_t i = 0; i < rows_.size(); ++i) {
@@ -62,14 +62,14 @@ class Framer {
     return words <= 1 && (row.cells.size() > 1 || is_spelt_date(time));
   }
 
-  Range find_body() const {
+  IndexRange find_body() const {
     const auto first = std::ranges::find_if(rows_, [&](const Row& row) {
       return is_data(row) && (frame_.separator != ' ' || row.cells.size() == usual_width_) &&
              numbers_beside_anchor(row) > 0;
     });
     if (first == rows_.end())
       throw DataError("{}: found dates but no plain numbers beside them; units belong in the header", frame_.path);
-    Range body{static_cast<size_t>(first - rows_.begin()), rows_.size()};
+    IndexRange body{static_cast<size_t>(first - rows_.begin()), rows_.size()};
     const auto year_range = [&](const Row& row) {
       return row.cells.size() == 2 && usual_width_ > 2 && is_date(row.cells[1]);
     };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/container/members.hpp"
 #include "io/missing_codes.hpp"
 #include "io/table/tables.hpp"
 #include "io/text.hpp"
@@ -78,7 +79,7 @@ void name_by_id(std::vector<Table>& tables) {
   }
 }
 
-std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem().string(); }
+std::string stem_of(const std::string& path) { return uncompressed_name(path).stem().string(); }
 
 }  // namespace
 
