@@ -308,7 +308,7 @@ def test_an_opendap_address_is_its_file_and_keeps_its_password(cli, hindcast, pl
         try:
             expected = hindcast(plain, box := "--set=target.latitude=[0,8]").sst
             xr.testing.assert_equal(hindcast(address, box, env=env).sst, expected)
-            assert "s3cret" not in str(cli.open(tmp_path / "run/forecast.nc").attrs)
+            assert not any(b"s3cret" in content for content in cli.contents(tmp_path / "run").values() if content)
             assert any("[2:4]" in query for query in server.queries)
             cli("forecast", tmp_path / "run/model.nc", address, "--out", tmp_path / "next.nc", env=env)
             assert "s3cret" not in cli("inspect", address + "x", env=env, status=3, says="400").stderr
