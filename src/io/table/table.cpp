@@ -72,7 +72,7 @@ class Reader {
       }
       while (!taken.insert(name).second) name += fmt::format(" (column {})", column + 1);
       Measure& measure =
-          measures_.emplace_back(column, name, frame_.units_of(column), recoding_for({name}, frame_.recodes));
+          measures_.emplace_back(Measure{column, name, frame_.units_of(column), recoding_for({name}, frame_.recodes)});
       std::string flag(frame_.producer->flag);
       if (flag.starts_with('%')) flag.replace(0, 1, plain_name(name));
       for (size_t other = 0; other < names.size() && !flag.empty(); ++other)

@@ -139,7 +139,7 @@ std::vector<TimeKey> parse_time_keys(const std::vector<std::string>& entries) {
   std::vector<TimeKey> keys;
   for (const std::string_view entry : entries) {
     const size_t equals = entry.rfind('=');
-    TimeKey& key = keys.emplace_back(std::string(trim(entry.substr(0, equals))), role_of(entry));
+    TimeKey& key = keys.emplace_back(TimeKey{std::string(trim(entry.substr(0, equals))), role_of(entry)});
     if (equals == entry.npos) continue;
     const std::string_view word = trim(entry.substr(equals + 1));
     const std::vector<std::string_view> words = split(role_words);

@@ -14,10 +14,12 @@ namespace {
 using Across = std::map<size_t, std::string>;
 
 template <class T>
-std::vector<T> unfolded(std::vector<T> cells, const Across& across, const T& time, const T& value) {
-  for (auto entry = across.rbegin(); entry != across.rend(); ++entry) cells.erase(cells.begin() + entry->first);
-  cells.insert(cells.end(), {time, value});
-  return cells;
+std::vector<T> unfolded(const std::vector<T>& cells, const Across& across, const T& time, const T& value) {
+  std::vector<T> kept;
+  for (size_t column = 0; column < cells.size(); ++column)
+    if (!across.contains(column)) kept.push_back(cells[column]);
+  kept.insert(kept.end(), {time, value});
+  return kept;
 }
 
 /// Each row becomes several, which end in a time and its value.
@@ -40,7 +42,7 @@ void unfold(Frame& frame, const Across& across, const std::string& heading) {
 /// The months or seasons that head a table with a row a year.
 Across seasons_across(Frame& frame, const std::vector<size_t>& free) {
   std::vector<std::string> headings;
-  for (const size_t column : free) headings.push_back(frame.names[column]);
+  std::ranges::transform(free, std::back_inserter(headings), [&](size_t column) { return frame.names[column]; });
   std::vector<int> headed = months_headed(headings);
   // A fourteenth column is the annual mean.
   for (int i = 0; i < 12 && !frame.has_header() && free.size() >= 12 && frame.width() <= 14; ++i) headed[i] = i + 1;
