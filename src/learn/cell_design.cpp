@@ -230,7 +230,10 @@ class CellExamples final : public Examples {
   }
 
  private:
-  bool observed(size_t row, size_t place) const { return complete_[place] || training_.anomalies.observed(row, place); }
+  /// Spares most examples a look at the raw field, which is far away in memory.
+  bool observed(size_t row, size_t place) const {
+    return timelines_.is_complete(place) || training_.anomalies.observed(row, place);
+  }
 
   const CellDesign& design_;
   const TrainingSet& training_;
@@ -238,8 +241,6 @@ class CellExamples final : public Examples {
   std::vector<Matrix<float>> area_means_;
   std::vector<YearAngle> angles_;
   std::vector<double> weight_;
-  /// Spares most examples a look at the raw field, which is far away in memory.
-  std::vector<char> complete_ = training_.anomalies.complete_places();
 };
 
 std::unique_ptr<Examples> CellDesign::examples(const TrainingSet& training) const {

@@ -13,6 +13,9 @@
 namespace eofcast {
 namespace {
 
+/// Early stopping compares one network with itself on the same examples, so this many tell which is the better.
+constexpr size_t watched_examples = 6000;
+
 /// Trains networks on the examples of one training period.
 class Trainer {
  public:
@@ -37,7 +40,7 @@ class Trainer {
 
     const ExampleSamples early = samples({rows.data(), rows.data() + rows.size() - held - gap}, regression);
     const ExampleSamples late =
-        samples({rows.data() + rows.size() - held, rows.data() + rows.size()}, regression, 12'000);
+        samples({rows.data() + rows.size() - held, rows.data() + rows.size()}, regression, watched_examples);
     nn::Trained trained = run(std::move(network), early, &late, options_, random);
     if (trained.best_epoch == 0) return std::move(trained.network);
     return settle(std::move(trained.network), regression, (trained.best_epoch + 4) / 5, random);

@@ -9,6 +9,8 @@ constexpr size_t steps_for_modes = 120;
 constexpr size_t examples_for_network = 2000;
 /// A network that only mends a regression on a field has learnt what it can from this many examples an epoch.
 constexpr int mending_epoch = 30'000;
+/// On a field the modal network gets so little weight that averaging more members gains nothing.
+constexpr int members_on_field = 1;
 
 class Builder {
  public:
@@ -41,8 +43,11 @@ class Builder {
     const bool modes = settings_.space == "modes" || (settings_.space.empty() && !is_short);
     if (modes) add_linear_in_modes();
     if (cells) add("local regression", "ridge", "cells");
-    if (modes && task_.training_rows >= 2 * steps_for_modes)
-      add("modal network", "lstm", "modes").after_regression = true;
+    if (modes && task_.training_rows >= 2 * steps_for_modes) {
+      Learner& network = add("modal network", "lstm", "modes");
+      network.after_regression = true;
+      if (task_.places > Frame::few_places && !settings_.members) network.settings.members = members_on_field;
+    }
     if (cells && task_.training_rows * task_.places >= examples_for_network) {
       // In a short record, a network finds nothing in what the regression leaves. One that starts from nothing at
       // least errs in other ways.

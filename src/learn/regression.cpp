@@ -144,23 +144,38 @@ EOFCAST_WIDE void add_prediction(View<const float> weights, std::span<const floa
   // Four outputs at a time share each load of the input, and hide the latency of the sums.
   using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
   constexpr size_t lanes = sizeof(Lanes) / sizeof(float), together = 4;
-  const size_t whole = input.size() / lanes * lanes;
+  const size_t size = input.size(), whole = size / lanes * lanes;
+  if (whole == 0) {
+    for (size_t i = 0; i < outputs.size(); ++i) outputs[i] += sign * (dot(input, weights.row(i)) + weights(i, size));
+    return;
+  }
+  // The last lanes of a row end with its intercept. The inputs among them that the loop has had count as zero.
+  Lanes tail = {};
+  for (size_t i = whole; i < size; ++i) tail[i + lanes - 1 - size] = input[i];
+  tail[lanes - 1] = 1;
   for (size_t first = 0; first < outputs.size(); first += together) {
     const float* rows[together];
-    Lanes sums[together] = {};
-    for (size_t k = 0; k < together; ++k) rows[k] = weights.row(std::min(first + k, outputs.size() - 1)).data();
+    Lanes sums[together];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < together; ++k) {
+      rows[k] = weights.row(std::min(first + k, outputs.size() - 1)).data();
+      sums[k] = tail * *reinterpret_cast<const Lanes*>(rows[k] + size + 1 - lanes);
+    }
     for (size_t i = 0; i < whole; i += lanes) {
       const Lanes values = *reinterpret_cast<const Lanes*>(&input[i]);
 #pragma GCC unroll 4
       for (size_t k = 0; k < together; ++k) sums[k] += values * *reinterpret_cast<const Lanes*>(rows[k] + i);
     }
-#pragma GCC unroll 4
-    for (size_t k = 0; k < together; ++k) {
-      const Lanes part = sums[k];
-      float sum = ((part[0] + part[4]) + (part[1] + part[5])) + ((part[2] + part[6]) + (part[3] + part[7]));
-      for (size_t i = whole; i < input.size(); ++i) sum += input[i] * rows[k][i];
-      if (first + k < outputs.size()) outputs[first + k] += sign * (sum + rows[k][input.size()]);
-    }
+    // Adding neighbouring lanes twice leaves the two halves of each output's sum four lanes apart.
+    Lanes halves[2];
+#pragma GCC unroll 2
+    for (size_t k = 0; k < 2; ++k)
+      halves[k] = __builtin_shufflevector(sums[2 * k], sums[2 * k + 1], 0, 2, 8, 10, 4, 6, 12, 14) +
+                  __builtin_shufflevector(sums[2 * k], sums[2 * k + 1], 1, 3, 9, 11, 5, 7, 13, 15);
+    const Lanes totals = __builtin_shufflevector(halves[0], halves[1], 0, 2, 8, 10, 4, 6, 12, 14) +
+                         __builtin_shufflevector(halves[0], halves[1], 1, 3, 9, 11, 5, 7, 13, 15);
+    for (size_t k = 0; k < together && first + k < outputs.size(); ++k)
+      outputs[first + k] += sign * (totals[k] + totals[k + 4]);
   }
 }
 

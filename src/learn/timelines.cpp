@@ -7,7 +7,8 @@ namespace eofcast {
 
 Timelines::Timelines(const Anomalies& anomalies)
     : values_(matrix_for_random_access(anomalies.places(), anomalies.rows())),
-      sums_(matrix_for_random_access(anomalies.places(), anomalies.rows() / sum_stride + 1)) {
+      sums_(matrix_for_random_access(anomalies.places(), anomalies.rows() / sum_stride + 1)),
+      complete_(anomalies.complete_places()) {
   parallel_blocks(anomalies.places(), 32, [&](size_t first, size_t count) {
     Matrix<float> block(anomalies.rows(), count);
     anomalies.read(0, first, block);

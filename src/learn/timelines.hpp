@@ -14,6 +14,7 @@ class Timelines {
   /// Place x row.
   View<const float> all() const { return values_; }
   const float* of(size_t place) const { return values_.row(place).data(); }
+  bool is_complete(size_t place) const { return complete_[place] != 0; }
   /// As `trailing_means`, for one value.
   float trailing_mean(size_t place, size_t row, size_t span) const {
     const size_t count = row + 1 < span ? row + 1 : span;
@@ -31,6 +32,7 @@ class Timelines {
   }
 
   Matrix<float> values_, sums_;
+  std::vector<char> complete_;
 };
 
 }  // namespace eofcast

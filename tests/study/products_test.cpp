@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "learn/regression.hpp"
 #include "study/runs.hpp"
 #include "study/weights.hpp"
 #include "support/expect.hpp"
@@ -52,6 +54,20 @@ TEST(Input, ASeasonalMeanIsNotKnownUntilItEnds) {
   };
   EXPECT_EQ(known_in(2), 1);
   EXPECT_EQ(known_in(3), 2);
+}
+
+TEST(Regression, ItsVectorPredictionMatchesAPlainOne) {
+  Random random(1);
+  for (size_t size = 0; size < 26; ++size) {
+    Weights weights(6, size + 1);
+    std::vector<float> input(size), outputs(6, 1);
+    for (const std::span<float> values : {weights.flat(), std::span(input)})
+      for (float& value : values) value = static_cast<float>(random.normal());
+    add_prediction(weights, input, -1, outputs);
+    for (size_t i = 0; i < 6; ++i)
+      EXPECT_NEAR(outputs[i],
+                  1 - std::inner_product(input.begin(), input.end(), &weights(i, 0), double{weights(i, size)}), 1e-5);
+  }
 }
 
 TEST(Blend, WeighsIndependentErrorsByTheirPrecision) {
