@@ -43,6 +43,8 @@ struct Forecast {
   std::vector<double> percentiles;
   std::vector<Matrix<float>> percentile_exceedance;
   std::vector<Matrix<float>> members;
+  /// Where the record has a tide: the tide table, mean level included. The rest of the mean is the surge.
+  Matrix<float> tide;
   /// The climatology and tercile bounds that were issued with it.
   Reference reference;
 

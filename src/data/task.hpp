@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/guidance.hpp"
 #include "data/series.hpp"
 
 namespace eofcast {
@@ -57,6 +58,7 @@ struct Task {
   std::vector<Input> predictors;
   /// Index boxes, as locations of the target.
   std::vector<Region> indices;
+  std::vector<Guidance> guidance;
   /// In a task of seasons, for each row: the stamp of the latest observation behind the forecast that follows it.
   std::vector<Instant> inits;
 
