@@ -95,6 +95,7 @@ def run(
     source: Data,
     *,
     predictors: Sequence[Predictor] = (),
+    guidance: Sequence[Predictor] = (),
     out: PathLike | None = None,
     trust_values: bool = False,
     threads: int = 0,
@@ -104,10 +105,10 @@ def run(
     """Fits, hindcasts, verifies, refits on the whole record and forecasts.
 
     `source` is a recipe, data files, or an xarray or pandas object. Other keywords are the recipe's tables and top
-    keys, as in `model={"kind": "lim"}, seed=3`. A predictor is data, or a dict of its keys with `data` among them.
-    With `out`, the run's folder is kept there.
+    keys, as in `model={"kind": "lim"}, seed=3`. A predictor or an item of guidance is data, or a dict of its keys with
+    `data` among them. With `out`, the run's folder is kept there.
     """
-    with request(predictors, tables) as call:
+    with request(predictors, guidance, tables) as call:
         folder = call.folder / "run" if out is None else Path(out)
         _core.run(call.paths(source, "target"), call.overrides, str(folder), False, trust_values, threads, progress)
         return Run(
@@ -123,13 +124,14 @@ def fit(
     source: Data,
     *,
     predictors: Sequence[Predictor] = (),
+    guidance: Sequence[Predictor] = (),
     trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
     **tables: object,
 ) -> Model:
     """The model that `run` gives, without its hindcast file and report."""
-    with request(predictors, tables) as call:
+    with request(predictors, guidance, tables) as call:
         _core.run(
             call.paths(source, "target"),
             call.overrides,
@@ -147,6 +149,7 @@ def forecast(
     data: Data,
     *,
     predictors: Sequence[Predictor] = (),
+    guidance: Sequence[Predictor] = (),
     first: When = "",
     last: When = "",
     max_age: float | None = None,
@@ -159,7 +162,7 @@ def forecast(
 
     Data that ended more than `max_age` days ago are refused.
     """
-    with request(predictors, tables) as call:
+    with request(predictors, guidance, tables) as call:
         out = call.folder / "forecast.nc"
         paths = call.paths(data, "target")
         _core.forecast(
@@ -182,13 +185,14 @@ def update(
     data: Data,
     *,
     predictors: Sequence[Predictor] = (),
+    guidance: Sequence[Predictor] = (),
     trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
     **tables: object,
 ) -> Model:
     """A new model, trained on from the stored weights with a longer record."""
-    with request(predictors, tables) as call:
+    with request(predictors, guidance, tables) as call:
         out = call.folder / "updated.nc"
         paths = call.paths(data, "target")
         _core.update(model_path(model, call), paths, call.overrides, str(out), trust_values, threads, progress)
@@ -207,7 +211,7 @@ def verify(
     **tables: object,
 ) -> Verification:
     """Scores forecasts with the dimensions `init` and `lead`, or a list of them, beside climatology and persistence."""
-    with request((), tables) as call:
+    with request((), (), tables) as call:
         items = forecasts if isinstance(forecasts, list | tuple) else [forecasts]
         file, *others = (path for n, item in enumerate(items) for path in forecast_paths(item, f"forecast-{n}", call))
         observed, out = others + call.paths(observations, "observed"), call.folder / "scores"

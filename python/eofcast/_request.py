@@ -174,22 +174,23 @@ class Request:
             return [os.fspath(item) for item in data]
         raise TypeError(f"expected paths, or an xarray or pandas object with its times; found {type(data).__name__}")
 
-    def add_predictors(self, predictors: Sequence[Predictor]) -> None:
-        if not isinstance(predictors, list | tuple):
-            raise TypeError("predictors must be a list, with one item for each predictor")
-        for position, predictor in enumerate(predictors, start=1):
-            is_table = isinstance(predictor, Mapping) and not isinstance(predictor, xr.Dataset)
-            table: dict[str, Any] = dict(predictor) if is_table else {"data": predictor}
+    def add_tables(self, name: str, keyword: str, items: Sequence[Predictor]) -> None:
+        if not isinstance(items, list | tuple):
+            raise TypeError(f"{keyword} must be a list, with one item for each [[{name}]]")
+        for position, item in enumerate(items, start=1):
+            is_table = isinstance(item, Mapping) and not isinstance(item, xr.Dataset)
+            table: dict[str, Any] = dict(item) if is_table else {"data": item}
             if "data" in table:
-                table["files"] = self.paths(table.pop("data"), f"predictor-{position}")
-            self.overrides.extend(assignments(f"predictor.{position}", table))
+                table["files"] = self.paths(table.pop("data"), f"{name}-{position}")
+            self.overrides.extend(assignments(f"{name}.{position}", table))
 
 
 @contextmanager
-def request(predictors: Sequence[Predictor], tables: Mapping[str, object]) -> Iterator[Request]:
+def request(predictors: Sequence[Predictor], guidance: Sequence[Predictor], tables: Mapping[str, object]) -> Iterator[Request]:
     with TemporaryDirectory(prefix="eofcast-") as folder:
         made = Request(Path(folder))
-        made.add_predictors(predictors)
+        made.add_tables("predictor", "predictors", predictors)
+        made.add_tables("guidance", "guidance", guidance)
         for key, value in tables.items():
             made.overrides.extend(assignments(key, value))
         yield made

@@ -59,12 +59,27 @@ size_t target_training_rows(const TimeAxis& time, const Recipe& recipe) {
   return hindcast.leave_out > 0 ? time.size() : time.size() / 2;
 }
 
-void refuse_hidden(const std::string& address, size_t position, const char* key) {
+void refuse_hidden(const std::string& address, const std::string& table, const char* key) {
   if (!io::is_url(address) || address.find(io::hidden_mark) == std::string::npos) return;
   throw UsageError(
       "{} was saved without its password or query; give the whole URL with --set {}.{}=URL, or leave out the login and "
       "put it in ~/.netrc",
-      address, position == 0 ? "target" : fmt::format("predictor.{}", position), key);
+      address, table, key);
+}
+
+std::vector<std::string> files_at_hand(const io::Source& source, std::vector<std::string>& lapses, Monitor& monitor) {
+  std::set<std::string> files;
+  for (const std::string& pattern : source.files) {
+    try {
+      for (const std::string& file : io::resolve_files({.files = {pattern}}, {}, monitor)) {
+        if (!io::is_url(pattern) && !std::filesystem::exists(file)) throw DataError("{}: no such file", file);
+        files.insert(file);
+      }
+    } catch (const DataError& error) {
+      lapses.push_back(fmt::format("Going on without the guidance in {}.", error.what()));
+    }
+  }
+  return {files.begin(), files.end()};
 }
 
 }  // namespace
@@ -81,23 +96,24 @@ Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vecto
   return recipe_of(document, has_recipe ? std::filesystem::absolute(paths.front()).parent_path().string() : ".");
 }
 
-Recipe with_local_files(Recipe recipe, Monitor& monitor) {
+Recipe with_local_files(Recipe recipe, Monitor& monitor, std::vector<std::string>* lapses) {
   for (size_t position = 0; const io::Source* source : recipe.sources()) {
-    for (const std::string& file : source->files) refuse_hidden(file, position, "files");
-    refuse_hidden(source->mask, position++, "mask");
+    for (const std::string& file : source->files) refuse_hidden(file, recipe.table_of(position), "files");
+    refuse_hidden(source->mask, recipe.table_of(position++), "mask");
   }
-  for (io::Source* source : recipe.sources()) {
-    source->files = io::resolve_files(*source, {}, monitor);
+  for (size_t position = 0; io::Source * source : recipe.sources()) {
+    const bool may_lapse = lapses && position++ > recipe.predictors.size();
+    source->files = may_lapse ? files_at_hand(*source, *lapses, monitor) : io::resolve_files(*source, {}, monitor);
     if (!source->mask.empty()) source->mask = io::resolve_files({.files = {source->mask}}, {}, monitor).front();
   }
   return recipe;
 }
 
-std::vector<std::string> input_files(const Recipe& local) {
+std::vector<std::string> input_files(Recipe local) {
   std::set<std::string> files;
-  for (const InputRecipe* input : local.inputs()) {
-    files.insert(input->source.files.begin(), input->source.files.end());
-    if (!input->source.mask.empty()) files.insert(input->source.mask);
+  for (const io::Source* source : local.sources()) {
+    files.insert(source->files.begin(), source->files.end());
+    if (!source->mask.empty()) files.insert(source->mask);
   }
   return {files.begin(), files.end()};
 }
@@ -113,7 +129,8 @@ Input input_of(const InputRecipe& recipe, size_t position, Series series) {
   Input input{.label = position == 0 ? "target" : fmt::format("predictor {} ({})", position, series.variable.name),
               .series = std::move(series),
               .season = parse_season(recipe.season),
-              .statistic = recipe.statistic == "sum" ? Statistic::sum : Statistic::mean};
+              .statistic = recipe.statistic == "sum" ? Statistic::sum : Statistic::mean,
+              .known_ahead = recipe.known_ahead.value_or(false)};
   for (const BoxRecipe& box : recipe.boxes) input.boxes.push_back({box.name, box.box()});
   return input;
 }
@@ -159,8 +176,9 @@ Task read_task(const Recipe& recipe, Monitor& monitor, std::vector<io::Source>* 
 }
 
 Recipe with_decisions(Recipe recipe, const std::vector<io::Source>& decided) {
-  for (size_t position = 0; io::Source * source : recipe.sources()) {
-    const io::Source named = std::exchange(*source, decided[position++]);
+  for (size_t position = 0; position < decided.size(); ++position) {
+    io::Source* source = recipe.sources()[position];
+    const io::Source named = std::exchange(*source, decided[position]);
     std::tie(source->files, source->mask, source->variable) = std::tie(named.files, named.mask, named.variable);
   }
   return recipe;

@@ -14,9 +14,10 @@ Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vecto
 bool is_recipe_path(const std::string& path);
 
 /// The recipe with its globs expanded and its URLs fetched. Throws `UsageError` if a URL was saved without its secrets.
-Recipe with_local_files(Recipe recipe, Monitor& monitor);
+/// With `lapses`, guidance files that cannot be had are left out, and it receives a sentence on each.
+Recipe with_local_files(Recipe recipe, Monitor& monitor, std::vector<std::string>* lapses = nullptr);
 /// The files and masks of such a recipe, each once.
-std::vector<std::string> input_files(const Recipe& local);
+std::vector<std::string> input_files(Recipe local);
 
 /// Drops the keys that bound a run's own data but not later ones: the end date, and a mask that only chose cells.
 void forget_run_limits(io::Source& source);
@@ -27,7 +28,7 @@ Input input_of(const InputRecipe& recipe, size_t position, Series series);
 /// The recipe's index boxes on a record's locations, and Niño 3.4 if the record is an SST grid that covers it.
 std::vector<Region> index_regions(const std::vector<BoxRecipe>& boxes, const Series& series);
 
-/// `decided` receives each input's source, with keys for what was decided from its data.
+/// All but the guidance. `decided` receives each input's source, with keys for what was decided from its data.
 Task read_task(const Recipe& recipe, Monitor& monitor, std::vector<io::Source>* decided = nullptr);
 /// The recipe that reads other files the same way.
 Recipe with_decisions(Recipe recipe, const std::vector<io::Source>& decided);

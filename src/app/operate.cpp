@@ -1,19 +1,23 @@
 #include "app/operate.hpp"
 
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
 
 #include "app/conform.hpp"
+#include "app/guidance_inputs.hpp"
 #include "app/inputs.hpp"
 #include "app/timeliness.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/download.hpp"
+#include "io/guidance/guidance_reader.hpp"
 #include "io/inspect.hpp"
 #include "io/output/checksum.hpp"
+#include "io/output/forecast_reader.hpp"
 #include "study/study.hpp"
 
 namespace eofcast::app {
@@ -26,8 +30,11 @@ constexpr double most_bytes_to_checksum = 1 << 30;
 
 std::string label_of(size_t position) { return position == 0 ? "target" : fmt::format("predictor {}", position); }
 
-std::string files_key(size_t position) {
-  return position == 0 ? "target.files=" : fmt::format("predictor.{}.files=", position);
+/// Analyses also come with starts and leads, but not with several that reach beyond a day.
+bool surely_forecasts(const Guidance& source) {
+  return std::ranges::any_of(source.starts, [](const Guidance::Start& start) {
+    return start.periods.size() > 1 && start.periods.back().end > start.time + seconds_per_day;
+  });
 }
 
 /// A gauge that is down has a column with no value, which the reader leaves out. It still gets its forecast.
@@ -67,11 +74,24 @@ void refuse_relabelling(const InputRecipe& stored, const InputRecipe& asked, siz
       {"season", months(stored) == months(asked)},
       {"statistic", stored.statistic == asked.statistic},
       {"level", !stored.source.level || !asked.source.level || stored.source.level == asked.source.level},
+      {"known_ahead", stored.known_ahead.value_or(false) == asked.known_ahead.value_or(false)},
       {"box", std::ranges::equal(stored.boxes, asked.boxes, same_box)}};
   for (const auto& [key, same] : kept)
     if (!same)
       throw UsageError("--set: the model was fitted to another {} of the {}; run its recipe again to change that", key,
                        label_of(position));
+}
+
+void refuse_relabelling(const GuidanceRecipe& stored, const GuidanceRecipe& asked, size_t number) {
+  const std::pair<const char*, bool> kept[] = {
+      {"name", stored.name == asked.name},
+      {"start_month", stored.month() == asked.month()},
+      {"units", stored.source.units.empty() || stored.source.units == asked.source.units},
+      {"level", !stored.source.level || !asked.source.level || stored.source.level == asked.source.level}};
+  for (const auto& [key, same] : kept)
+    if (!same)
+      throw UsageError("--set: the model was fitted with another guidance.{}.{}; run its recipe again to change that",
+                       number, key);
 }
 
 /// A stored model with the data that it is to work on.
@@ -83,30 +103,37 @@ class Operation {
     Recipe stored = recipe_of(parse_document(model_.recipe, request.model), "/");
     if (const std::string& end = stored.target.source.until; !end.empty())
       monitor.say(fmt::format("The run's data ended at {}, but now the newest count", end));
-    for (io::Source* source : stored.sources()) forget_run_limits(*source);
+    forget_run_limits(stored.target.source);
+    for (InputRecipe& predictor : stored.predictors) forget_run_limits(predictor.source);
+    for (GuidanceRecipe& table : stored.guidance) table.source.until.clear();
     Section document = parse_document(recipe_text(stored), request.model);
     for (const std::string& assignment : request.overrides) {
-      if (!assignment.starts_with("target.") && !assignment.starts_with("predictor."))
+      if (!assignment.starts_with("target.") && !assignment.starts_with("predictor.") &&
+          !assignment.starts_with("guidance."))
         throw UsageError(
-            "--set {}: a stored model takes only keys of target and predictor; run its recipe again to "
+            "--set {}: a stored model takes only keys of target, predictor and guidance; run its recipe again to "
             "change the others",
             assignment.substr(0, assignment.find('=')));
       apply_override(assignment, document);
     }
     recipe_ = recipe_of(document, "/");
-    if (recipe_.inputs().size() != model_.inputs.size())
-      throw UsageError("--set cannot add a predictor to a stored model; run its recipe again");
-    for (size_t position = 0; position < model_.inputs.size(); ++position) {
+    if (recipe_.inputs().size() != model_.inputs.size() || recipe_.guidance.size() != stored.guidance.size())
+      throw UsageError("--set cannot add a predictor or guidance to a stored model; run its recipe again");
+    for (size_t position = 0; position < model_.inputs.size(); ++position)
       refuse_relabelling(*stored.inputs()[position], *recipe_.inputs()[position], position);
-      const std::string own = files_key(position);
+    for (size_t i = 0; i < stored.guidance.size(); ++i)
+      refuse_relabelling(stored.guidance[i], recipe_.guidance[i], i + 1);
+    for (size_t position = 0; position < recipe_.sources().size(); ++position) {
+      const std::string own = files_key(position), table = own.substr(0, own.find('.'));
       const auto names_files = [&](const std::string& text) {
-        return text.starts_with(own) || (position == 1 && text.starts_with("predictor.files="));
+        return text.starts_with(own) || text.starts_with(table + ".files=");
       };
-      if (std::ranges::none_of(request.overrides, names_files)) open_.push_back(position);
+      if (std::ranges::none_of(request.overrides, names_files))
+        (position < model_.inputs.size() ? open_ : open_guidance_).push_back(position);
     }
     share_out_data();
     forecaster_ = load_forecaster(model_.pipeline, recipe_.settings);
-    local_ = with_local_files(recipe_, monitor);
+    local_ = with_local_files(recipe_, monitor, &notes_);
     files_ = input_files(local_);
     io::refuse_to_overwrite(request.out, files_);
   }
@@ -124,7 +151,7 @@ class Operation {
     layout.attributes.emplace_back("trained_until", trained.label(0));
     io::Replacement file(request_.out);
     io::ForecastWriter writer(file.draft(), layout);
-    std::vector<std::string> notes = reading_notes(task);
+    std::vector<std::string> notes = notes_;
     size_t seen = 0;
     Instant last = 0;
     const auto write = [&](const Forecast& issued) {
@@ -175,6 +202,8 @@ class Operation {
  private:
   io::Source& source(size_t position) { return *recipe_.sources()[position]; }
 
+  std::string files_key(size_t position) const { return recipe_.table_of(position) + ".files="; }
+
   bool has_newer_data(const Task& task) const {
     const auto seen = [](const Input* input, const KnownInput& known) {
       return input->series.time.periods.back().end <= known.time.periods.back().end;
@@ -196,6 +225,80 @@ class Operation {
     }
   }
 
+  bool one_source(const std::vector<size_t>& takers) {
+    return std::ranges::all_of(takers, [&](size_t at) { return source(at).files == source(takers.front()).files; });
+  }
+
+  [[noreturn]] void refuse_choice(const std::string& path, const std::vector<size_t>& takers) {
+    std::vector<std::string> choices;
+    choices.reserve(takers.size());
+    for (const size_t at : takers)
+      choices.push_back(fmt::format("--set {}FILE in place of {}", files_key(at),
+                                    fs::path(source(at).files.front()).filename().string()));
+    throw UsageError("{} fits several inputs; say which it is for, with {}", io::public_url(path),
+                     fmt::join(choices, ", or "));
+  }
+
+  /// Those of some sources whose paths or globs end in the file's name.
+  std::vector<size_t> namesakes(const std::string& path, std::vector<size_t> positions) {
+    const fs::path name = fs::path(path).filename();
+    std::erase_if(positions, [&](size_t at) {
+      return std::ranges::none_of(source(at).files, [&](const fs::path& old) {
+        return old.filename() == name || fnmatch(old.filename().c_str(), name.c_str(), 0) == 0;
+      });
+    });
+    return positions;
+  }
+
+  /// Of several tables that a file fits, those that its name points to.
+  std::vector<size_t> narrowed(const std::string& path, const std::vector<size_t>& takers) {
+    if (one_source(takers)) return takers;
+    if (auto named = namesakes(path, takers); !named.empty() && one_source(named)) return named;
+    const std::string file = lower_case(fs::path(path).filename().string());
+    std::vector<size_t> mentioned;
+    std::ranges::copy_if(takers, std::back_inserter(mentioned), [&](size_t at) {
+      const std::string& name = recipe_.guidance[at - model_.inputs.size()].name;
+      return !name.empty() && file.find(lower_case(name)) != std::string::npos;
+    });
+    return mentioned.empty() ? takers : mentioned;
+  }
+
+  /// The guidance that a file is for. None if it is for a record.
+  std::vector<size_t> guidance_for(const std::string& path) {
+    if (open_guidance_.empty()) return {};
+    const KnownInput& known = model_.inputs.front();
+    const Input target = input_of(recipe_.target, 0, {known.variable, known.time, known.space});
+    std::vector<size_t> takers;
+    std::string failure;
+    bool sure = false;
+    for (const size_t at : open_guidance_) {
+      io::Source trial = source(at);
+      trial.files = {path};
+      try {
+        sure |= std::ranges::any_of(io::read_guidance(trial, target, monitor_).models, surely_forecasts);
+        takers.push_back(at);
+      } catch (const Error& error) {
+        monitor_.check();
+        failure = error.what();
+      }
+    }
+    if (sure) return narrowed(path, takers);
+    const std::vector<size_t> named = namesakes(path, open_guidance_);
+    if (named.empty() && !namesakes(path, open_).empty()) return {};
+    std::vector<size_t> records;
+    std::ranges::copy_if(open_, std::back_inserter(records), [&](size_t at) { return fits(path, at); });
+    if (!takers.empty()) {
+      takers = narrowed(path, takers);
+      if (named.empty()) takers.insert(takers.end(), records.begin(), records.end());
+      return takers;
+    }
+    if (!records.empty() || !namesakes(path, open_).empty()) return {};
+    // It may not have arrived, which only reading it in earnest can tell from damage.
+    if (!named.empty()) return narrowed(path, named);
+    if (open_.empty() || io::holds_forecasts(path)) throw DataError("{}", failure);
+    return {};
+  }
+
   /// The inputs that were read from a file of the same name or, failing that, the ones that the file fits.
   std::vector<size_t> takers_of(const std::string& path) {
     if (open_.size() < 2) return open_;
@@ -205,37 +308,34 @@ class Operation {
     };
     std::ranges::copy_if(open_, std::back_inserter(takers),
                          [&](size_t at) { return std::ranges::any_of(source(at).files, same_name); });
-    const auto one_source = [&] {
-      return std::ranges::all_of(takers, [&](size_t at) { return source(at).files == source(takers.front()).files; });
-    };
-    if (!takers.empty() && one_source()) return takers;
+    if (!takers.empty() && one_source(takers)) return takers;
     takers.clear();
     std::ranges::copy_if(open_, std::back_inserter(takers), [&](size_t at) { return fits(path, at); });
-    if (!one_source()) {
-      std::vector<std::string> choices;
-      choices.reserve(takers.size());
-      for (const size_t at : takers)
-        choices.push_back(fmt::format("--set {}FILE in place of {}", files_key(at),
-                                      fs::path(source(at).files.front()).filename().string()));
-      throw UsageError("{} fits several inputs; say which it is for, with {}", io::public_url(path),
-                       fmt::join(choices, ", or "));
-    }
+    if (!one_source(takers)) refuse_choice(path, takers);
     // Reading it as the first input will say what is wrong with it.
     return takers.empty() ? std::vector{open_.front()} : takers;
   }
 
   void share_out_data() {
-    if (open_.empty() && !request_.data.empty())
+    if (open_.empty() && open_guidance_.empty() && !request_.data.empty())
       throw UsageError("--set names the files of every input, so give no others");
-    std::vector<std::vector<std::string>> shares(model_.inputs.size());
-    for (const std::string& path : request_.data)
-      for (const size_t position : takers_of(anchored(path))) shares[position].push_back(anchored(path));
-    for (const size_t position : open_) {
-      std::vector<std::string>& files = source(position).files;
-      if (!shares[position].empty())
-        files = shares[position];
-      else
-        monitor_.say(fmt::format("{}: no file given, so reading {}", label_of(position), files.front()));
+    std::vector<std::vector<std::string>> shares(recipe_.sources().size());
+    for (const std::string& given : request_.data) {
+      const std::string path = anchored(given);
+      const std::vector<size_t> guided = guidance_for(path);
+      if (!one_source(guided)) refuse_choice(path, guided);
+      for (const size_t position : guided.empty() ? takers_of(path) : guided) shares[position].push_back(path);
+    }
+    for (const std::vector<size_t>& positions : {open_, open_guidance_}) {
+      for (const size_t position : positions) {
+        std::vector<std::string>& files = source(position).files;
+        std::string label = recipe_.table_of(position);
+        std::ranges::replace(label, '.', ' ');
+        if (!shares[position].empty())
+          files = shares[position];
+        else
+          monitor_.say(fmt::format("{}: no file given, so reading {}", label, files.front()));
+      }
     }
   }
 
@@ -260,7 +360,11 @@ class Operation {
       (position == 0 ? task.target : task.predictors.emplace_back()) =
           input_of(*recipe_.inputs()[position], position, std::move(series));
     }
-    for (const std::string& note : reading_notes(task)) monitor_.say(note);
+    GuidanceInputs guidance = GuidanceInputs::at_hand(local_.guidance, task.target, monitor_);
+    task.guidance = std::move(guidance.sources);
+    for (const auto& more : {reading_notes(task), guidance.notes})
+      notes_.insert(notes_.end(), more.begin(), more.end());
+    for (const std::string& note : notes_) monitor_.say(note);
     return task;
   }
 
@@ -291,6 +395,12 @@ class Operation {
       checksum.add(std::as_bytes(input->series.values.flat()));
       result.inputs.push_back({fmt::format("values read for the {}", input->label), checksum.finish()});
     }
+    for (const Guidance& source : task.guidance) {
+      io::Checksum checksum;
+      for (const Guidance::Start& start : source.starts)
+        for (const auto* values : {&start.mean, &start.spread}) checksum.add(std::as_bytes(values->flat()));
+      result.inputs.push_back({fmt::format("values read for the guidance {}", source.name), checksum.finish()});
+    }
     return result;
   }
 
@@ -299,10 +409,10 @@ class Operation {
   StoredModel model_;
   /// As the user names the files, and as they are on this machine.
   Recipe recipe_, local_;
-  /// The inputs whose files `--set` does not name.
-  std::vector<size_t> open_;
+  /// The inputs and the guidance whose files `--set` does not name, as positions among the recipe's sources.
+  std::vector<size_t> open_, open_guidance_;
   std::unique_ptr<Forecaster> forecaster_;
-  std::vector<std::string> files_;
+  std::vector<std::string> files_, notes_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct ModelRequest {
   /// where the model's recipe says.
   std::vector<std::string> data;
   std::string out;
-  /// As `--set`, for `[target]` and `[[predictor]]` alone.
+  /// As `--set`, for `[target]`, `[[predictor]]` and `[[guidance]]` alone.
   std::vector<std::string> overrides = {};
   /// Skip the check of the values against the range that the model was fitted to.
   bool trust_values = false;

@@ -6,6 +6,7 @@
 #include "app/comparison.hpp"
 #include "app/cpt_files.hpp"
 #include "app/foreign_files.hpp"
+#include "app/guidance_inputs.hpp"
 #include "app/inputs.hpp"
 #include "app/journal_file.hpp"
 #include "app/plan.hpp"
@@ -57,9 +58,15 @@ class Run {
     task_ = read_task(local, monitor, &decided_);
     check_newest(task_.target);
     for (Input& predictor : task_.predictors) check_newest(predictor);
+    GuidanceInputs guidance = GuidanceInputs::to_fit(local.guidance, task_.target, monitor);
+    task_.guidance = std::move(guidance.sources);
     notes_ = reading_notes(task_);
+    notes_.insert(notes_.end(), guidance.notes.begin(), guidance.notes.end());
     for (const std::string& note : notes_) monitor.say(note);
     plan_ = make_plan(recipe, task_);
+    for (Recipe* planned : {&plan_.recipe, &plan_.own}) guidance.settle(*planned);
+    for (const Guidance& source : task_.guidance)
+      monitor.say(describe_guidance(source, task_.target.series.time.calendar));
     for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
     provenance_ = {"run", title_of(recipe, task_), recipe.simulated,
                    public_recipe_text(with_decisions(plan_.recipe, decided_)), checksums_of(files, monitor)};
@@ -268,7 +275,8 @@ void serve(const Recipe& recipe, Team& team, Monitor& monitor) {
   // By its first announcement, the first rank has checked the data and fetched any URL.
   std::optional<size_t> index = team.await(monitor);
   if (!index) return;
-  const Task task = read_task(recipe, monitor);
+  Task task = read_task(recipe, monitor);
+  task.guidance = GuidanceInputs::to_fit(with_local_files(recipe, monitor).guidance, task.target, monitor).sources;
   const Plan plan = make_plan(recipe, task);
   for (; index; index = team.await(monitor)) serve_study(task, plan.studies.at(*index).settings, team, monitor);
 }

@@ -22,7 +22,8 @@ void refuse_stale(const Task& task, double days) {
   const auto today = static_cast<Instant>(since_epoch.count());
   for (const Input* input : inputs_of(task)) {
     const bool is_target = input == &task.target;
-    if (is_target && task.seasonal() && !task.predictors.empty()) continue;
+    if (is_target && task.seasonal() && !(task.predictors.empty() && task.guidance.empty())) continue;
+    if (input->known_ahead) continue;
     const TimeAxis& time = input->series.time;
     const double grace = is_target || task.seasonal() ? 0 : 2 * days_in_year(time.calendar) / time.steps_per_year();
     const Instant now = convert_calendar(today, Calendar::standard, time.calendar);
@@ -41,7 +42,8 @@ bool season_is_over(const Task& task, const Forecast& forecast) {
   const Instant end = season_of(task, forecast).end;
   return task.seasonal() && std::ranges::any_of(inputs_of(task), [&](const Input* input) {
            const TimeAxis& time = input->series.time;
-           return time.periods.back().end >= convert_calendar(end, task.target.series.time.calendar, time.calendar);
+           return !input->known_ahead &&
+                  time.periods.back().end >= convert_calendar(end, task.target.series.time.calendar, time.calendar);
          });
 }
 

@@ -9,10 +9,10 @@
 namespace eofcast::app {
 
 /// Throws `DataError` if the data ended more than so many days ago. A seasonal forecast rests on its predictors. Any
-/// other rests on the target, and can wait a little for a predictor.
+/// other rests on the target, and can wait a little for a predictor. What is known ahead is never stale.
 void refuse_stale(const Task& task, double days);
 
-/// Whether the forecast is of a season, and some input goes on to its end.
+/// Whether the forecast is of a season, and some observed input goes on to its end.
 bool season_is_over(const Task& task, const Forecast& forecast);
 std::string past_season_note(const Task& task, const Forecast& forecast);
 

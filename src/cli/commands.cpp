@@ -66,7 +66,7 @@ void add_run_options(CLI::App* command, Arguments& given) {
 
 void add_model_options(CLI::App* command, Arguments& given, const std::string& result) {
   command->add_option("model", given.subject, "The model.nc of a run")->required();
-  command->add_option("data", given.paths, "The newest data of the target and any predictors");
+  command->add_option("data", given.paths, "The newest data of the target and any predictors or guidance");
   command->add_option("-o,--out", given.out, result)->required();
   command->add_flag("--trust-values", given.trust_values, "Accept values far from those that the model was fitted to");
 }

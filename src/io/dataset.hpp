@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/guidance/forecast_part.hpp"
 #include "io/part.hpp"
 #include "io/source.hpp"
 
@@ -27,6 +28,8 @@ class Dataset {
   virtual std::vector<Offer> offers() const = 0;
   /// `name` is that of one of the offers.
   virtual Part part(const std::string& name) const = 0;
+  /// The same variable by start, lead, member and model. Throws `DataError` if it has no starts and leads.
+  virtual ForecastPart forecasts(const std::string& name, const ForecastTarget& target) const = 0;
 };
 
 /// Throws `DataError` for a table, which has one variable and no name for it.

@@ -6,6 +6,8 @@
 
 #include "app/recipe/binding.hpp"
 #include "core/error.hpp"
+#include "io/text.hpp"
+#include "learn/kinds.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -23,6 +25,8 @@ std::string home_of(const std::string& name) {
   Recipe blank;
   if (name == "seed" || std::ranges::count(names_of(blank.keys()), name) > 0) return "at the top, before any table";
   std::vector<SettingsTable> tables = settings_tables(blank.settings);
+  if (name == "known_ahead") return "in [[predictor]]";
+  if (name == "delay" || name == "start_month") return "in [[guidance]]";
   tables.push_back({"target", blank.target.keys()});
   for (const SettingsTable& table : tables)
     if (std::ranges::count(names_of(table.keys), name) > 0) return "in [" + table.name + "]";
@@ -91,14 +95,7 @@ void read_box(const Section& section, const std::string& table, std::vector<BoxR
   boxes.push_back(std::move(box));
 }
 
-InputRecipe read_input(const Section& section, const std::string& folder) {
-  InputRecipe input;
-  assign_all(section, input.keys(), section.name);
-  for (const Section& child : section.children) {
-    if (section.name != "predictor" || child.name != "box") refuse_nesting(child, section.name);
-    read_box(child, "predictor.box", input.boxes);
-  }
-  io::Source& source = input.source;
+void settle_source(io::Source& source, const Section& section, const std::string& folder) {
   if (source.files.empty() || std::ranges::count(source.files, "") > 0)
     throw UsageError("{}: {}.files must name a path, a glob or a URL", origin_of(section, "files"), section.name);
   for (std::string& file : source.files) file = anchored(file, folder);
@@ -107,13 +104,62 @@ InputRecipe read_input(const Section& section, const std::string& folder) {
   check_bounds(source.longitude, section.name + ".longitude", origin_of(section, "longitude"));
   check_date(source.from, section.name + ".from", origin_of(section, "from"));
   check_date(source.until, section.name + ".until", origin_of(section, "until"));
+}
+
+InputRecipe read_input(const Section& section, const std::string& folder) {
+  InputRecipe input;
+  assign_all(section, input.keys(), section.name);
+  for (const Section& child : section.children) {
+    if (section.name != "predictor" || child.name != "box") refuse_nesting(child, section.name);
+    read_box(child, "predictor.box", input.boxes);
+  }
+  settle_source(input.source, section, folder);
+  if (input.known_ahead.value_or(false) && section.name == "target")
+    throw UsageError("{}: the target cannot be known ahead; known_ahead belongs in [[predictor]]",
+                     origin_of(section, "known_ahead"));
   if (!input.season.empty() && !parse_season(input.season))
     throw UsageError(R"({}: {}.season must be months such as "Apr", "Dec-Feb" or "DJF"; found "{}")",
                      origin_of(section, "season"), section.name, input.season);
-  if (input.statistic == "sum" && !source.average.empty())
+  if (input.statistic == "sum" && !input.source.average.empty())
     throw UsageError(R"({}: statistic = "sum" would add up the means that {}.average makes; leave average out)",
                      origin_of(section, "average"), section.name);
   return input;
+}
+
+/// The target's other keys are accepted only at their defaults.
+void refuse_idle_in_guidance(const Entry& entry, const Key& key) {
+  const std::optional<Entry> usual = current_value(key);
+  assign(key, entry, "guidance");
+  const std::optional<Entry> given = current_value(key);
+  if (!given || (usual && given->values == usual->values)) return;
+  throw UsageError("{}: guidance.{} has no effect, since {}; remove it", entry.origin, entry.name,
+                   entry.name == "known_ahead" ? "each forecast is known from its start"
+                   : io::is_one_of(entry.name, {"average", "season", "statistic"})
+                       ? "leads are brought to the target's steps or season"
+                       : "it is for tables, and guidance comes as NetCDF, Zarr, GRIB or CPT");
+}
+
+void read_guidance(const Section& section, const std::string& folder, std::vector<GuidanceRecipe>& tables) {
+  GuidanceRecipe table;
+  InputRecipe record;
+  const Keys keys = table.keys(), record_keys = record.keys();
+  for (const Entry& entry : section.entries) {
+    const auto other = std::ranges::find(record_keys, entry.name, &Key::name);
+    if (other != record_keys.end() && std::ranges::count(keys, entry.name, &Key::name) == 0)
+      refuse_idle_in_guidance(entry, *other);
+    else
+      assign(find_key(keys, entry, section.name), entry, section.name);
+  }
+  for (const Section& child : section.children) refuse_nesting(child, section.name);
+  settle_source(table.source, section, folder);
+  if (!table.start_month.empty() && !table.month())
+    throw UsageError(R"({}: guidance.start_month must be a month such as "May" or 5; found "{}")",
+                     origin_of(section, "start_month"), table.start_month);
+  if (!table.name.empty() &&
+      (is_reserved_name(table.name) || std::ranges::count(tables, table.name, &GuidanceRecipe::name) > 0))
+    throw UsageError("{}: the name \"{}\" is taken; give this [[guidance]] another", origin_of(section, "name"),
+                     table.name);
+  tables.push_back(std::move(table));
 }
 
 /// Whether the choice lists values to compare. Checks each value, and stores the first.
@@ -155,8 +201,12 @@ Alternative read_alternative(const Section& section) {
   return alternative;
 }
 
-/// A forecast that goes step by step has no season to sum over.
-void refuse_idle_sum(const Section& section) {
+/// A forecast that goes step by step has no season to sum over, and takes the starts of every month.
+void refuse_seasonal_keys(const Section& section) {
+  const auto month = std::ranges::find(section.entries, "start_month", &Entry::name);
+  if (month != section.entries.end() && month->values.front() != Scalar(std::string()))
+    throw UsageError("{}: guidance.start_month needs a season to forecast; set target.season, or leave it out",
+                     month->origin);
   const auto entry = std::ranges::find(section.entries, "statistic", &Entry::name);
   if (entry == section.entries.end() || entry->values.front() != Scalar(std::string("sum"))) return;
   throw UsageError(R"({}: {}.statistic = "sum" needs a season to sum over; set target.season, or leave it out)",
@@ -194,7 +244,30 @@ Keys InputRecipe::keys() {
   Keys keys = source.keys();
   keys.push_back({"season", &season});
   keys.push_back(choice("statistic", &statistic, {"mean", "sum"}));
+  keys.push_back({"known_ahead", &known_ahead});
   return keys;
+}
+
+Keys GuidanceRecipe::keys() {
+  Keys keys{{"name", &name}};
+  std::ranges::copy_if(source.keys(), std::back_inserter(keys), [](const Key& key) {
+    return io::is_one_of(
+        key.name, {"files", "variable", "level", "latitude", "longitude", "from", "until", "mask", "mask_variable",
+                   "mask_keep", "missing", "coarsen", "units", "file_units", "calendar", "unpack", "encoding"});
+  });
+  keys.push_back({"delay", &delay, 0, 366});
+  keys.push_back({"start_month", &start_month});
+  return keys;
+}
+
+std::optional<int> GuidanceRecipe::month() const {
+  if (const int number = io::to_count(start_month).value_or(0); number >= 1 && number <= 12) return number;
+  const std::optional<Season> season = parse_season(start_month);
+  return season && season->length == 1 ? std::optional(season->first_month) : std::nullopt;
+}
+
+bool is_reserved_name(const std::string& name) {
+  return name == "climatology" || name == "persistence" || std::ranges::count(kind_names(), name) > 0;
 }
 
 Keys Recipe::keys() { return {{"title", &title}, {"simulated", &simulated}, {"seeds", &seeds, 1, 100}}; }
@@ -208,7 +281,14 @@ std::vector<const InputRecipe*> Recipe::inputs() const {
 std::vector<io::Source*> Recipe::sources() {
   std::vector<io::Source*> all = {&target.source};
   for (InputRecipe& predictor : predictors) all.push_back(&predictor.source);
+  for (GuidanceRecipe& table : guidance) all.push_back(&table.source);
   return all;
+}
+
+std::string Recipe::table_of(size_t source) const {
+  if (source == 0) return "target";
+  return source <= predictors.size() ? fmt::format("predictor.{}", source)
+                                     : fmt::format("guidance.{}", source - predictors.size());
 }
 
 std::vector<SettingsTable> settings_tables(Settings& settings) {
@@ -230,6 +310,8 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
   for (const Section& section : document.children) {
     if (section.name == "predictor")
       recipe.predictors.push_back(read_input(section, folder));
+    else if (section.name == "guidance")
+      read_guidance(section, folder, recipe.guidance);
     else if (section.name == "index")
       read_box(section, "index", recipe.indices);
     else if (section.name == "compare")
@@ -241,10 +323,10 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
     else if (std::ranges::count(tables, section.name, &SettingsTable::name) > 0)
       read_settings(section, recipe);
     else
-      unknown_table(section.name, section.origin, {"target", "predictor", "index", "compare"});
+      unknown_table(section.name, section.origin, {"target", "predictor", "guidance", "index", "compare"});
   }
   if (!seen.contains("target")) throw UsageError("{}: the recipe needs a [target] table with files", document.origin);
-  if (recipe.target.season.empty()) std::ranges::for_each(document.children, refuse_idle_sum);
+  if (recipe.target.season.empty()) std::ranges::for_each(document.children, refuse_seasonal_keys);
   return recipe;
 }
 

@@ -25,9 +25,27 @@ struct InputRecipe {
   std::string season;
   std::string statistic = "mean";
   std::vector<BoxRecipe> boxes;
+  /// Predictors only.
+  std::optional<bool> known_ahead = {};
 
   Keys keys();
 };
+
+/// A `[[guidance]]`. Its paths are absolute.
+struct GuidanceRecipe {
+  io::Source source;
+  std::string name;
+  /// In days.
+  double delay = 0;
+  std::string start_month;
+
+  Keys keys();
+  /// `start_month` from 1 to 12, if it names one.
+  std::optional<int> month() const;
+};
+
+/// Whether scores go under this name already: those of a reference, or of a kind of model.
+bool is_reserved_name(const std::string& name);
 
 /// A value for one key of a settings table, or a list of values to compare.
 struct Choice {
@@ -49,6 +67,7 @@ struct Recipe {
   int seeds = 1;
   InputRecipe target;
   std::vector<InputRecipe> predictors;
+  std::vector<GuidanceRecipe> guidance;
   std::vector<BoxRecipe> indices;
   /// Where a key lists values to compare, this holds the first.
   Settings settings;
@@ -60,7 +79,10 @@ struct Recipe {
   bool compares() const { return seeds > 1 || !lists.empty() || !alternatives.empty(); }
   /// The target, then the predictors.
   std::vector<const InputRecipe*> inputs() const;
+  /// Those of the inputs, then those of the guidance.
   std::vector<io::Source*> sources();
+  /// The table of one of those, as `--set` names it: "target", "predictor.2" or "guidance.1".
+  std::string table_of(size_t source) const;
 };
 
 struct SettingsTable {

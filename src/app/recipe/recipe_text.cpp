@@ -45,6 +45,7 @@ std::string recipe_text(Recipe recipe) {
     text += "\n[[predictor]]\n" + lines(predictor.keys());
     for (BoxRecipe& box : predictor.boxes) text += "\n[[predictor.box]]\n" + lines(box.keys());
   }
+  for (GuidanceRecipe& table : recipe.guidance) text += "\n[[guidance]]\n" + lines(table.keys());
   for (BoxRecipe& index : recipe.indices) text += "\n[[index]]\n" + lines(index.keys());
 
   // The table that has no say in this kind of task is left out, unless the recipe changed it.

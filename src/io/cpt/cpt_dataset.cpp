@@ -44,6 +44,12 @@ Layout layout_of(const CptBlock& block) {
   return layout;
 }
 
+/// Without its units.
+double number_in(const CptBlock& block, const char* tag) {
+  const std::string text = block.tag(tag);
+  return to_number(text.substr(0, text.find(' '))).value_or(0);
+}
+
 /// Heights, categories and members are levels. Returns the index of each block's.
 std::vector<size_t> read_levels(const std::vector<const CptBlock*>& blocks, Part& part) {
   std::vector<size_t> level_of(blocks.size());
@@ -52,8 +58,7 @@ std::vector<size_t> read_levels(const std::vector<const CptBlock*>& blocks, Part
     part.levels = {tag};
     std::vector<double>& levels = part.levels.values;
     for (size_t i = 0; i < blocks.size(); ++i) {
-      const std::string text = blocks[i]->tag(tag);
-      const double level = to_number(text.substr(0, text.find(' '))).value_or(0);
+      const double level = number_in(*blocks[i], tag);
       level_of[i] = std::ranges::find(levels, level) - levels.begin();
       if (level_of[i] == levels.size()) levels.push_back(level);
     }
@@ -66,6 +71,7 @@ class CptDataset : public Dataset {
   CptDataset(std::string_view text, const std::string& path, const Source& source)
       : path_(path),
         calendar_(source.stated_calendar().value_or(Calendar::standard)),
+        level_(source.level),
         blocks_(parse_blocks(text, path, source.missing)) {
     for (CptBlock& block : blocks_) {
       if (block.tag("col") == "T" || block.tag("row") == "X") turn(block);
@@ -82,9 +88,7 @@ class CptDataset : public Dataset {
   }
 
   Part part(const std::string& name) const override {
-    std::vector<const CptBlock*> blocks;
-    for (const CptBlock& block : blocks_)
-      if (block.tag("field") == name) blocks.push_back(&block);
+    const std::vector<const CptBlock*> blocks = blocks_of(name);
     Part part{path_, variable_of(*blocks[0]), {calendar_}, std::make_shared<Layout>(layout_of(*blocks[0]))};
     const std::vector<size_t> level_of = read_levels(blocks, part);
     const size_t levels = std::max<size_t>(1, part.levels.values.size()), cells = part.layout->size();
@@ -93,9 +97,7 @@ class CptDataset : public Dataset {
     std::map<std::pair<Instant, size_t>, size_t> sightings, step_of;
     for (size_t b = 0; b < blocks.size(); ++b) {
       const CptBlock& block = *blocks[b];
-      if (!same_layout(layout_of(block), *part.layout))
-        throw DataError("{}, line {}: the places of {} differ from those of its first block", path_, block.line, name);
-      const std::vector<std::string> labels = block.tag("row") == "Y" ? std::vector{block.tag("T")} : block.rows;
+      const std::vector<std::string> labels = times_of(block, part);
       for (size_t i = 0; i < labels.size(); ++i) {
         const Moment moment = moment_of(labels[i], block);
         const size_t sighting = sightings[{moment.stamp, level_of[b]}]++;
@@ -115,7 +117,57 @@ class CptDataset : public Dataset {
     return part;
   }
 
+  ForecastPart forecasts(const std::string& name, const ForecastTarget&) const override {
+    const std::vector<const CptBlock*> blocks = blocks_of(name);
+    ForecastPart forecasts{
+        {path_, variable_of(*blocks[0]), {calendar_}, std::make_shared<Layout>(layout_of(*blocks[0]))}};
+    Part& part = forecasts.part;
+    if (blocks[0]->tag("S").empty() || !blocks[0]->tag("C").empty())
+      throw DataError(
+          "{}: expected values of {}, not chances, with their starts in cpt:S; give forecasts without starts as a "
+          "[[predictor]] that seasonal.model_output lists",
+          path_, name);
+    Axis levels{"Z"};
+    for (const CptBlock* block : blocks)
+      if (!block->tag("Z").empty()) levels.values.push_back(number_in(*block, "Z"));
+    const size_t level = chosen_level(part, levels, level_), cells = part.layout->size();
+    std::vector<float> values;
+    // A start that is given once for many times is that of the first, and the others have the same lead.
+    std::map<std::pair<std::string, std::string>, Date> first_times;
+    for (const CptBlock* block : blocks) {
+      if (!levels.values.empty() && number_in(*block, "Z") != levels.values[level]) continue;
+      const Instant stated = moment_of(block->tag("S"), *block).stamp;
+      for (const std::string& label : times_of(*block, part)) {
+        const Period period = moment_of(label, *block).bounds;
+        const Date date = to_date(period.start, calendar_);
+        const Date first = first_times.emplace(std::pair(block->tag("S"), block->tag("L")), date).first->second;
+        const int months = 12 * (date.year - first.year) + date.month - first.month;
+        const Instant start = add_months(stated, block->tag("L").empty() ? months / 12 * 12 : months, calendar_);
+        forecasts.maps.push_back({forecasts.maps.size(), 0, start, start, period, {number_in(*block, "M"), 0}});
+      }
+      values.insert(values.end(), block->values.begin(), block->values.end());
+    }
+    part.open = reader_of(std::make_shared<Matrix<float>>(forecasts.maps.size(), cells, std::move(values)),
+                          part.layout->columns);
+    return forecasts;
+  }
+
  private:
+  std::vector<const CptBlock*> blocks_of(const std::string& name) const {
+    std::vector<const CptBlock*> blocks;
+    for (const CptBlock& block : blocks_)
+      if (block.tag("field") == name) blocks.push_back(&block);
+    return blocks;
+  }
+
+  /// One for each of a block's maps, which must have the places of the part.
+  std::vector<std::string> times_of(const CptBlock& block, const Part& part) const {
+    if (!same_layout(layout_of(block), *part.layout))
+      throw DataError("{}, line {}: the places of {} differ from those of its first block", path_, block.line,
+                      part.variable.name);
+    return block.tag("row") == "Y" ? std::vector{block.tag("T")} : block.rows;
+  }
+
   Moment moment_of(const std::string& label, const CptBlock& block) const {
     const auto moment = parse_cpt_time(label, calendar_);
     if (!moment)
@@ -126,6 +178,7 @@ class CptDataset : public Dataset {
 
   std::string path_;
   Calendar calendar_;
+  std::optional<double> level_;
   std::vector<CptBlock> blocks_;
 };
 

@@ -21,6 +21,8 @@ struct Message {
   /// Of the forecast.
   Instant start;
   bool preliminary, whole_months;
+  /// Whether it is a month of a seasonal forecast.
+  bool seasonal;
 };
 
 /// The messages of one parameter on one kind of level.
@@ -77,9 +79,14 @@ Message describe_message(const GribFile& file) {
   const bool whole_months = period.end - period.start >= shortest_month - seconds_per_day &&
                             month_holding(period.start, Calendar::standard).stamp == period.start &&
                             month_holding(period.end + seconds_per_day, Calendar::standard).stamp >= period.end;
-  return {file.position(),      {valid, period}, file.number("level").value_or(0),
-          file.whole("number"), start,           to_count(file.text("expver")) == preliminary_expver,
-          whole_months};
+  return {file.position(),
+          {valid, period},
+          file.number("level").value_or(0),
+          file.whole("number"),
+          start,
+          to_count(file.text("expver")) == preliminary_expver,
+          whole_months,
+          file.whole("verifyingMonth") > 0};
 }
 
 Offer describe_parameter(const GribFile& file) {
@@ -170,7 +177,7 @@ std::vector<size_t> arrange_levels(const Field& field, Part& part) {
 class GribDataset : public Dataset {
  public:
   GribDataset(const std::string& path, const Source& source)
-      : path_(path), codes_(source.missing.begin(), source.missing.end()) {
+      : path_(path), codes_(source.missing.begin(), source.missing.end()), level_(source.level) {
     for (GribFile file(path); file.next();) add(file);
     // The shortest forecast of a time is the nearest to an observation, and so takes precedence.
     for (Field& field : fields_) {
@@ -190,16 +197,8 @@ class GribDataset : public Dataset {
 
   Part part(const std::string& name) const override {
     const Field& field = *named(name);
-    if (!field.one_grid) throw DataError("{}: the grid of {} changes from message to message", path_, name);
-    GribFile file(path_);
-    file.go_to(field.messages.front().position);
-    Part part{.path = path_, .variable = field.offer.variable, .layout = std::make_shared<Layout>(layout_of(file))};
-    auto reading = std::make_shared<Reading>(Reading{path_, scanning_of(file), codes_});
-
-    part.accumulated = field.step_type == "accum";
-    if (field.step_type == "avgad") part.daily_units = part.variable.units;
-    if (covers_its_step(field.step_type)) part.times.ends_steps_under = shortest_month;
-
+    const auto reading = std::make_shared<Reading>();
+    Part part = part_of(field, reading);
     const std::vector<size_t> level_of = arrange_levels(field, part);
     const size_t levels = std::max<size_t>(1, part.levels.values.size());
     std::vector<GribPosition> positions;
@@ -216,11 +215,50 @@ class GribDataset : public Dataset {
       positions[positions.size() - levels + level_of[i]] = message.position;
     }
     reading->positions = Matrix<GribPosition>(part.times.stamps.size(), levels, std::move(positions));
-    part.open = [reading] { return std::make_unique<GribReader>(reading); };
     return part;
   }
 
+  ForecastPart forecasts(const std::string& name, const ForecastTarget&) const override {
+    const Field& field = *named(name);
+    const auto reading = std::make_shared<Reading>();
+    ForecastPart forecasts{part_of(field, reading)};
+    Axis levels{field.level_kind};
+    for (const Message& message : field.messages)
+      if (std::ranges::count(levels.values, message.level) == 0) levels.values.push_back(message.level);
+    const double level = levels.values[chosen_level(forecasts.part, levels, level_)];
+    std::vector<GribPosition> positions;
+    for (const Message& message : field.messages) {
+      if (message.level != level) continue;
+      const auto [stamp, bounds] = message.moment;
+      const Instant start = message.seasonal ? nominal_start(message.start, Calendar::standard) : message.start;
+      forecasts.maps.push_back({positions.size(),
+                                0,
+                                start,
+                                start,
+                                bounds.end > bounds.start ? bounds : Period{stamp, stamp},
+                                {message.member, start - message.start}});
+      positions.push_back(message.position);
+    }
+    reading->positions = Matrix<GribPosition>(forecasts.maps.size(), 1, std::move(positions));
+    return forecasts;
+  }
+
  private:
+  /// All but its times and levels, and the positions of their messages.
+  Part part_of(const Field& field, const std::shared_ptr<Reading>& reading) const {
+    if (!field.one_grid)
+      throw DataError("{}: the grid of {} changes from message to message", path_, field.offer.variable.name);
+    GribFile file(path_);
+    file.go_to(field.messages.front().position);
+    Part part{.path = path_, .variable = field.offer.variable, .layout = std::make_shared<Layout>(layout_of(file))};
+    *reading = {path_, scanning_of(file), codes_};
+    part.open = [reading] { return std::make_unique<GribReader>(reading); };
+    part.accumulated = field.step_type == "accum";
+    if (field.step_type == "avgad") part.daily_units = part.variable.units;
+    if (covers_its_step(field.step_type)) part.times.ends_steps_under = shortest_month;
+    return part;
+  }
+
   std::vector<Field>::const_iterator named(const std::string& name) const {
     return std::ranges::find_if(fields_, [&](const Field& field) { return field.offer.variable.name == name; });
   }
@@ -245,6 +283,7 @@ class GribDataset : public Dataset {
 
   std::string path_;
   std::vector<float> codes_;
+  std::optional<double> level_;
   std::vector<Field> fields_;
   std::map<std::string, size_t> index_;
 };

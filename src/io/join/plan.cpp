@@ -64,6 +64,18 @@ std::string ReadingPlan::subject() const {
   return parts.front().path + (others > 0 ? " and " + counted(others, "more file") : "");
 }
 
+Places places_of(const std::vector<Part>& parts, const Source& source, const ReadOptions& options,
+                 std::vector<std::string>& notes, Monitor& monitor) {
+  Places places = choose_places(parts, box_of(source));
+  if (!source.mask.empty()) {
+    const std::vector<std::string> masks = resolve_files({.files = {source.mask}}, options, monitor);
+    if (masks.size() > 1) throw UsageError("`mask`: expected one file, found {}", listed(masks));
+    notes.push_back(apply_mask(places, *parts.front().layout, masks.front(), source));
+  }
+  if (source.coarsen.value_or(1) > 1) coarsen(places, static_cast<size_t>(source.coarsen.value_or(1)));
+  return places;
+}
+
 ReadingPlan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor) {
   put_in_order(parts);
   ReadingPlan plan{.parts = std::move(parts), .level = source.level};
@@ -74,13 +86,7 @@ ReadingPlan make_plan(std::vector<Part> parts, const Source& source, const ReadO
   plan.floors = settle_quantity(plan.parts, !source.file_units.empty(), plan.notes);
   plan.variable = plan.parts.front().variable;
   reconcile_units(plan, source.units);
-  plan.places = choose_places(plan.parts, box_of(source));
-  if (!source.mask.empty()) {
-    const std::vector<std::string> masks = resolve_files({.files = {source.mask}}, options, monitor);
-    if (masks.size() > 1) throw UsageError("`mask`: expected one file, found {}", listed(masks));
-    plan.notes.push_back(apply_mask(plan.places, *plan.parts.front().layout, masks.front(), source));
-  }
-  if (source.coarsen.value_or(1) > 1) coarsen(plan.places, static_cast<size_t>(source.coarsen.value_or(1)));
+  plan.places = places_of(plan.parts, source, options, plan.notes, monitor);
   return plan;
 }
 

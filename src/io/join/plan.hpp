@@ -29,6 +29,10 @@ struct ReadingPlan {
   std::string subject() const;
 };
 
+/// Aligns the parts, and applies the keys that choose places.
+Places places_of(const std::vector<Part>& parts, const Source& source, const ReadOptions& options,
+                 std::vector<std::string>& notes, Monitor& monitor);
+
 /// Orders and aligns the parts and applies the keys that choose places and units. It leaves the timeline and the
 /// level to the caller.
 ReadingPlan make_plan(std::vector<Part> parts, const Source& source, const ReadOptions& options, Monitor& monitor);

@@ -29,18 +29,6 @@ size_t index_in(const ArrayFile& file, const NetcdfVariable& coordinate, const A
   return index;
 }
 
-std::vector<LeadTime> read_leads(const ArrayFile& file, const NetcdfVariable& axis) {
-  const std::vector<double> values = unpacked_values(file, axis.id);
-  const std::vector<double> edges = bound_numbers(file, axis.id, values);
-  std::vector<LeadTime> leads;
-  for (size_t i = 0; i < values.size(); ++i) {
-    leads.push_back({values[i], units_of(file, axis.id), numbers_months(axis)});
-    if (edges.size() == 2 * values.size())
-      std::tie(leads[i].first, leads[i].last) = std::minmax(edges[2 * i], edges[2 * i + 1]);
-  }
-  return leads;
-}
-
 /// Its steps are some of the pairs of another reader's steps and levels.
 class PairReader : public SlabReader {
  public:
@@ -66,10 +54,21 @@ class PairReader : public SlabReader {
 
 }  // namespace
 
+std::vector<LeadTime> read_leads(const ArrayFile& file, const NetcdfVariable& axis) {
+  const std::vector<double> values = unpacked_values(file, axis.id);
+  const std::vector<double> edges = bound_numbers(file, axis.id, values);
+  std::vector<LeadTime> leads;
+  for (size_t i = 0; i < values.size(); ++i) {
+    leads.push_back({values[i], units_of(file, axis.id), numbers_months(axis)});
+    if (edges.size() == 2 * values.size())
+      std::tie(leads[i].first, leads[i].last) = std::minmax(edges[2 * i], edges[2 * i + 1]);
+  }
+  return leads;
+}
+
 Times forecast_times(const ArrayFile& file, const NetcdfVariable& variable, const AxisRoles& axes,
-                     std::optional<Calendar> calendar) {
+                     const std::vector<LeadTime>& leads, std::optional<Calendar> calendar) {
   const Times starts = read_times(file, axes.start->id, calendar);
-  const std::vector<LeadTime> leads = read_leads(file, *axes.lead);
   // The valid time beside ECMWF's forecastMonth is the end of that month.
   const bool stated = axes.time != axes.start && !numbers_months(*axes.lead);
   const Times valid = stated ? read_times(file, axes.time->id, calendar) : Times{};

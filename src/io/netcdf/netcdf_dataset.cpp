@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/guidance/netcdf_forecasts.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/ecmwf.hpp"
 #include "io/netcdf/forecast_times.hpp"
@@ -56,19 +57,20 @@ class NetcdfDataset : public Dataset {
       const AxisRoles axes = structure_.axes_of(variable);
       if (axes.time_dimension < 0 && axes.row_dimension < 0) continue;
       const Variable described = describe(variable);
-      offers.push_back({described, described.standard_name, merit_of(described, axes), reference_to(variable)});
+      const bool is_subject = file_.text(ArrayFile::global, "forecast_variable") == described.name;
+      offers.push_back(
+          {described, described.standard_name, 32 * is_subject + merit_of(described, axes), reference_to(variable)});
     }
     return offers;
   }
 
   Part part(const std::string& name) const override {
-    const NetcdfVariable& variable =
-        *std::ranges::find(structure_.variables(), name, [&](const auto& own) { return name_of(own); });
+    const NetcdfVariable& variable = named(name);
     AxisRoles axes = structure_.axes_of(variable);
     const size_t lead = chosen_lead(axes);
     if (lead != none) axes = structure_.axes_of(variable, true);
     Part part{.path = file_.path(), .variable = describe(variable)};
-    part.times = axes.lead   ? forecast_times(file_, variable, axes, calendar_)
+    part.times = axes.lead   ? forecast_times(file_, variable, axes, read_leads(file_, *axes.lead), calendar_)
                  : axes.time ? read_times(file_, axes.time->id, calendar_)
                              : time_from_attributes(file_);
     part.timeless = axes.time_dimension < 0;
@@ -93,7 +95,22 @@ class NetcdfDataset : public Dataset {
     return part;
   }
 
+  ForecastPart forecasts(const std::string& name, const ForecastTarget& target) const override {
+    const NetcdfVariable& variable = named(name);
+    const NetcdfForecasts forecasts(structure_, variable, target);
+    const AxisRoles& axes = forecasts.axes();
+    Part part{file_.path(), describe(variable), forecasts.times(calendar_),
+              std::make_shared<Layout>(read_layout(structure_, variable, axes))};
+    heed_grib_attributes(structure_, variable, axes, part);
+    part.open = [reading = reading_of(variable, axes, part.variable)] { return open_reader(reading); };
+    return forecasts.maps(std::move(part), calendar_, level_);
+  }
+
  private:
+  const NetcdfVariable& named(const std::string& name) const {
+    return *std::ranges::find(structure_.variables(), name, [&](const auto& own) { return name_of(own); });
+  }
+
   std::string reference_to(const NetcdfVariable& variable) const { return file_.group(variable.id) + variable.name; }
 
   /// With its group, if another has one of that name. It will name a variable of the results, so it has no slash.

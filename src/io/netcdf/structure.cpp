@@ -84,6 +84,8 @@ bool numbers_months(const NetcdfVariable& lead) {
   return is_one_of(lower_case(lead.name), {"forecastmonth", "fcmonth", "leadtime_month"});
 }
 
+bool is_start(const ArrayFile& file, const NetcdfVariable& time) { return start_merit(file, time) > 0; }
+
 bool NetcdfVariable::has(int dimension) const { return std::ranges::find(dimensions, dimension) != dimensions.end(); }
 
 Structure::Structure(const ArrayFile& file) : file_(file) {
@@ -149,7 +151,7 @@ bool Structure::is_level(int dimension) const {
          is_level_name(lower_case(file_.dimension_name(dimension)));
 }
 
-void Structure::find_places(const NetcdfVariable& variable, AxisRoles& axes) const {
+void Structure::find_places(const NetcdfVariable& variable, const std::vector<int>& layers, AxisRoles& axes) const {
   axes.latitude = coordinate(Role::latitude, variable, variable.dimensions);
   axes.longitude = coordinate(Role::longitude, variable, variable.dimensions);
   if (axes.latitude && axes.longitude) {
@@ -166,7 +168,8 @@ void Structure::find_places(const NetcdfVariable& variable, AxisRoles& axes) con
   axes.latitude = axes.longitude = nullptr;
   std::vector<int> open = without(without(variable.dimensions, axes.time_dimension), axes.version_dimension);
   std::erase_if(open, [&](int dimension) {
-    return is_level(dimension) || dimension == axes.start_dimension || dimension == axes.lead_dimension;
+    return is_level(dimension) || dimension == axes.start_dimension || dimension == axes.lead_dimension ||
+           std::ranges::count(layers, dimension) > 0;
   });
   if (!open.empty()) axes.column_dimension = open.back();
   if (open.size() < 2) return;
@@ -202,7 +205,7 @@ void Structure::find_forecast_axes(const NetcdfVariable& variable, bool by_start
   axes.time_dimension = by_lead ? lead_dimension : start_dimension;
 }
 
-AxisRoles Structure::axes_of(const NetcdfVariable& variable, bool by_start) const {
+AxisRoles Structure::axes_of(const NetcdfVariable& variable, bool by_start, const std::vector<int>& layers) const {
   AxisRoles axes{.time = coordinate(Role::time, variable, variable.dimensions)};
   if (axes.time && !axes.time->dimensions.empty()) axes.time_dimension = axes.time->dimensions.back();
   for (const int dimension : variable.dimensions) {
@@ -211,7 +214,7 @@ AxisRoles Structure::axes_of(const NetcdfVariable& variable, bool by_start) cons
     if (axes.time && axes.time->has(dimension) && name == "time") axes.time_dimension = dimension;
   }
   find_forecast_axes(variable, by_start, axes);
-  find_places(variable, axes);
+  find_places(variable, layers, axes);
   axes.level_dimensions = variable.dimensions;
   for (const int taken : {axes.time_dimension, axes.row_dimension, axes.column_dimension, axes.version_dimension})
     std::erase(axes.level_dimensions, taken);

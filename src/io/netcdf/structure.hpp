@@ -40,6 +40,9 @@ struct AxisRoles {
 /// Whether a lead is ECMWF's `forecastMonth`.
 bool numbers_months(const NetcdfVariable& lead);
 
+/// Whether a time says that forecasts start at it.
+bool is_start(const ArrayFile& file, const NetcdfVariable& time);
+
 /// Finds axes by CF attributes and by their common names.
 class Structure {
  public:
@@ -53,13 +56,13 @@ class Structure {
   const NetcdfVariable* axis_of(int dimension) const;
   /// The likeliest variable of a role among those that vary only along `dimensions`, or null.
   const NetcdfVariable* coordinate(Role role, const NetcdfVariable& subject, const std::vector<int>& dimensions) const;
-  /// The leads of a single start are steps of time, unless `by_start`.
-  AxisRoles axes_of(const NetcdfVariable& variable, bool by_start = false) const;
+  /// The leads of a single start are steps of time, unless `by_start`. The dimensions `layers` are never places.
+  AxisRoles axes_of(const NetcdfVariable& variable, bool by_start = false, const std::vector<int>& layers = {}) const;
 
  private:
   bool is_level(int dimension) const;
   void find_forecast_axes(const NetcdfVariable& variable, bool by_start, AxisRoles& axes) const;
-  void find_places(const NetcdfVariable& variable, AxisRoles& axes) const;
+  void find_places(const NetcdfVariable& variable, const std::vector<int>& layers, AxisRoles& axes) const;
 
   const ArrayFile& file_;
   std::vector<NetcdfVariable> variables_;

@@ -111,6 +111,9 @@ Attributes ForecastWriter::value_attributes(const std::string& long_name) const 
 void ForecastWriter::define_estimates(const Forecast& first) {
   Attributes own = attributes_of(layout_.variable);
   own.push_back(value_attributes("").back());
+  // The mark of a leave-out hindcast stays with an array that is taken from its file.
+  std::ranges::copy_if(layout_.attributes, std::back_inserter(own),
+                       [](const auto& item) { return item.first == "validation"; });
   fields_.push_back({file_.field(name_, outer_, own, "valid_time"), &Estimate::mean});
 
   std::vector<int> by_region = outer_;
@@ -132,6 +135,13 @@ void ForecastWriter::define_estimates(const Forecast& first) {
           {file_.field(file_.claim(name_ + suffix), outer_, value_attributes(meaning), "valid_time"), member});
     add_index(suffix, meaning + " of the index", member);
   }
+}
+
+void ForecastWriter::define_tide() {
+  const auto add = [&](const char* suffix, const char* meaning) {
+    return file_.field(file_.claim(name_ + suffix), outer_, value_attributes(meaning), "valid_time");
+  };
+  tide_ = {add("_tide", "tide, with the mean level"), add("_surge", "surge: the forecast less the tide")};
 }
 
 void ForecastWriter::define_layers(const Forecast& first) {
@@ -186,6 +196,7 @@ void ForecastWriter::add(const Forecast& forecast) {
   if (issues_ == 0) {
     define_times(forecast.leads());
     define_estimates(forecast);
+    if (!forecast.tide.empty()) define_tide();
     define_layers(forecast);
     if (!forecast.reference.climatology.empty()) references_.emplace(file_, outer_, layout_.variable.units);
   }
@@ -198,6 +209,12 @@ void ForecastWriter::add(const Forecast& forecast) {
   for (const auto& [variable, member] : layers_)
     for (size_t layer = 0; layer < (forecast.*member).size(); ++layer)
       file_.put_field(variable, issues_, (forecast.*member)[layer], layer);
+  if (tide_ && !forecast.tide.empty()) {
+    Matrix<float> surge = forecast.field.mean;
+    std::ranges::transform(surge.flat(), forecast.tide.flat(), surge.data(), std::minus());
+    file_.put_field(tide_->first, issues_, forecast.tide);
+    file_.put_field(tide_->second, issues_, surge);
+  }
   ++issues_;
 }
 

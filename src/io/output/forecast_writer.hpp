@@ -55,6 +55,7 @@ class ForecastWriter {
   };
 
   void define_estimates(const Forecast& first);
+  void define_tide();
   void define_layers(const Forecast& first);
   void define_times(size_t leads);
   void put_times(const Forecast& forecast);
@@ -72,6 +73,8 @@ class ForecastWriter {
   std::vector<Filling<size_t, Matrix<float> Estimate::*>> fields_;
   std::vector<Filling<VariableId, Matrix<float> Estimate::*>> indices_;
   std::vector<Filling<size_t, std::vector<Matrix<float>> Forecast::*>> layers_;
+  /// The fields of the tide and of the surge.
+  std::optional<std::pair<size_t, size_t>> tide_;
   std::optional<ReferenceWriter> references_;
 };
 

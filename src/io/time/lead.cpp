@@ -13,12 +13,15 @@ Moment month_holding(Instant instant, Calendar calendar) {
   return {start, {start, add_months(start, 1, calendar)}};
 }
 
+Instant nominal_start(Instant start, Calendar calendar) {
+  const Period own = month_holding(start, calendar).bounds;
+  return start < own.start + seconds_per_day ? own.start : own.end;
+}
+
 std::optional<Moment> valid_moment(Instant start, LeadTime lead, Calendar calendar) {
   if (start == Times::unknown) return Moment{Times::unknown};
   if (lead.numbers_months) {
-    // The members of a lagged ensemble start late in the month before.
-    const Period own = month_holding(start, calendar).bounds;
-    start = start < own.start + seconds_per_day ? own.start : own.end;
+    start = nominal_start(start, calendar);
     lead = {lead.value - 1, "months", false, lead.value - 1, lead.value};
   }
   const bool months = lower_case(lead.units).starts_with("mon");

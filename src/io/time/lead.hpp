@@ -27,6 +27,10 @@ struct LeadTime {
 /// Nothing if the units are not those of a time.
 std::optional<Moment> valid_moment(Instant start, LeadTime lead, Calendar calendar);
 
+/// The first of the month that a seasonal forecast goes by. The members of a lagged ensemble start late in the month
+/// before.
+Instant nominal_start(Instant start, Calendar calendar);
+
 /// A whole month, stamped at its start.
 Moment month_holding(Instant instant, Calendar calendar);
 
