@@ -186,7 +186,9 @@ class Request:
 
 
 @contextmanager
-def request(predictors: Sequence[Predictor], guidance: Sequence[Predictor], tables: Mapping[str, object]) -> Iterator[Request]:
+def request(
+    predictors: Sequence[Predictor], guidance: Sequence[Predictor], tables: Mapping[str, object]
+) -> Iterator[Request]:
     with TemporaryDirectory(prefix="eofcast-") as folder:
         made = Request(Path(folder))
         made.add_tables("predictor", "predictors", predictors)

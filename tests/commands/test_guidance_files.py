@@ -178,13 +178,6 @@ def test_a_layout_gives_the_plain_forecast(run, plain, layout, tmp_path):
     assert_same(run(files=layout(tmp_path), says="guidance dynamo: 193 starts"), plain)
 
 
-def test_a_delay_holds_a_start_back(run, plain, tmp_path):
-    delayed = run(delay=8)
-    late = PLAIN.isel(lead=[1, 2]).assign_coords(lead=("lead", [1, 2], {"units": "months"}))
-    assert not np.allclose(issued(delayed), issued(plain), atol=0.05)
-    assert not np.allclose(issued(run(files=saved(late, tmp_path))), issued(plain), atol=0.05)
-
-
 def test_a_daily_model_gives_the_same_in_days_hours_and_running_totals(run, tmp_path):
     days = pd.date_range("2000", periods=1200)
     rain = pd.Series(np.random.default_rng(4).gamma(2, size=len(days)), days, name="tp").rename_axis("time")

@@ -165,3 +165,15 @@ def test_the_package_has_the_command(cli, data):
 
     assert "valid" in command("check", data / "sst.toml").stdout
     assert command("inspect", "absent.nc").returncode == 3
+
+
+def test_guidance_is_given_as_objects(sst):
+    leads = ("lead", [0.5, 1.5, 2.5], {"units": "months"})
+    runs = xr.concat([sst.shift(time=-lead) for lead in range(3)], "lead").rename(time="init").assign_coords(lead=leads)
+    runs += np.random.default_rng(0).normal(0, 0.2, runs.shape)
+    past = sst[:-3]
+    result = eofcast.run(past, guidance=[{"data": runs, "name": "dynamo"}], **CHEAP)
+    assert 'name = "dynamo"' in result.model.recipe
+    tonight = eofcast.forecast(result.model, past, guidance=[runs.isel(init=-3)])
+    np.testing.assert_array_equal(tonight.sst, result.forecast.sst)
+    assert "guidance-1.nc" in tonight.attrs["input_checksums"]
