@@ -116,7 +116,7 @@ Regridding::Regridding(const Part& part, const Source& source, const Space& targ
   const std::vector<Shares> cells = cells_of(places);
   const Placement& placement = places.placements.front();
   const size_t width = placement.columns.size();
-  Range rows{none, 0}, columns{none, 0};
+  IndexRange rows{none, 0}, columns{none, 0};
   for (const Shares& match : match_places(*part.layout, places, target, narrowed)) {
     Shares& own = shares_.emplace_back();
     for (const Share& place : match) {

@@ -15,8 +15,8 @@ class Regridding {
   Regridding(const Part& part, const Source& source, const Space& target, Monitor& monitor);
 
   /// The rectangle of the file that is needed.
-  Range rows() const { return rows_; }
-  Range columns() const { return columns_; }
+  IndexRange rows() const { return rows_; }
+  IndexRange columns() const { return columns_; }
   /// How many locations the file does not reach.
   size_t unreached() const;
   /// Each location gets the weighted mean of its cells that have a value.
@@ -28,7 +28,7 @@ class Regridding {
   };
 
  private:
-  Range rows_, columns_;
+  IndexRange rows_, columns_;
   /// For each location, its cells in the rectangle.
   std::vector<std::vector<Share>> shares_;
 };
