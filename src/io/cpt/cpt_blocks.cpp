@@ -82,6 +82,11 @@ class Parser {
     const size_t width = count(block, "ncol");
     const bool header = block.columns.empty() && !line.starts_with("cpt:X") && !line.starts_with("cpt:Y");
     Cells cells = cells_of(line, header && !tagged ? width : width + 1);
+    if (tagged && !header && cells[0] == "cpt:Name") {
+      for (size_t at = line.find('\t'); at != line.npos; at = line.find('\t', at + 1))
+        block.names.emplace_back(trim(line.substr(at + 1, line.find('\t', at + 1) - at - 1)));
+      block.names.resize(width);
+    }
     if (tagged && !header && cells[0] != "cpt:X" && cells[0] != "cpt:Y") return;
     if (header && cells.size() == width + 1) cells.erase(cells.begin());
     if (cells.size() != width + !header)

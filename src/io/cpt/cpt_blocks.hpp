@@ -15,6 +15,7 @@ struct CptBlock {
   std::vector<std::string> columns, rows;
   /// Of each column, for stations.
   std::vector<double> latitude, longitude;
+  std::vector<std::string> names;
   /// Row x column.
   std::vector<float> values;
 
