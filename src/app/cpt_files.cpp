@@ -17,10 +17,11 @@ void CptFiles::write(const std::string& stem, io::RunFolder& folder) const {
   if (means_.empty()) return;
   const Series series{layout_.variable, time_, layout_.space,
                       Matrix<float>(time_.size(), layout_.space.size(), means_)};
-  io::write_text(folder.draft(stem + "-cpt.tsv"), io::cpt_text(series));
+  io::write_text(folder.draft(stem + "-cpt.tsv"), io::cpt_text(series, layout_.labels.station_names));
   if (!terciles_.empty())
     io::write_text(folder.draft(stem + "-terciles-cpt.tsv"),
-                   io::cpt_tercile_text(layout_.variable, layout_.space, layout_.calendar, terciles_));
+                   io::cpt_tercile_text(layout_.variable, layout_.space, layout_.calendar, terciles_,
+                                        layout_.labels.station_names));
 }
 
 }  // namespace eofcast::app

@@ -144,7 +144,7 @@ class Operation {
     const Task task = read(issues ? 0 : forecaster_->rows_needed());
     if (options.max_age_days) refuse_stale(task, *options.max_age_days);
 
-    io::ForecastLayout layout = layout_of(task, recipe_);
+    io::ForecastLayout layout = layout_of(task, local_);
     const TimeAxis& trained = model_.inputs.front().time;
     layout.attributes = provenance("forecast", task).attributes("forecast");
     layout.attributes.emplace_back("model_file_checksum", io::file_checksum(request_.model, monitor_));

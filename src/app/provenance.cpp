@@ -13,11 +13,12 @@
 namespace eofcast::app {
 namespace {
 
-/// A value for less than a month may as well be a reading or an extreme as a mean.
-std::string cell_method(const Input& target, const InputRecipe& recipe) {
+/// Unless its file says, a value for less than a month may as well be a reading or an extreme as a mean.
+std::string cell_method(const Input& target, const InputRecipe& recipe, const std::string& declared) {
   const Series& series = target.series;
   if (target.season) return recipe.statistic;
   if (!recipe.source.average.empty()) return "mean";
+  if (!declared.empty()) return declared == "sum" && rate_of(series.variable) ? "mean" : declared;
   if (is_rainfall(series.variable) && !rate_of(series.variable)) return "sum";
   return series.time.step.months > 0 ? "mean" : "";
 }
@@ -54,7 +55,7 @@ std::string title_of(const Recipe& recipe, const Task& task) {
   return task.seasonal() ? fmt::format("{}, {}", name, describe(*task.target.season)) : name;
 }
 
-io::ForecastLayout layout_of(const Task& task, const Recipe& recipe) {
+io::ForecastLayout layout_of(const Task& task, const Recipe& local) {
   const Series& series = task.target.series;
   io::ForecastLayout layout{
       .variable = task.seasonal() ? season_variable(series.variable, task.target.statistic) : series.variable,
@@ -63,9 +64,10 @@ io::ForecastLayout layout_of(const Task& task, const Recipe& recipe) {
       .step = series.time.step,
       .season = task.target.season,
       .statistic = task.target.statistic,
-      .terciles = task.seasonal() || recipe.settings.forecast.terciles,
+      .terciles = task.seasonal() || local.settings.forecast.terciles,
       .time = series.time,
-      .cell_method = cell_method(task.target, recipe.target)};
+      .labels = io::SourceLabels::of(local.target.source, series.variable.name)};
+  layout.labels.cell_method = cell_method(task.target, local.target, layout.labels.cell_method);
   for (const Region& region : task.indices) layout.regions.push_back(region.name);
   return layout;
 }

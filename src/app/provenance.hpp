@@ -35,7 +35,7 @@ struct Provenance {
 /// The recipe's own title, or else the variable and its season.
 std::string title_of(const Recipe& recipe, const Task& task);
 
-/// The layout of a task's forecast files, but for their attributes.
-io::ForecastLayout layout_of(const Task& task, const Recipe& recipe);
+/// The layout of a task's forecast files, but for their attributes. `local` is the recipe `with_local_files`.
+io::ForecastLayout layout_of(const Task& task, const Recipe& local);
 
 }  // namespace eofcast::app

@@ -70,7 +70,7 @@ class Run {
     for (const std::string& line : describe_plan(plan_, task_)) monitor.say(line);
     provenance_ = {"run", title_of(recipe, task_), recipe.simulated,
                    public_recipe_text(with_decisions(plan_.recipe, decided_)), checksums_of(files, monitor)};
-    layout_ = layout_of(task_, plan_.own);
+    layout_ = layout_of(task_, local);
   }
 
   std::string carry_out() {

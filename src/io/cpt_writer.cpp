@@ -24,8 +24,13 @@ bool is_map(const Space& space) { return space.is_grid() && !space.grid.curvilin
 /// Writes the blocks of one field. `rows` are the values of every location at one time each.
 class FieldWriter {
  public:
-  FieldWriter(const Space& space, const std::string& name, const std::string& units, float code)
-      : space_(space), name_(name.empty() ? "value" : plain(name)), units_(plain(units, true)), code_(code) {}
+  FieldWriter(const Space& space, const CptNames& stations, const std::string& name, const std::string& units,
+              float code)
+      : space_(space),
+        stations_(stations),
+        name_(name.empty() ? "value" : plain(name)),
+        units_(plain(units, true)),
+        code_(code) {}
 
   void add_map(const std::string& tags, const std::string& time, std::span<const float> values) {
     const Grid& grid = space_.grid;
@@ -48,6 +53,12 @@ class FieldWriter {
     if (!space_.latitude.empty()) {
       add_positions("cpt:X", space_.longitude);
       add_positions("cpt:Y", space_.latitude);
+    }
+    if (!stations_.empty()) {
+      text_ += "cpt:Name";
+      for (const std::string& id : space_.names)
+        text_ += "\t" + plain(stations_.contains(id) ? stations_.at(id) : id, true);
+      text_ += '\n';
     }
     for (size_t row = 0; row < times.size(); ++row) add_row(times[row], values.row(row));
   }
@@ -73,6 +84,7 @@ class FieldWriter {
   }
 
   const Space& space_;
+  const CptNames& stations_;
   std::string name_, units_, text_;
   float code_;
 };
@@ -87,14 +99,14 @@ float code_below(std::span<const float> values) {
 
 }  // namespace
 
-std::string cpt_text(const Series& series) {
+std::string cpt_text(const Series& series, const CptNames& names) {
   std::vector<std::string> times;
   std::string text = fmt::format("{}cpt:nfields=1\ncpt:T", preamble);
   for (const Period& period : series.time.periods) {
     times.push_back(cpt_time(period, series.time.calendar));
     text += "\t" + times.back();
   }
-  FieldWriter field(series.space, series.variable.name, series.variable.units, code_below(series.values.flat()));
+  FieldWriter field(series.space, names, series.variable.name, series.variable.units, code_below(series.values.flat()));
   if (is_map(series.space)) {
     for (size_t row = 0; row < times.size(); ++row) field.add_map("", times[row], series.values.row(row));
   } else {
@@ -104,7 +116,7 @@ std::string cpt_text(const Series& series) {
 }
 
 std::string cpt_tercile_text(const Variable& variable, const Space& space, Calendar calendar,
-                             const std::vector<TercileForecast>& forecasts) {
+                             const std::vector<TercileForecast>& forecasts, const CptNames& names) {
   constexpr size_t categories = 3;
   std::vector<std::string> times;
   std::vector<Matrix<float>> percents(categories, Matrix<float>(forecasts.size(), space.size()));
@@ -120,7 +132,7 @@ std::string cpt_tercile_text(const Variable& variable, const Space& space, Calen
     times.push_back(cpt_time(forecast.period, calendar));
   }
 
-  FieldWriter field(space, variable.name, "probability (%)", -1);
+  FieldWriter field(space, names, variable.name, "probability (%)", -1);
   const auto tags = [](size_t category) {
     return fmt::format("cpt:C={}, cpt:clim_prob=0.333333333333, ", category + 1);
   };

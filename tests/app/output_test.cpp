@@ -58,7 +58,7 @@ TEST(ModelFile, FormatVersion1KeepsItsChecksum) {
   const Scratch scratch;
   io::write_model_file({scratch.path("model.nc")}, every_kind_of_value(), {});
   const io::NetcdfFile file = io::NetcdfFile::open(scratch.path("model.nc"));
-  EXPECT_EQ(file.numbers(io::NetcdfFile::global, "format_version"), std::vector<double>{1});
+  EXPECT_EQ(file.numbers(io::NetcdfFile::global, "format_version"), std::vector<double>{io::model_format_version});
   EXPECT_EQ(file.text(io::NetcdfFile::global, "model_checksum"),
             "d7d936054898bd6dcda6a2363b4b2645d3753c7aab9f101414a52502f5a985df");
 }
@@ -155,7 +155,7 @@ TEST(ForecastFile, HoldsEachMapOfTheReferencesOnce) {
         made.persistence(lead, place) = made.climatology(lead, place) + (last(0, place) - 20);
         made.lower_tercile(lead, place) = place == 0 ? missing_value : made.climatology(lead, place) - 1;
       }
-    made.persistence(5, 7) = 0;  // as if held at a bound
+    for (size_t lead = 0; lead < leads; ++lead) made.persistence(lead, issue + lead) = 0;  // as if held at a bound
     return made;
   };
   const Scratch scratch;
@@ -165,7 +165,7 @@ TEST(ForecastFile, HoldsEachMapOfTheReferencesOnce) {
                 .field = {Matrix<float>(leads, places)},
                 .reference = reference(issue)});
   writer.close();
-  EXPECT_LT(std::filesystem::file_size(scratch.path("f.nc")), (2 * 12 + 2 * issues + 20) * places * sizeof(float));
+  EXPECT_LT(std::filesystem::file_size(scratch.path("f.nc")), (2 * 12 + issues + 20) * places * sizeof(float));
 
   const io::ForecastReader reader(scratch.path("f.nc"), "");
   for (size_t issue = 0; issue < issues; ++issue) {

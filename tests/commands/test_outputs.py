@@ -27,6 +27,39 @@ def test_files_state_their_periods(cli, sst_run, rain_run):
     assert seasonal.value.cell_methods == "valid_time: sum"
 
 
+@pytest.mark.parametrize(
+    ("declared", "stated"),
+    [
+        ("area: mean time: maximum", "valid_time: maximum"),
+        ("time: minimum within days time: mean", "valid_time: mean"),
+        ("", None),
+    ],
+)
+def test_daily_values_are_what_their_file_declares(cli, sst, tmp_path, declared, stated):
+    daily = sst.assign_coords(time=pd.date_range("2000", periods=480)).assign_attrs(cell_methods=declared)
+    daily.to_netcdf(tmp_path / "daily.nc")
+    cli("run", tmp_path / "daily.nc", "--out", tmp_path, "--set=model.kind=persistence")
+    assert cli.open(tmp_path / "forecast.nc").sst.attrs.get("cell_methods") == stated
+
+
+def test_cpt_files_keep_the_names_of_stations(cli, tmp_path):
+    values = np.random.default_rng(1).gamma(9, 10, (30, 3)).round(1)
+    lines = [
+        "xmlns:cpt=http://iri.columbia.edu/CPT/v10/",
+        "cpt:field=prcp, cpt:nrow=30, cpt:ncol=3, cpt:row=T, cpt:col=station, cpt:units=mm, cpt:missing=-999",
+        "\t101\t102\t103",
+        "cpt:X\t30\t31\t32",
+        "cpt:Y\t-5\t-6\t-7",
+        "cpt:Name\tNORTH FORK\t\t=Mill",
+        *("\t".join([f"{1990 + year}-06", *map(str, row)]) for year, row in enumerate(values)),
+    ]
+    (tmp_path / "june.tsv").write_text("\n".join(lines) + "\n")
+    cli("run", tmp_path / "june.tsv", "--out", tmp_path, "--set=target.season=Jun", "--set=model.kind=climatology")
+    for name in ("forecast-cpt.tsv", "hindcast-terciles-cpt.tsv"):
+        assert "\ncpt:Name\tNORTH FORK\t102\t_Mill\n" in (tmp_path / name).read_text()
+    cli("inspect", tmp_path / "hindcast-cpt.tsv")
+
+
 def test_notes_go_into_the_forecast_files(cli, sst, tmp_path):
     sst.drop_isel(time=100).to_netcdf(tmp_path / "gap.nc")
     cli("run", tmp_path / "gap.nc", "--out", tmp_path, "--set=model.kind=persistence")

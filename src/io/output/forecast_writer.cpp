@@ -105,7 +105,7 @@ void ForecastWriter::define_times(size_t leads) {
 Attributes ForecastWriter::value_attributes(const std::string& long_name) const {
   return {{"long_name", long_name},
           {"units", layout_.variable.units},
-          {"cell_methods", layout_.cell_method.empty() ? "" : "valid_time: " + layout_.cell_method}};
+          {"cell_methods", layout_.labels.cell_method.empty() ? "" : "valid_time: " + layout_.labels.cell_method}};
 }
 
 void ForecastWriter::define_estimates(const Forecast& first) {

@@ -8,6 +8,7 @@
 #include "data/task.hpp"
 #include "io/output/cf_file.hpp"
 #include "io/output/reference_group.hpp"
+#include "io/output/source_labels.hpp"
 
 namespace eofcast::io {
 
@@ -27,8 +28,7 @@ struct ForecastLayout {
   Attributes attributes = {};
   /// The rows of the target, from which those of a step-by-step forecast get their periods. May be empty.
   TimeAxis time = {};
-  /// How a value sums up its period, in CF's words, such as "mean". Empty if that is not known.
-  std::string cell_method = {};
+  SourceLabels labels = {};
 };
 
 /// The last season to start by an instant.

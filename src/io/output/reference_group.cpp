@@ -8,32 +8,27 @@
 namespace eofcast::io {
 namespace {
 
-struct ReferencePart {
-  const char* name;
-  Matrix<float> Reference::*member;
-};
-
-/// Persistence is stored less the climatology, which leaves one map for all the leads of an issue.
-constexpr std::array<ReferencePart, 4> parts = {{{"climatology", &Reference::climatology},
-                                                 {"persistence_anomaly", &Reference::persistence},
-                                                 {"lower_tercile", &Reference::lower_tercile},
-                                                 {"upper_tercile", &Reference::upper_tercile}}};
+/// Persistence is the climatology plus one anomaly for all the leads of an issue, save where an exception has a value,
+/// as at a bound. Maps of exceptions are nearly empty, and take hardly any room.
+constexpr std::array part_names = {"climatology", "lower_tercile", "upper_tercile", "persistence_anomaly",
+                                   "persistence_exception"};
 constexpr int no_map = -1;
 /// The share of a value by which a few roundings of a float can move it.
 constexpr float rounding = 5e-7F;
 
-/// Whether two leads carry the same anomaly forward, but for rounding.
-bool same_anomaly(const Reference& reference, size_t lead, size_t other) {
-  size_t differences = 0;
-  for (size_t i = 0; i < reference.climatology.columns(); ++i) {
-    const float normal = reference.climatology(lead, i), other_normal = reference.climatology(other, i);
-    const float anomaly = reference.persistence(lead, i) - normal;
-    const float other_anomaly = reference.persistence(other, i) - other_normal;
-    const float slack = rounding * (std::abs(normal) + std::abs(other_normal) + std::abs(anomaly));
-    differences += static_cast<size_t>(std::abs(anomaly - other_anomaly) > slack) +
-                   static_cast<size_t>(std::isnan(anomaly) != std::isnan(other_anomaly));
-  }
-  return differences == 0;
+/// The anomaly and the exceptions. A missing persistence is scored as the climatology, so that can stand for it.
+std::pair<Matrix<float>, Matrix<float>> split_persistence(const Reference& reference) {
+  const Matrix<float>&normal = reference.climatology, &persistence = reference.persistence;
+  if (persistence.empty()) return {};
+  Matrix<float> anomaly(1, normal.columns()), exceptions(normal.rows(), normal.columns());
+  std::ranges::transform(persistence.row(0), normal.row(0), anomaly.data(), std::minus());
+  for (size_t lead = 0; lead < normal.rows(); ++lead)
+    for (size_t i = 0; i < normal.columns(); ++i) {
+      const float wanted = std::isnan(persistence(lead, i)) ? normal(lead, i) : persistence(lead, i);
+      const float slack = rounding * (std::abs(normal(0, i)) + std::abs(normal(lead, i)) + std::abs(anomaly(0, i)));
+      exceptions(lead, i) = std::abs(normal(lead, i) + anomaly(0, i) - wanted) <= slack ? missing_value : wanted;
+    }
+  return {std::move(anomaly), std::move(exceptions)};
 }
 
 std::vector<size_t> shape_of(const NetcdfFile& file, VariableId id) {
@@ -73,12 +68,13 @@ bool read_step(const NetcdfFile& file, int group, const char* name, size_t step,
 
 }  // namespace
 
-ReferenceWriter::ReferenceWriter(CfFile& file, const std::vector<int>& outer, const std::string& units) {
+ReferenceWriter::ReferenceWriter(CfFile& file, const std::vector<int>& outer, const std::string& units)
+    : leads_(file.netcdf().dimension_length(outer[1])) {
   file.enter_group(reference_group);
   maps_ = file.field("maps", {file.dimension("map", 0)},
                      {{"long_name", "each distinct map of the references"}, {"units", units}});
-  for (size_t part = 0; part < parts.size(); ++part)
-    parts_[part] = file.integers(parts[part].name, outer, {{"long_name", "position in maps, from 0; -1 for none"}});
+  for (size_t part = 0; part < parts_.size(); ++part)
+    parts_[part] = file.integers(part_names.at(part), outer, {{"long_name", "position in maps, from 0; -1 for none"}});
   file.enter_group("");
 }
 
@@ -90,45 +86,47 @@ int ReferenceWriter::number_of(CfFile& file, std::span<const float> map) {
   return entry->second;
 }
 
+std::vector<int> ReferenceWriter::numbers_of(CfFile& file, const Matrix<float>& maps) {
+  std::vector<int> numbers;
+  numbers.reserve(leads_);
+  for (size_t row = 0; row < maps.rows(); ++row) numbers.push_back(number_of(file, maps.row(row)));
+  const int rest = numbers.empty() ? no_map : numbers.back();
+  numbers.resize(leads_, rest);
+  return numbers;
+}
+
 void ReferenceWriter::add(CfFile& file, size_t issue, const Reference& reference) {
-  const Matrix<float>& climatology = reference.climatology;
-  for (size_t part = 0; part < parts.size(); ++part) {
-    const Matrix<float>& maps = reference.*parts[part].member;
-    std::vector<int> numbers(climatology.rows(), no_map);
-    for (size_t lead = 0; lead < maps.rows(); ++lead) {
-      if (&maps != &reference.persistence) {
-        numbers[lead] = number_of(file, maps.row(lead));
-      } else if (lead > 0 && same_anomaly(reference, lead, 0)) {
-        numbers[lead] = numbers[0];
-      } else {
-        std::vector<float> anomaly(maps.columns());
-        std::ranges::transform(maps.row(lead), climatology.row(lead), anomaly.begin(), std::minus());
-        numbers[lead] = number_of(file, anomaly);
-      }
-    }
-    file.put_integers(parts_[part], issue, numbers.data());
-  }
+  const auto [anomaly, exceptions] = split_persistence(reference);
+  const std::array parts = {&reference.climatology, &reference.lower_tercile, &reference.upper_tercile, &anomaly,
+                            &exceptions};
+  for (size_t part = 0; part < parts.size(); ++part)
+    file.put_integers(parts_[part], issue, numbers_of(file, *parts[part]).data());
 }
 
 Reference read_reference(const NetcdfFile& file, const ForecastShape& shape, size_t issue) {
   VariableId first;
   if (nc_inq_grp_ncid(file.id(), reference_group, &first.group) != NC_NOERR ||
-      nc_inq_varid(first.group, parts[0].name, &first.variable) != NC_NOERR ||
+      nc_inq_varid(first.group, part_names[0], &first.variable) != NC_NOERR ||
       shape_of(file, first) != std::vector{shape.issues, shape.leads} ||
       units_of_maps(file, first.group) != shape.units)
     return {};
   Reference reference;
+  Matrix<float> exceptions;
+  const std::array parts = {&reference.climatology, &reference.lower_tercile, &reference.upper_tercile,
+                            &reference.persistence, &exceptions};
   std::vector<float> numbers(shape.leads);
-  for (const auto& [name, member] : parts) {
-    if (!read_step(file, first.group, name, issue, numbers)) return {};
+  for (size_t part = 0; part < parts.size(); ++part) {
+    if (!read_step(file, first.group, part_names[part], issue, numbers)) return {};
     if (!std::ranges::all_of(numbers, [](float number) { return number >= 0; })) continue;
-    Matrix<float>& maps = reference.*member = Matrix<float>(shape.leads, shape.cells);
+    Matrix<float>& maps = *parts[part] = Matrix<float>(shape.leads, shape.cells);
     for (size_t lead = 0; lead < shape.leads; ++lead)
       if (!read_step(file, first.group, "maps", static_cast<size_t>(numbers[lead]), maps.row(lead))) return {};
   }
-  if (reference.climatology.empty()) return {};
+  if (reference.climatology.empty() || exceptions.rows() != reference.persistence.rows()) return {};
   const std::span<float> persistence = reference.persistence.flat();
-  for (size_t i = 0; i < persistence.size(); ++i) persistence[i] += reference.climatology.flat()[i];
+  for (size_t i = 0; i < persistence.size(); ++i)
+    persistence[i] =
+        std::isnan(exceptions.flat()[i]) ? persistence[i] + reference.climatology.flat()[i] : exceptions.flat()[i];
   return reference;
 }
 

@@ -24,8 +24,11 @@ class ReferenceWriter {
   /// Writes the map if it is new.
   int number_of(CfFile& file, std::span<const float> map);
 
-  size_t maps_ = 0;
-  std::array<VariableId, 4> parts_;
+  /// One for each lead; a single map serves them all.
+  std::vector<int> numbers_of(CfFile& file, const Matrix<float>& maps);
+
+  size_t leads_, maps_ = 0;
+  std::array<VariableId, 5> parts_;
   std::unordered_map<size_t, int> number_by_hash_;
 };
 
