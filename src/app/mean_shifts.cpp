@@ -54,6 +54,14 @@ bool lasts(const Matrix<float>& values, const MeanShift& shift) {
   return true;
 }
 
+/// Whether half of the step still shows over many rows, or over all that there are since. An old storm is no news.
+bool stands(const Matrix<float>& values, const MeanShift& shift) {
+  const size_t before = std::min(shift.row, MeanShifts::context_rows);
+  const size_t after = std::min(values.rows() - shift.row, MeanShifts::context_rows);
+  const float size = mean_of(values, shift.series, shift.row, after) - mean_of(values, shift.series, shift.row - before, before);
+  return !(size / shift.size < 0.5F);
+}
+
 /// Leaves a NaN as it is.
 void raise(float& value, float to) { value = to > value ? to : value; }
 
@@ -142,7 +150,7 @@ std::optional<MeanShift> MeanShifts::find(const Departures& data, size_t first, 
         // A single row may be a surge or a storm, unless it is far beyond even the limit, and over many places.
         shift.unexplained =
             window > 1 ? excess > 1 && lasts(data.values, shift) : excess > refused_multiple && wide && series == 0;
-        consider(shift);
+        if (shift.unexplained || stands(data.values, shift)) consider(shift);
       }
     }
   }

@@ -131,6 +131,8 @@ def test_a_step_in_the_mean_is_named_and_a_large_one_refused(cli, gauges, on_tab
     assert "step of" not in on_table("forecast", gauges).stderr
     on_table("forecast", shifted(gauges, 1.5, "2018-06"), says="a step of +")
     assert "a step of +" in cli.open(tmp_path / "f.nc").notes
+    spike = shifted(shifted(gauges, 5, "2017-03"), -5, "2017-04")
+    assert "step of" not in on_table("forecast", spike).stderr
     on_table("forecast", shifted(gauges, 5, "2019-12"), says="at 2019-12-01")
     for command in ("forecast", "update"):
         on_table(command, shifted(gauges, 5, "2018-06"), status=3, says="at 2018-06-01")
