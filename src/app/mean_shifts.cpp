@@ -58,7 +58,8 @@ bool lasts(const Matrix<float>& values, const MeanShift& shift) {
 bool stands(const Matrix<float>& values, const MeanShift& shift) {
   const size_t before = std::min(shift.row, MeanShifts::context_rows);
   const size_t after = std::min(values.rows() - shift.row, MeanShifts::context_rows);
-  const float size = mean_of(values, shift.series, shift.row, after) - mean_of(values, shift.series, shift.row - before, before);
+  const float size =
+      mean_of(values, shift.series, shift.row, after) - mean_of(values, shift.series, shift.row - before, before);
   return !(size / shift.size < 0.5F);
 }
 

@@ -33,8 +33,10 @@ std::string host_mark() {
 }
 
 void clear_abandoned_drafts(const fs::path& folder) {
-  for (const fs::path& draft : entries_starting(folder, draft_prefix)) {
-    std::error_code gone;
+  std::error_code gone;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, gone)) {
+    const fs::path& draft = entry.path();
+    if (!draft.filename().string().starts_with(draft_prefix)) continue;
     const Writer writer = writer_state(draft.filename().string().substr(draft_prefix.size()));
     if (writer == Writer::ended ||
         fs::last_write_time(draft, gone) < fs::file_time_type::clock::now() - abandoned_after)
@@ -130,14 +132,6 @@ Writer writer_state(const std::string& mark) {
   const auto process = static_cast<pid_t>(std::strtol(mark.c_str() + host.size(), nullptr, 10));
   if (process == getpid()) return Writer::this_process;
   return process > 0 && (kill(process, 0) == 0 || errno == EPERM) ? Writer::another_process : Writer::ended;
-}
-
-std::vector<fs::path> entries_starting(const fs::path& folder, std::string_view prefix) {
-  std::vector<fs::path> found;
-  std::error_code unreadable;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable))
-    if (entry.path().filename().string().starts_with(prefix)) found.push_back(entry.path());
-  return found;
 }
 
 Replacement::Replacement(const std::string& path) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,7 +49,6 @@ void refuse_other_format(const std::string& path, Output output);
 std::string writer_mark();
 enum class Writer { this_process, another_process, ended, elsewhere };
 Writer writer_state(const std::string& mark);
-std::vector<std::filesystem::path> entries_starting(const std::filesystem::path& folder, std::string_view prefix);
 
 /// A file that takes the place of `path` whole or not at all. It clears the drafts that killed writers left beside it.
 class Replacement {

@@ -17,7 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* lock_name = ".eofcast-lock";
-constexpr const char* drafts_prefix = ".eofcast-drafts";
 
 bool still_named(const Descriptor& file, const std::string& path) {
   struct stat opened {};
@@ -27,7 +26,7 @@ bool still_named(const Descriptor& file, const std::string& path) {
 
 }  // namespace
 
-RunFolder::RunFolder(const std::string& path) : folder_(path), drafts_(folder_ / (drafts_prefix + mark_)) {
+RunFolder::RunFolder(const std::string& path) : folder_(path), drafts_(folder_ / ".eofcast-drafts" / mark_) {
   std::error_code failure;
   if (path.empty() || (fs::exists(folder_, failure) && !fs::is_directory(folder_, failure)))
     throw UsageError("--out must name a folder; \"{}\" is not one", path);
@@ -36,7 +35,7 @@ RunFolder::RunFolder(const std::string& path) : folder_(path), drafts_(folder_ /
   if (failure) throw Error("{}: cannot create the folder: {}", path, failure.message());
   lock();
   // A killed run leaves its drafts behind.
-  for (const fs::path& left : entries_starting(folder_, drafts_prefix)) fs::remove_all(left, failure);
+  fs::remove_all(drafts_.parent_path(), failure);
 }
 
 void RunFolder::lock() {
@@ -70,12 +69,14 @@ void RunFolder::require_lock() const {
 RunFolder::~RunFolder() {
   std::error_code ignored;
   fs::remove_all(drafts_, ignored);
+  rmdir(drafts_.parent_path().c_str());
   if (holds_lock()) fs::remove(folder_ / lock_name, ignored);
   if (created_) rmdir(folder_.c_str());  // only if nothing came of the run
 }
 
 Destination RunFolder::draft(const std::string& name) {
   require_lock();
+  if (drafted_.empty()) mkdir(drafts_.parent_path().c_str(), 0777);
   if (drafted_.empty() && mkdir(drafts_.c_str(), 0777) != 0) fail_on(path(name), "create the file");
   drafted_.push_back(name);
   return {drafts_ / name, path(name)};
