@@ -141,6 +141,12 @@ def counted_leads(folder):
     return climpred(folder, units="1")
 
 
+def counted_from_the_start(folder):
+    data = PLAIN.assign_coords(lead=LEADS).rename(init="time")
+    data.time.attrs["standard_name"] = "time"
+    return saved(data, folder)
+
+
 def shuffled_and_padded(folder):
     """With a member and a start that have no value."""
     data = PLAIN.reindex(member=[3, 7, 1, 2], init=[*STARTS[::-1], pd.Timestamp("1989-06")]).isel(lead=[2, 0, 1])
@@ -173,7 +179,7 @@ def curvilinear(folder):
 LAYOUTS = [iri, copernicus, lagged_grib, cpt, climpred, counted_leads, shuffled_and_padded, many_files, other_grid]
 
 
-@pytest.mark.parametrize("layout", [*LAYOUTS, curvilinear])
+@pytest.mark.parametrize("layout", [*LAYOUTS, curvilinear, counted_from_the_start])
 def test_a_layout_gives_the_plain_forecast(run, plain, layout, tmp_path):
     assert_same(run(files=layout(tmp_path), says="guidance dynamo: 193 starts"), plain)
 
@@ -306,3 +312,18 @@ def test_update_and_verify_accept_a_guided_run(cli, folder, plain, tmp_path):
     cli("update", plain / "model.nc", folder / "observed.nc", folder / "plain.nc", "--out", tmp_path / "model.nc")
     assert "plain.nc" in cli.open(tmp_path / "model.nc").attrs["input_checksums"]
     assert "climatology" in cli("verify", plain / "hindcast.nc", folder / "observed.nc").stdout
+
+
+def test_what_is_known_ahead_is_never_stale_or_too_new(cli, tmp_path):
+    days = pd.date_range(end=pd.Timestamp.now().normalize() + pd.Timedelta(days=29), periods=900, name="time")
+    table = pd.DataFrame(np.random.default_rng(5).normal(size=(len(days), 2)), days, ["level", "release"])
+    table.level[:-30].to_csv(level := tmp_path / "level.csv")
+    table.release.to_csv(release := tmp_path / "release.csv")
+    settings = cli.settings(predictor={"files": release, "known_ahead": "true"}, model={"kind": "ridge"})
+    cli("run", level, *settings, "--set=forecast.leads=2", "--out", tmp_path / "run")
+    assert "known_ahead = true" in (tmp_path / "run" / "recipe.toml").read_text()
+    words = "forecast", tmp_path / "run" / "model.nc", level, "--max-age=3", "--out", tmp_path / "out.nc"
+    cli(*words)
+    cli(*words, "--set=predictor.known_ahead=false", status=2, says="run its recipe again")
+    table.release[:-38].to_csv(release)
+    assert "the data are stale" not in cli.start(*words).communicate()[1]

@@ -85,6 +85,12 @@ NetcdfForecasts::NetcdfForecasts(const Structure& structure, const NetcdfVariabl
     if (lower_case(name) == "model") model_dimension_ = dimension;
   }
   axes_ = structure.axes_of(variable, true, {member_dimension_, model_dimension_});
+  // Tools label any `time` as CF's valid time. If it truly is, taking it for the start only makes the forecasts late.
+  const NetcdfVariable* lead = structure.coordinate(Role::lead, variable, variable.dimensions);
+  if (!axes_.lead && lead && lead->is_axis && axes_.time && axes_.time->is_axis && axes_.time->name == "time") {
+    std::tie(axes_.start, axes_.start_dimension) = std::pair(axes_.time, axes_.time_dimension);
+    std::tie(axes_.lead, axes_.lead_dimension) = std::pair(lead, lead->dimensions.front());
+  }
   if (axes_.lead) return;
   // An average over the leads of a season has lost their axis.
   if (!target.seasonal || !axes_.time || !is_start(file_, *axes_.time))
@@ -100,6 +106,12 @@ bool NetcdfForecasts::counts_from_observation() const {
   const std::vector<double> leads = unpacked_values(file_, axes_.lead->id);
   if (std::ranges::any_of(leads, [](double lead) { return lead > std::floor(lead); })) return false;
   return axes_.start->name == "init" || (axes_.start->name == "init_time" && std::ranges::count(leads, 0) == 0);
+}
+
+LeadTime NetcdfForecasts::lead_unit() const {
+  LeadTime unit{.units = units_of(file_, axes_.lead->id)};
+  give_units(unit, target_);
+  return unit;
 }
 
 // IRI's library labels counts of months with a calendar of 360 days, though their days are the real ones.
@@ -132,8 +144,7 @@ void NetcdfForecasts::count_from_observation(std::vector<ForecastMap>& pairs, Ca
   const TimeAxis& time = target_.time;
   const Times inits = read_times(file_, axes_.start->id, calendar_for(stated));
   const std::optional<Season> season = parse_season(file_.text(ArrayFile::global, "season"));
-  LeadTime unit{.units = units_of(file_, axes_.lead->id)};
-  give_units(unit, target_);
+  const LeadTime unit = lead_unit();
   const double step_seconds = days_in_year(time.calendar) * seconds_per_day / time.steps_per_year();
   const auto steps_ahead = [&](const ForecastMap& pair) {
     return static_cast<double>(pair.period.start - pair.start) / step_seconds;
@@ -165,7 +176,7 @@ void NetcdfForecasts::count_from_observation(std::vector<ForecastMap>& pairs, Ca
 std::vector<ForecastMap> NetcdfForecasts::pairs_of(const Times& times, std::optional<Calendar> calendar) const {
   const size_t leads = axes_.lead_dimension == axes_.start_dimension ? 1 : length(axes_.lead_dimension);
   const bool counts = counts_from_observation();
-  const bool monthly = axes_.lead && in_months({.units = units_of(file_, axes_.lead->id)});
+  const bool monthly = axes_.lead && in_months(lead_unit());
   std::vector<ForecastMap> pairs;
   for (size_t i = 0; i < times.stamps.size(); ++i) {
     const Instant stamp = times.stamps[i], own_start = times.starts[i];

@@ -2,6 +2,7 @@
 
 #include "io/guidance/forecast_part.hpp"
 #include "io/netcdf/structure.hpp"
+#include "io/time/lead.hpp"
 
 namespace eofcast::io {
 
@@ -21,6 +22,7 @@ class NetcdfForecasts {
  private:
   /// Whether the leads count on from a last observation, which is stamped `init`.
   bool counts_from_observation() const;
+  LeadTime lead_unit() const;
   std::optional<Calendar> calendar_for(std::optional<Calendar> stated) const;
   /// One for each of the times, with no member or model yet.
   std::vector<ForecastMap> pairs_of(const Times& times, std::optional<Calendar> calendar) const;
