@@ -27,8 +27,10 @@ struct TrainingSource {
 
   float value(size_t place, size_t lag) const { return timelines.of(place)[row - lag]; }
   float trailing(size_t place, size_t k) const { return timelines.trailing_mean(place, row, training.frame.spans[k]); }
-  std::span<const float> indices(size_t lag) const { return training.predictor_indices.row(row - lag); }
-  const std::vector<Matrix<float>>& local_predictors() const { return training.local_predictors; }
+  std::span<const float> indices(size_t lag) const { return training.predictors.indices.row(row - lag); }
+  const std::vector<Matrix<float>>& local_predictors() const { return training.predictors.local; }
+  /// With the step of the first lead.
+  std::pair<const PredictorValues&, size_t> ahead() const { return {training.ahead, row + 1}; }
 };
 
 struct IssueSource {
@@ -41,8 +43,9 @@ struct IssueSource {
 
   float value(size_t place, size_t lag) const { return recent(place, row - lag); }
   float trailing(size_t place, size_t k) const { return history.trailing(k, place); }
-  std::span<const float> indices(size_t lag) const { return history.predictor_indices.row(row - lag); }
-  const std::vector<Matrix<float>>& local_predictors() const { return history.local_predictors; }
+  std::span<const float> indices(size_t lag) const { return history.predictors.indices.row(row - lag); }
+  const std::vector<Matrix<float>>& local_predictors() const { return history.predictors.local; }
+  std::pair<const PredictorValues&, size_t> ahead() const { return {history.ahead, 0}; }
 };
 
 /// One example for each place. Inputs are differences, so that a model learnt in a cool past holds in a warm present.
@@ -64,7 +67,8 @@ struct CellDesign final : Design {
     return {.window = window,
             .inputs = own_inputs() + around.areas.size() + frame.predictor_indices() + frame.local_predictors(),
             .statics = (offers_level(frame) ? 1 : 0) + trailing_inputs(frame) + (extra.season ? 6 : 0) +
-                       around.neighbour_count() * neighbour_steps + around.position.columns(),
+                       around.neighbour_count() * neighbour_steps + around.position.columns() +
+                       leads * (frame.predictor_indices(true) + frame.local_predictors(true)),
             .leads = leads};
   }
 
@@ -103,7 +107,12 @@ struct CellDesign final : Design {
       }
     }
     out = frame.space.is_grid() ? write_cells(frame, source, place, out) : write_stations(frame, source, place, out);
-    std::ranges::copy(around.position.row(place), out);
+    out = std::ranges::copy(around.position.row(place), out).out;
+    const auto [ahead, first] = source.ahead();
+    for (size_t step = first; !ahead.indices.empty() && step < first + leads; ++step) {
+      out = std::ranges::copy(ahead.indices.row(step), out).out;
+      for (const Matrix<float>& field : ahead.local) *out++ = field(step, place);
+    }
     return origin;
   }
 

@@ -1,6 +1,7 @@
 #include "learn/defaults.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "core/error.hpp"
@@ -10,6 +11,8 @@ namespace {
 
 /// Each mode needs about this many steps to be estimated; beyond the usual number, modes are mostly noise.
 constexpr size_t steps_per_mode = 10, usual_modes = 20, most_modes_for_ric = 200;
+constexpr double ringing_days = 3;
+constexpr size_t longest_window = 96;
 /// A seasonal operator has three times the parameters.
 constexpr double years_for_seasonal_operator = 15;
 
@@ -55,7 +58,12 @@ void complete_regression(ModelSettings& settings, const TaskShape& task) {
     throw UsageError(
         "model.strategy 'recursive' needs model.space 'modes'; in cell space every lead is predicted at once");
   const size_t window = cells ? (task.grid && task.steps_per_year > 12 ? 8 : 12) : settings.kind == "ridge" ? 2 : 8;
-  default_to(settings.window, std::clamp<size_t>(task.training_rows / 8, 1, window));
+  // A basin rings for days after a storm, and a linear model of a few gauges can afford to listen that long.
+  const double steps_per_day = task.steps_per_year / 365;
+  const bool listens = cells && settings.kind == "ridge" && steps_per_day > 2 && task.places <= Frame::few_places;
+  const size_t longest =
+      listens ? std::clamp<size_t>(std::lround(ringing_days * steps_per_day), window, longest_window) : window;
+  default_to(settings.window, std::clamp<size_t>(task.training_rows / 8, 1, longest));
   default_to(settings.predict_change, true);
   if (!settings.inputs.empty()) return;
   settings.inputs = {"season"};

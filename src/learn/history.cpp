@@ -16,33 +16,40 @@ void shift_up(Matrix<float>& window, size_t rows) {
 
 }  // namespace
 
-PredictorRows::PredictorRows(const Frame& frame, const Task& task) : frame_(&frame), time_(&task.target.series.time) {
-  for (size_t i = 0; i < frame.predictors.size(); ++i) readers_.emplace_back(frame.predictors[i], task.predictors[i]);
+PredictorRows::PredictorRows(const Frame& frame, const Task& task, bool only_ahead)
+    : frame_(&frame), time_(&task.target.series.time), only_ahead_(only_ahead) {
+  for (size_t i = 0; i < frame.predictors.size(); ++i) {
+    if (only_ahead && !frame.predictors[i].known_ahead) continue;
+    transforms_.push_back(&frame.predictors[i]);
+    readers_.emplace_back(frame.predictors[i], task.predictors[i]);
+  }
 }
 
-void PredictorRows::read(size_t row, size_t at, View<float> indices, std::vector<Matrix<float>>& local) {
-  size_t column = 0, field = 0;
-  for (size_t i = 0; i < readers_.size(); ++i) {
-    const PredictorTransform& predictor = frame_->predictors[i];
-    readers_[i].read(*time_, row, indices.row(at).subspan(column),
-                     predictor.is_local() ? local[field++].row(at) : std::span<float>());
-    column += predictor.indices();
-  }
+PredictorValues PredictorRows::blank(size_t steps) const {
+  PredictorValues values{{steps, frame_->predictor_indices(only_ahead_)}};
+  for (size_t i = 0; i < frame_->local_predictors(only_ahead_); ++i) values.local.emplace_back(steps, frame_->places());
+  return values;
+}
+
+void PredictorRows::read(size_t row, size_t lead, size_t at, PredictorValues& values) {
+  for (size_t i = 0, column = 0, field = 0; i < readers_.size(); column += transforms_[i++]->indices())
+    readers_[i].read(*time_, row, lead, values.indices.row(at).subspan(column),
+                     transforms_[i]->is_local() ? values.local[field++].row(at) : std::span<float>());
 }
 
 HistoryStream::HistoryStream(const Frame& frame, const Task& task, size_t lookback, bool with_cycle_drift)
     : frame_(&frame),
       time_(&task.target.series.time),
       anomalies_(Past(task.target.series), frame.climate),
-      predictors_(frame, task),
+      predictors_(frame, task, false),
+      ahead_(frame, task, true),
       sums_(frame.spans.size(), frame.places()),
       wave_sums_(with_cycle_drift ? std::tuple_size_v<YearWaves> : 0, frame.places()),
       changes_(frame.years.empty() ? History::volatility_span : 0, frame.places(), missing_value),
       history_{.recent = {lookback, frame.places()},
                .trailing = {frame.spans.size(), frame.places()},
                .baseline = std::vector<float>(frame.places()),
-               .predictor_indices = {lookback, frame.predictor_indices()},
-               .local_predictors = std::vector(frame.local_predictors(), Matrix<float>(lookback, frame.places()))} {}
+               .predictors = predictors_.blank(lookback)} {}
 
 const History& HistoryStream::at(size_t row, size_t leads) {
   advance_sums(row + 1);
@@ -58,6 +65,10 @@ const History& HistoryStream::at(size_t row, size_t leads) {
     history_.predictor_fields.push_back(reader.field());
     history_.staleness = std::max(history_.staleness, reader.unknown_share());
   }
+  history_.ahead = ahead_.blank(leads);
+  for (size_t lead = 1; lead <= leads; ++lead) ahead_.read(row, lead, lead - 1, history_.ahead);
+  for (const PredictorReader& reader : ahead_.readers())
+    history_.staleness = std::max(history_.staleness, reader.unknown_share());
   if (!wave_sums_.empty()) advance_cycle(row + 1);
   advance_volatility(row + 1);
   end_ = row + 1;
@@ -151,13 +162,13 @@ void HistoryStream::advance_volatility(size_t end) {
 void HistoryStream::advance_window(size_t end) {
   const size_t lookback = history_.recent.rows(), fresh = std::min(lookback, end - end_);
   shift_up(history_.recent, fresh);
-  shift_up(history_.predictor_indices, fresh);
-  for (Matrix<float>& field : history_.local_predictors) shift_up(field, fresh);
+  shift_up(history_.predictors.indices, fresh);
+  for (Matrix<float>& field : history_.predictors.local) shift_up(field, fresh);
   for (size_t row = end - fresh; row < end; ++row) {
     const size_t step = lookback - (end - row);
     std::ranges::copy(anomalies_.row(row), history_.recent.row(step).begin());
     anomalies_.bridge_gaps(row, history_.recent.view().row_range(0, step + 1));
-    predictors_.read(row, step, history_.predictor_indices, history_.local_predictors);
+    predictors_.read(row, 0, step, history_.predictors);
   }
 }
 

@@ -8,6 +8,14 @@
 
 namespace eofcast {
 
+/// Predictors over some steps.
+struct PredictorValues {
+  /// Step x index.
+  Matrix<float> indices;
+  /// For each local predictor: step x place.
+  std::vector<Matrix<float>> local;
+};
+
 /// All that a model may know when it forecasts: the anomalies up to the issue time, and nothing later.
 struct History {
   /// Step x place; the last row is the issue time's.
@@ -21,9 +29,8 @@ struct History {
   Matrix<float> cycle_drift;
   /// The last anomaly actually observed, where `recent` fills gaps.
   std::vector<float> last_observed;
-  /// Step x index, and for each local predictor step x place.
-  Matrix<float> predictor_indices;
-  std::vector<Matrix<float>> local_predictors;
+  /// The predictors over the steps of `recent`, and those that are known ahead over the leads.
+  PredictorValues predictors, ahead;
   /// Each predictor's scaled anomalies at the issue time.
   std::vector<std::span<const float>> predictor_fields;
   /// The greatest share of a predictor's variance that is unknown, because it is late.
@@ -38,21 +45,33 @@ struct History {
   /// Long enough to measure a variance to a third, and short enough to notice a stormy spell.
   static constexpr size_t volatility_span = 20;
 
+  /// Among the indices of all the predictors, sets those that are known ahead to their values at a lead, from 0.
+  template <class T>
+  void put_known_ahead(const Frame& frame, size_t lead, std::span<T> indices) const {
+    for (size_t all = 0, own = 0; const PredictorTransform& predictor : frame.predictors)
+      for (size_t i = 0; i < predictor.indices(); ++i, ++all)
+        if (predictor.known_ahead) indices[all] = ahead.indices(lead, own++);
+  }
   size_t leads() const { return phases.size() - 1; }
   std::span<const float> now() const { return recent.row(recent.rows() - 1); }
 };
 
-/// Reads the predictors of a task at the target's rows.
+/// Reads the predictors of a task at the target's steps: all of them, or those that are known ahead.
 class PredictorRows {
  public:
-  PredictorRows(const Frame& frame, const Task& task);
-  /// Writes the predictors of a target row to row `at` of the outputs.
-  void read(size_t row, size_t at, View<float> indices, std::vector<Matrix<float>>& local);
+  PredictorRows(const Frame& frame, const Task& task, bool only_ahead);
+
+  /// Room for so many steps.
+  PredictorValues blank(size_t steps) const;
+  /// Writes what is known at a target row of the step `lead` after it to step `at` of the values.
+  void read(size_t row, size_t lead, size_t at, PredictorValues& values);
   const std::vector<PredictorReader>& readers() const { return readers_; }
 
  private:
   const Frame* frame_;
   const TimeAxis* time_;
+  bool only_ahead_;
+  std::vector<const PredictorTransform*> transforms_;
   std::vector<PredictorReader> readers_;
 };
 
@@ -78,7 +97,7 @@ class HistoryStream {
   const Frame* frame_;
   const TimeAxis* time_;
   Anomalies anomalies_;
-  PredictorRows predictors_;
+  PredictorRows predictors_, ahead_;
   /// The rows before this one are in the sums and the window.
   size_t end_ = 0;
   Matrix<double> sums_;

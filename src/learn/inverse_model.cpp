@@ -73,10 +73,10 @@ Matrix<double> fit_operator(const TrainingSet& training, const ModalBasis& basis
                       departures = departures_from_trailing_mean(track, basis.baseline_span());
   // In years of imaginary data in which the operator does not vary: its seasonal part is the harder to estimate.
   constexpr double seasonal_prior_years = 15;
-  const size_t modes = departures.columns(), size = modes + training.predictor_indices.columns(),
+  const size_t modes = departures.columns(), size = modes + training.predictors.indices.columns(),
                terms = seasonal ? 3 : 1;
   const auto state = [&](size_t row, size_t i) {
-    return i < modes ? departures(row, i) : training.predictor_indices(row, i - modes);
+    return i < modes ? departures(row, i) : training.predictors.indices(row, i - modes);
   };
   const size_t first = training.first_issue(1), pairs = training.rows() - 1 - first;
   Matrix<double> from(pairs, terms * size), to(pairs, size);
@@ -90,7 +90,7 @@ Matrix<double> fit_operator(const TrainingSet& training, const ModalBasis& basis
   }
   Matrix<double> gram = linalg::gram(from);
   for (size_t i = 0; i < gram.rows(); ++i) gram(i, i) *= 1 + (i < size ? 1e-6 : seasonal_prior_years / years);
-  const Matrix<double> penalty = repetition_penalty(track, training.predictor_indices);
+  const Matrix<double> penalty = repetition_penalty(track, training.predictors.indices);
   for (size_t corner = modes; corner < gram.rows() && !penalty.empty(); corner += size)
     for (size_t a = 0; a < penalty.rows(); ++a)
       for (size_t b = 0; b < penalty.rows(); ++b) gram(corner + a, corner + b) += penalty(a, b);
@@ -103,15 +103,16 @@ class InverseModel final : public Model {
  public:
   InverseModel(ModalBasis basis, Matrix<double> stacked) : basis_(std::move(basis)), stacked_(std::move(stacked)) {}
 
-  Matrix<float> forecast(const Frame& /*frame*/, const History& history) const override {
+  Matrix<float> forecast(const Frame& frame, const History& history) const override {
     std::vector<float> today = basis_.encode(basis_.departure(history));
-    const auto predictors = history.predictor_indices.row(history.predictor_indices.rows() - 1);
+    const auto predictors = history.predictors.indices.row(history.predictors.indices.rows() - 1);
     today.insert(today.end(), predictors.begin(), predictors.end());
 
     auto state = Matrix<double>::copy_of(View<float>(today.data(), 1, today.size()));
     Matrix<float> path(history.leads(), basis_.size());
     for (size_t lead = 0; lead < path.rows(); ++lead) {
       state = linalg::multiply(state, operator_at(stacked_, history.phases[lead]));
+      history.put_known_ahead(frame, lead, state.flat().subspan(basis_.size()));
       std::copy_n(state.data(), basis_.size(), path.row(lead).begin());
     }
     return basis_.field(history, path);

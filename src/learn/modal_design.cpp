@@ -12,7 +12,8 @@ namespace {
 
 /// What is known at one issue time, as coefficients of anomalies.
 struct ModalState {
-  View<const float> window, predictors;
+  /// `ahead` has the predictors that are known ahead, at each lead that the design predicts.
+  View<const float> window, predictors, ahead;
   std::span<const float> baseline;
   /// One for each span, the baseline's included.
   std::vector<std::span<const float>> trailing;
@@ -36,7 +37,8 @@ struct ModalDesign final : Design {
   ExampleShape shape(const Frame& frame) const override {
     return {.window = window,
             .inputs = modes.size() + frame.predictor_indices(),
-            .statics = trailing_inputs(frame) * modes.size() + (extra.season ? 2 : 0),
+            .statics = trailing_inputs(frame) * modes.size() + (extra.season ? 2 : 0) +
+                       kept.rows() * frame.predictor_indices(true),
             .leads = kept.rows(),
             .outputs_per_lead = modes.size()};
   }
@@ -51,6 +53,7 @@ struct ModalDesign final : Design {
       out = std::ranges::copy(state.predictors.row(step), out).out;
     }
     for (size_t k = 0; k < trailing_inputs(frame); ++k) write_departure(state.trailing[k]);
+    for (size_t lead = 0; lead < state.ahead.rows(); ++lead) out = std::ranges::copy(state.ahead.row(lead), out).out;
     if (!extra.season) return;
     *out++ = static_cast<float>(std::sin(2 * std::numbers::pi * state.phase));
     *out = static_cast<float>(std::cos(2 * std::numbers::pi * state.phase));
@@ -63,13 +66,15 @@ struct ModalDesign final : Design {
   std::unique_ptr<Examples> examples(const TrainingSet& training) const override;
 
   Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const override {
-    // The known window, followed by the steps to come, through which the predictors keep their last values.
+    // The known window, followed by the steps to come, through which the predictors keep their last values, unless
+    // they are known ahead.
     const size_t leads = history.leads(), first = history.recent.rows() - window;
     Matrix<float> path(window + leads, modes.size()), predictors(window + leads, frame.predictor_indices());
     std::ranges::copy(modes.pod().encode(history.recent.view().row_range(first, window)).flat(), path.data());
     for (size_t step = 0; step < predictors.rows(); ++step)
-      std::ranges::copy(history.predictor_indices.row(first + std::min(step, window - 1)),
+      std::ranges::copy(history.predictors.indices.row(first + std::min(step, window - 1)),
                         predictors.row(step).begin());
+    for (size_t lead = 0; lead < leads; ++lead) history.put_known_ahead(frame, lead, predictors.row(window + lead));
     const std::vector<float> baseline = modes.encode(history.baseline);
     const Matrix<float> trailing = modes.pod().encode(history.trailing.view().row_range(0, trailing_inputs(frame)));
     ModalState state{.baseline = baseline};
@@ -80,6 +85,7 @@ struct ModalDesign final : Design {
     for (size_t done = 0; done < leads; done += layout.leads) {
       state.window = path.view().row_range(done, window);
       state.predictors = predictors.view().row_range(done, window);
+      state.ahead = history.ahead.indices.view().row_range(done, layout.leads);
       state.phase = history.phases[done];
       write_input(frame, state, input.flat());
       map(0, input, output);
@@ -131,7 +137,8 @@ class ModalExamples final : public Examples {
   float fill(size_t row, size_t /*site*/, std::span<float> input, std::span<float> target) const override {
     const size_t first = row + 1 - design_.window, modes = track_.columns();
     ModalState state{.window = track_.view().row_range(first, design_.window),
-                     .predictors = training_.predictor_indices.view().row_range(first, design_.window),
+                     .predictors = training_.predictors.indices.view().row_range(first, design_.window),
+                     .ahead = training_.ahead.indices.view().row_range(row + 1, design_.kept.rows()),
                      .baseline = baseline_.row(row),
                      .phase = training_.phases[row]};
     for (const Matrix<float>& means : trailing_) state.trailing.push_back(means.row(row));

@@ -12,9 +12,9 @@ constexpr int mending_epoch = 30'000;
 /// On a field the modal network gets so little weight that averaging more members gains nothing.
 constexpr int members_on_field = 1;
 
-class Builder {
+class PortfolioBuilder {
  public:
-  Builder(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task)
+  PortfolioBuilder(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task)
       : settings_(settings), seasonal_(seasonal), task_(task) {}
 
   /// What the recipe does set, such as the window or the epochs, holds for every part that has it.
@@ -86,7 +86,7 @@ class Builder {
 }  // namespace
 
 std::vector<Learner> portfolio(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task) {
-  Builder builder(settings, seasonal, task);
+  PortfolioBuilder builder(settings, seasonal, task);
   if (settings.kind != "auto") {
     // Asked for by name, the references are the plain ones.
     Learner& only = builder.add(settings.kind, settings.kind);

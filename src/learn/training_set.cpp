@@ -13,13 +13,14 @@ TrainingSet::TrainingSet(const Frame& fitted, const Task& whole, const Options& 
       leads(options.leads),
       random(options.random),
       monitor(watcher),
-      predictor_indices(rows(), fitted.predictor_indices()),
       years(seasonal::YearProducts::of(fitted, task, options.period.chosen)) {
-  for (size_t i = 0; i < frame.local_predictors(); ++i) local_predictors.emplace_back(rows(), frame.places());
-  PredictorRows predictors(frame, task);
+  PredictorRows all(frame, task, false), known_ahead(frame, task, true);
+  predictors = all.blank(rows());
+  ahead = known_ahead.blank(rows());
   for (size_t row = 0; row < rows(); ++row) {
     phases.push_back(task.target.series.time.phase(row));
-    predictors.read(row, row, predictor_indices, local_predictors);
+    all.read(row, 0, row, predictors);
+    known_ahead.read(row, 0, row, ahead);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/monitor.hpp"
 #include "core/random.hpp"
+#include "learn/history.hpp"
 #include "learn/seasonal/year_products.hpp"
 #include "learn/timelines.hpp"
 #include "transform/frame.hpp"
@@ -40,9 +41,8 @@ class TrainingSet {
   Monitor& monitor;
   /// Of the year, for each row.
   std::vector<double> phases;
-  /// Row x index, and for each local predictor row x place.
-  Matrix<float> predictor_indices;
-  std::vector<Matrix<float>> local_predictors;
+  /// At each row: all the predictors, and those that are known ahead.
+  PredictorValues predictors, ahead;
   const seasonal::YearProducts years;
 
  private:

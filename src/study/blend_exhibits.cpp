@@ -12,13 +12,13 @@
 namespace eofcast {
 namespace {
 
-struct Errors {
+struct PartErrors {
   WeightRules rules;
   std::vector<ErrorProducts> by_lead = {};
 };
 
 /// The RMSE over all leads of the best blend of some parts, with one set of weights for the whole domain.
-double best_rmse(const Errors& errors, const std::vector<bool>& allowed) {
+double best_rmse(const PartErrors& errors, const std::vector<bool>& allowed) {
   double sum = 0;
   WeightRules rules = errors.rules;
   rules.allowed = allowed;
@@ -27,13 +27,13 @@ double best_rmse(const Errors& errors, const std::vector<bool>& allowed) {
 }
 
 /// By how many percent the error rises without some parts.
-double loss_without(const Errors& errors, std::vector<bool> dropped) {
+double loss_without(const PartErrors& errors, std::vector<bool> dropped) {
   dropped.flip();
   const double with_all = best_rmse(errors, {});
   return with_all > 0 ? std::max(0.0, 100 * (best_rmse(errors, dropped) / with_all - 1)) : 0;
 }
 
-std::string judge_networks(const std::vector<Learner>& learners, const Errors& errors) {
+std::string judge_networks(const std::vector<Learner>& learners, const PartErrors& errors) {
   constexpr double worthwhile_percent = 0.5;
   std::vector<bool> networks;
   networks.reserve(learners.size());
@@ -55,7 +55,7 @@ std::vector<Exhibit> blend_exhibits(const Pipeline& pipeline, const std::vector<
   Region domain{"all", std::vector<size_t>(frame.places())};
   std::iota(domain.locations.begin(), domain.locations.end(), 0);
   const bool by_priors = learners.back().prior.has_value();
-  Errors errors{by_priors ? rules_from_priors(evidence, frame, learners) : WeightRules{evidence.forecasts()}};
+  PartErrors errors{by_priors ? rules_from_priors(evidence, frame, learners) : WeightRules{evidence.forecasts()}};
   std::vector<std::vector<double>> weights;
   Maps maps{.space = frame.space, .units = "weight", .frames = {errors.rules.forecasts, frame.places()}};
   for (size_t lead = 0; lead < leads; ++lead) {

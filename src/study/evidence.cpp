@@ -190,4 +190,20 @@ double Evidence::independent_cases(size_t lead) const {
   return std::clamp(span / static_cast<double>(lead + 1), 1.0, static_cast<double>(entries_.size()));
 }
 
+SampledPlaces::SampledPlaces(const Evidence& evidence, const Frame& frame) {
+  for (size_t column = 0; column < evidence.sampled_locations().size(); ++column) {
+    for (const size_t place : frame.places_of({"", {evidence.sampled_locations()[column]}}).locations) {
+      columns.push_back(column);
+      places.push_back(place);
+    }
+  }
+}
+
+double blended(std::span<const double> weights, const Matrix<float>& errors, size_t lead, size_t column) {
+  double sum = 0;
+  for (size_t part = 0; part < weights.size(); ++part)
+    sum += weights[part] * errors(lead * weights.size() + part, column);
+  return sum;
+}
+
 }  // namespace eofcast

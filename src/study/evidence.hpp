@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -12,6 +14,9 @@ namespace eofcast {
 using ErrorProducts = Matrix<double>;
 
 double blended_error(const ErrorProducts& products, std::span<const double> weights);
+
+/// Places err together, and even a global field has few independent ones.
+inline double independent_places(size_t places) { return std::min(20.0, std::sqrt(static_cast<double>(places))); }
 
 /// What the out-of-sample errors of a pipeline's parts have shown so far: enough to weigh the parts and to size the
 /// intervals, without keeping the fields.
@@ -69,5 +74,15 @@ class Evidence {
   std::vector<Matrix<float>> fields_;
   std::vector<std::uint64_t> field_ranks_;
 };
+
+/// The evidence's sampled locations that a frame has: the column of each in the evidence, and its place.
+struct SampledPlaces {
+  std::vector<size_t> columns, places;
+
+  SampledPlaces(const Evidence& evidence, const Frame& frame);
+};
+
+/// A blend's error in one column of a (lead, part) x column matrix of the evidence.
+double blended(std::span<const double> weights, const Matrix<float>& errors, size_t lead, size_t column);
 
 }  // namespace eofcast

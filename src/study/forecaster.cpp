@@ -57,7 +57,7 @@ class StoredForecaster final : public Forecaster {
     const Series& series = record->target.series;
     check_history(series.time, cases.front().row + 1);
     check_gaps(series, cases.back().row + 1);
-    for (const std::string& note : late_data(frame(), cases.back())) monitor.say(note);
+    for (const std::string& note : late_data(pipeline_, cases.back())) monitor.say(note);
     monitor.stage("Forecasts", static_cast<double>(cases.size()));
     Issuer issuer(pipeline_, *record, settings_, least_history(series.time) - 1);
     for (const Case issue : cases) {
@@ -71,6 +71,7 @@ class StoredForecaster final : public Forecaster {
     const std::shared_ptr<const Task> record = matching_record(task);
     check_years_kept(*record);
     if (!record->seasonal() && !reaches_back(record->target.series.time)) return trained_on_newer(*record, monitor);
+    check_starts_kept(*record);
     // The whole record is now for training.
     Settings settings = settings_;
     const TimeAxis& time = record->target.series.time;
@@ -129,6 +130,18 @@ class StoredForecaster final : public Forecaster {
         "a seasonal model is updated by fitting it afresh, so expected the whole record, found no data for {} in "
         "{}-{}; give the earlier files too",
         counted(lost.size(), "year"), *lost.begin(), *lost.rbegin());
+  }
+
+  void check_starts_kept(const Task& record) const {
+    for (const Combination::Adviser& source : pipeline_.combination.sources()) {
+      const auto found = std::ranges::find(record.guidance, source.name, &Guidance::name);
+      const size_t given = found == record.guidance.end() ? 0 : found->starts.size();
+      if (given >= source.climate.starts()) continue;
+      throw DataError(
+          "an update calibrates the guidance {} afresh, so expected at least its {}, found {}; give its earlier files "
+          "too",
+          source.name, counted(source.climate.starts(), "start"), given);
+    }
   }
 
   /// Linear models are fitted afresh, so the newer steps alone would replace decades of learning. They are kept.

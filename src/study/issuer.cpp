@@ -68,6 +68,7 @@ Forecast Issuer::issue(Case issue, const Observer& observer) {
   std::iota(steps.begin(), steps.end(), 1);
   for (const size_t lead : steps) forecast.valid_time.push_back(issue.valid_time(lead));
   forecast.reference = pipeline_.normals.reference(issue.target(), issue.row, steps);
+  if (pipeline_.normals.climatology.has_tide()) forecast.tide = forecast.reference.climatology;
   add_chances(issue, drafted, distribution, forecast);
   for (const double level : wanted.quantiles) forecast.quantiles.push_back(located(distribution.quantile(level)));
   if (wanted.members > 0) {
@@ -86,6 +87,7 @@ Issuer::Draft Issuer::draft(Case issue, const Observer& observer) {
   Draft drafted{bounds_at(issue), pipeline_.blend.apply(parts)};
   if (observer) observer(history, parts, drafted.mean);
   const Matrix<float> normal = climatology.ahead(issue.target().time, issue.row, leads_);
+  drafted.guided = pipeline_.combination.apply(frame_, issue, normal, drafted.mean);
   std::vector<float> floor = drafted.bounds.lower;
   for (size_t place = 0; place < floor.size(); ++place)
     if (drafted.bounds.is_amount_at(place))
@@ -96,6 +98,8 @@ Issuer::Draft Issuer::draft(Case issue, const Observer& observer) {
       mean[i] = std::min(std::max(mean[i] + normal(lead, i), floor[i]), drafted.bounds.upper[i]);
   }
   drafted.factors = pipeline_.spread.factors(frame_, drafted.bounds, issue, history, normal, drafted.mean);
+  if (!drafted.guided.empty())
+    drafted.factors.forecast = product(std::move(drafted.factors.forecast), drafted.guided, 1);
 
   // The outcome is noted now, but the track record heeds it only once it is past.
   if (issue.row < next_row_ || !track_record_.counts(issue) || issue.row + leads_ >= issue.target().time.size())
@@ -134,12 +138,14 @@ Bounds Issuer::bounds_at(Case issue) const {
 // its own climatological distribution, which give a normal forecast the climatological chances.
 void Issuer::add_chances(Case issue, const Draft& drafted, const Distribution& distribution, Forecast& forecast) const {
   const Normals& normals = pipeline_.normals;
-  const Matrix<float>& unexplained = pipeline_.spread.unexplained;
+  Matrix<float> unexplained = pipeline_.spread.unexplained;
   const Matrix<float> normal = normals.climatology.ahead(issue.target().time, issue.row, leads_);
   Distribution climate{normal, product(drafted.factors.normal, pipeline_.spread.size, 1), drafted.bounds,
                        distribution.usual, distribution.shapes};
   for (size_t i = 0; i < normal.flat().size(); ++i)
     climate.scale.data()[i] /= std::sqrt(std::max(unexplained.data()[i], 1e-6F));
+  if (!drafted.guided.empty())
+    unexplained = product(product(std::move(unexplained), drafted.guided, 1), drafted.guided, 1);
   const auto chance_above = [&](size_t index, double level) {
     Matrix<float> threshold = normals.at_level(index, issue, normal);
     const Matrix<float> fitted = climate.quantile(level);

@@ -29,6 +29,8 @@ class Issuer {
     Bounds bounds;
     Matrix<float> mean;
     Spread::Factors factors;
+    /// The part of those factors that guidance brings; empty if none.
+    Matrix<float> guided;
   };
 
   Draft draft(Case issue, const Observer& observer);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/archive_list.hpp"
+#include "study/combination.hpp"
 #include "study/distribution.hpp"
 #include "study/error_state.hpp"
 #include "study/spread.hpp"
@@ -80,6 +81,7 @@ Archive of_steps(Archive pipeline, const TimeAxis& last) {
     edit_each(frame, "predictors", [](size_t /*i*/, Archive& predictor) {
       edit(predictor, "climate", add_momentum);
       predictor.put("limit", 0.0);
+      predictor.put_flag("known_ahead", false);
       predictor.put("years", Matrix<float>());
     });
   });
@@ -249,6 +251,7 @@ Archive pipeline_of_format_1(Archive old, const Input& target, const std::vector
       by_steps ? of_steps(std::move(old), target.series.time) : of_seasons(std::move(old), target, indices, settings);
   // Its errors were not sized to a mean square of 1, so no track record corrects them.
   pipeline.put("fitted_until", std::numeric_limits<Instant>::max());
+  pipeline.put_child("combination", Combination().save());
   return pipeline;
 }
 

@@ -1,5 +1,7 @@
 #include "study/notes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -7,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "learn/kinds.hpp"
+#include "transform/tide.hpp"
 
 namespace eofcast {
 namespace {
@@ -103,10 +106,10 @@ void describe_steps(const Task& record, const Parts& parts, size_t rows, Notes& 
                                 frame.settings.baseline_years));
   describe_gaps(record.target.series, frame, rows, notes);
   for (size_t i = 0; i < frame.predictors.size(); ++i) {
-    notes.push_back(
-        fmt::format("The input {} enters as {}{}, as known at each issue time.", record.predictors[i].label,
-                    counted(frame.predictors[i].indices(), "mode"),
-                    frame.predictors[i].is_local() ? " and, in cell space, as its value at each place" : ""));
+    notes.push_back(fmt::format(
+        "The input {} enters as {}{}, {}.", record.predictors[i].label, counted(frame.predictors[i].indices(), "mode"),
+        frame.predictors[i].is_local() ? " and, in cell space, as its value at each place" : "",
+        frame.predictors[i].known_ahead ? "with its values at the leads" : "as known at each issue time"));
   }
 }
 
@@ -131,11 +134,24 @@ Notes describe_fit(const Task& record, const Pipeline& pipeline, const TrainingP
                     : describe_steps(record, pipeline.parts, period.end, notes);
   if (pipeline.parts.models.size() == 1)
     notes.push_back("The model is " + pipeline.parts.models.front()->description() + ".");
+  if (const Climatology& normal = pipeline.normals.climatology; normal.has_tide()) {
+    std::vector<std::string> names;
+    for (const size_t constituent : normal.constituents()) names.push_back(constituent_name(constituent));
+    notes.push_back(fmt::format(
+        "The record has a tide, so climatology is the tide table and an anomaly is the surge. Its constituents are {}.",
+        fmt::join(names, ", ")));
+  }
+  for (const Combination::Adviser& source : pipeline.combination.sources())
+    if (source.climate.starts() == 0)
+      notes.push_back(
+          fmt::format("The guidance {} has no start in the training period, so that fit cannot use it.", source.name));
   describe_bounds(pipeline.bounds, pipeline.parts.frame.space, notes);
   return notes;
 }
 
-Notes late_data(const Frame& frame, Case issue) {
+Notes late_data(const Pipeline& pipeline, Case issue) {
+  const Frame& frame = pipeline.parts.frame;
+  const size_t leads = pipeline.spread.size.rows();
   const Task& record = *issue.record;
   const TimeAxis& time = issue.target().time;
   Notes notes;
@@ -149,11 +165,27 @@ Notes late_data(const Frame& frame, Case issue) {
                     return std::isnan(series.values(issue.row, location)) &&
                            is_used(frame.predictors[i].climate, location);
                   });
+    } else if (input.known_ahead && known_rows(input, time, issue.row, leads).end > series.time.size()) {
+      notes.push_back(
+          fmt::format("The input {} is known ahead only up to {}. Beyond that it was damped toward normal, and the "
+                      "intervals are wider.",
+                      input.label, series.time.label(series.time.size() - 1)));
     } else if (known_rows(input, time, issue.row).end > series.time.size()) {
       notes.push_back(
           fmt::format("The input {} ends on {}, before the issue time {}; its last anomaly was damped toward normal.",
                       input.label, series.time.label(series.time.size() - 1), time.label(issue.row)));
     }
+  }
+  const auto& sources = pipeline.combination.sources();
+  std::vector<std::string> absent;
+  for (size_t source = 0; source < sources.size(); ++source)
+    if (pipeline.combination.debiased(source, frame, issue, leads, false).empty())
+      absent.push_back(sources[source].name);
+  if (!absent.empty()) {
+    notes.push_back(fmt::format("The guidance {} has no usable start for the issue of {}, so the forecast {}.",
+                                fmt::join(absent, ", "), format_instant(issue.init(), time.calendar),
+                                absent.size() < sources.size() ? "goes by the other sources"
+                                                               : "falls back on the record, with a wider interval"));
   }
   return notes;
 }

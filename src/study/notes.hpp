@@ -11,8 +11,8 @@ namespace eofcast {
 /// Sentences on what a pipeline fitted to a period did to the data.
 std::vector<std::string> describe_fit(const Task& record, const Pipeline& pipeline, const TrainingPeriod& period);
 
-/// Sentences on the places and predictors that have not reported at an issue time.
-std::vector<std::string> late_data(const Frame& frame, Case issue);
+/// Sentences on the places, predictors and guidance that have not reported at an issue time.
+std::vector<std::string> late_data(const Pipeline& pipeline, Case issue);
 
 /// Counts the hindcasts that each place had, and its observations, to name those that went without.
 class Attendance {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
 #include "core/archive_list.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "core/vector_math.hpp"
 #include "learn/kinds.hpp"
 
 namespace eofcast {
@@ -83,6 +85,54 @@ void validate(const Task& record, const Round& round, Evidence& evidence, Pipeli
   }
 }
 
+/// The blend's forecasts of the training cases at the sampled places: out of sample where the evidence has them. Starts
+/// are too precious to pass over, so the issues that were the first to know one are added, from the final models.
+std::vector<PastForecast> past_forecasts(const Task& record, const TrainingPeriod& period, const Evidence& evidence,
+                                         const SampledPlaces& sampled, const Pipeline& pipeline) {
+  constexpr size_t most_added = 400;
+  const Frame& frame = pipeline.parts.frame;
+  const size_t leads = evidence.leads();
+  std::map<size_t, PastForecast> by_row;
+  const auto add = [&](Case issue, const auto& forecast_at) {
+    PastForecast& past = by_row[issue.row] = {
+        issue, {leads, sampled.places.size(), missing_value}, {leads, sampled.places.size(), missing_value}};
+    const Matrix<float> normal = frame.climate.climatology.ahead(issue.target().time, issue.row, leads);
+    for (size_t lead = 0; lead < leads && issue.row + lead + 1 < period.end; ++lead) {
+      for (size_t i = 0; const size_t place : sampled.places) {
+        const float observed =
+            issue.outcome(lead + 1)(lead, frame.climate.climatology.locations()[place]) - normal(lead, place);
+        past.observed(lead, i) = observed;
+        past.forecast(lead, i) = forecast_at(lead, i, observed);
+        ++i;
+      }
+    }
+  };
+  for (const Evidence::Entry& entry : evidence.entries()) {
+    add(entry.issue, [&](size_t lead, size_t i, float observed) {
+      return observed + static_cast<float>(blended(pipeline.blend.weights_at(lead, sampled.places[i]),
+                                                   entry.sampled_errors, lead, sampled.columns[i]));
+    });
+  }
+  std::vector<Case> fresh;
+  for (Case issue{&record, pipeline.parts.lookback()}; period.chosen.empty() && issue.row + 1 < period.end;
+       ++issue.row) {
+    const auto starts_here = [&](const Guidance& guidance) {
+      const std::optional<GuidanceValues> values = guidance_at(guidance, issue, leads, frame, {});
+      return values && values->age == 0;
+    };
+    if (!by_row.contains(issue.row) && std::ranges::any_of(record.guidance, starts_here)) fresh.push_back(issue);
+  }
+  HistoryStream stream = pipeline.parts.histories(record);
+  for (const size_t pick : spread_over(0, fresh.size(), most_added)) {
+    const Matrix<float> anomalies = pipeline.blend.apply(pipeline.parts.forecast(stream.at(fresh[pick].row, leads)));
+    add(fresh[pick], [&](size_t lead, size_t i, float /*observed*/) { return anomalies(lead, sampled.places[i]); });
+  }
+  std::vector<PastForecast> past;
+  past.reserve(by_row.size());
+  for (auto& [row, each] : by_row) past.push_back(std::move(each));
+  return past;
+}
+
 Bounds overruled(Bounds bounds, const Past& training, const Settings& settings) {
   const std::string& distribution = settings.seasonal.distribution;
   const bool by_key = !settings.forecast.bounds.empty();
@@ -146,12 +196,19 @@ Pipeline Pipeline::fit(const Task& record, const Round& round, Evidence& evidenc
                          ? Normals::fit(training, frame.climate, wanted)
                          : Normals::fit(training, Climate::fit(training, true), wanted);
   pipeline.bounds = overruled(pipeline.normals.bounds, training, settings);
+  const bool is_reference = options.learners.size() == 1 && options.learners.front().kind->is(ModelKind::reference);
   // A reference must be able to repeat a step without rain.
-  if (options.learners.size() > 1 || !options.learners.front().kind->is(ModelKind::reference))
-    pipeline.least_share = record.seasonal() ? least_share_of_season : least_share_of_step;
+  if (!is_reference) pipeline.least_share = record.seasonal() ? least_share_of_season : least_share_of_step;
   pipeline.blend = Blend::fit(evidence, frame, options.learners, record.indices);
   pipeline.spread = Spread::fit(evidence, pipeline.blend, frame, pipeline.bounds, training);
   if (settings.seasonal.distribution == "normal") std::ranges::fill(pipeline.spread.shapes, ErrorShape());
+  pipeline.combination = Combination::of_sources(record, period, frame, evidence.leads());
+  if (!record.guidance.empty() && !is_reference) {
+    const SampledPlaces sampled(evidence, frame);
+    Exhibit exhibit = pipeline.combination.calibrate(past_forecasts(record, period, evidence, sampled, pipeline), frame,
+                                                     sampled.places);
+    if (options.exhibits != nullptr) options.exhibits->insert(options.exhibits->begin(), std::move(exhibit));
+  }
   return pipeline;
 }
 
@@ -164,6 +221,7 @@ Archive Pipeline::save() const {
   put_list(archive, "models", parts.models, &Model::save);
   archive.put_child("blend", blend.save());
   archive.put_child("spread", spread.save());
+  archive.put_child("combination", combination.save());
   archive.put_child("normals", normals.save());
   archive.put_child("bounds", bounds.save());
   archive.put("least_share", least_share);
@@ -175,6 +233,7 @@ Pipeline Pipeline::load(const Archive& archive, const Settings& settings) {
   Pipeline pipeline{{Frame::load(archive.child("frame"), settings.transform)},
                     Blend::load(archive.child("blend")),
                     Spread::load(archive.child("spread")),
+                    Combination::load(archive.child("combination")),
                     Normals::load(archive.child("normals")),
                     Bounds::load(archive.child("bounds")),
                     archive.get<double>("least_share"),

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "study/combination.hpp"
 #include "study/schedule.hpp"
 #include "study/spread.hpp"
 #include "transform/normals.hpp"
@@ -40,6 +41,7 @@ struct Pipeline {
   Parts parts;
   Blend blend;
   Spread spread;
+  Combination combination;
   Normals normals;
   /// Those of the normals, unless the settings overrule them.
   Bounds bounds;

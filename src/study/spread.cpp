@@ -54,32 +54,11 @@ double expected_variance(const Climate& climate, size_t place, size_t lead) {
   return climate.varies(place) ? climate.variance[place] * climate.forgotten(place, lead + 1) : 0;
 }
 
-double blended(std::span<const double> weights, const Matrix<float>& errors, size_t lead, size_t column) {
-  double sum = 0;
-  for (size_t part = 0; part < weights.size(); ++part)
-    sum += weights[part] * errors(lead * weights.size() + part, column);
-  return sum;
-}
-
-/// The evidence's sampled locations that a frame has: the column of each in the evidence, and its place.
-struct Sampled {
-  std::vector<size_t> columns, places;
-
-  Sampled(const Evidence& evidence, const Frame& frame) {
-    for (size_t column = 0; column < evidence.sampled_locations().size(); ++column) {
-      for (const size_t place : frame.places_of({"", {evidence.sampled_locations()[column]}}).locations) {
-        columns.push_back(column);
-        places.push_back(place);
-      }
-    }
-  }
-};
-
 /// The blend's errors at the sampled places and one lead, split into the earlier and the later cases. Sizing each
 /// half by the other shows how a size learnt in one period holds in another.
 class Halves {
  public:
-  Halves(const Evidence& evidence, const Blend& blend, const Frame& frame, const Sampled& sampled, size_t lead)
+  Halves(const Evidence& evidence, const Blend& blend, const Frame& frame, const SampledPlaces& sampled, size_t lead)
       : errors_(evidence.entries().size(), sampled.places.size()), sums_(2, ErrorSums(sampled.places.size())) {
     for (size_t i = 0; i < sampled.places.size(); ++i) {
       const std::vector<double> weights = blend.weights_at(lead, sampled.places[i]);
@@ -142,7 +121,7 @@ struct Circumstances {
 };
 
 Circumstances circumstances_of(Case issue, size_t leads, const Frame& frame, const SeasonalVariance& season,
-                               const Sampled& sampled, bool with_normal) {
+                               const SampledPlaces& sampled, bool with_normal) {
   const std::vector<size_t>& places = sampled.places;
   const TimeAxis& time = issue.target().time;
   const Climatology& climatology = frame.climate.climatology;
@@ -211,7 +190,7 @@ Spread Spread::fit(const Evidence& evidence, const Blend& blend, const Frame& fr
                 std::vector<ErrorShape>(leads),
                 blend_fields(evidence, blend, frame),
                 SeasonalVariance::fit(training, frame.climate)};
-  const Sampled sampled(evidence, frame);
+  const SampledPlaces sampled(evidence, frame);
   std::vector<Circumstances> known(entries.size());
   parallel_for(entries.size(), [&](size_t i) {
     known[i] = circumstances_of(entries[i].issue, leads, frame, spread.season, sampled, bounds.is_amount);

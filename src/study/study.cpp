@@ -6,11 +6,13 @@
 #include "learn/portfolio.hpp"
 #include "study/blend_exhibits.hpp"
 #include "study/forecaster.hpp"
+#include "study/guidance_scores.hpp"
 #include "study/issuer.hpp"
 #include "study/modal_exhibits.hpp"
 #include "study/notes.hpp"
 #include "study/plan.hpp"
 #include "study/search/search.hpp"
+#include "study/tide_exhibits.hpp"
 #include "transform/seasonal_task.hpp"
 
 namespace eofcast {
@@ -37,9 +39,17 @@ class Walk {
     const Series& series = record_.target.series;
     const std::vector<Round>& rounds = schedule_.hindcasts;
     study_.notes.push_back(describe(schedule_, settings_.hindcast));
-    Scorer scorer({name(), series.variable, series.space, record_.indices, series.time.calendar, leads_,
-                   record_.seasonal() ? 1 : static_cast<size_t>(*settings_.hindcast.every), record_.seasonal(),
-                   settings_.verify});
+    const ScorerSetup setup{name(),
+                            series.variable,
+                            series.space,
+                            record_.indices,
+                            series.time.calendar,
+                            leads_,
+                            record_.seasonal() ? 1 : static_cast<size_t>(*settings_.hindcast.every),
+                            record_.seasonal(),
+                            settings_.verify};
+    Scorer scorer(setup);
+    GuidanceScores sources(record_, setup);
     Attendance attendance(series.space);
     double cases = 0;
     for (const Round& round : rounds) cases += static_cast<double>(round.fit.cases.size());
@@ -62,6 +72,7 @@ class Walk {
               error_in_modes = modal.add(issue.row, blend, issuer.anomalies());
             });
         scorer.add({forecast, forecast.reference, issue.outcome(leads_), error_in_modes});
+        sources.add(pipeline, issue, forecast);
         attendance.add(forecast.field.mean.row(0), issue.outcome(1).row(0));
         if (options.on_hindcast) options.on_hindcast(forecast);
         monitor_.advance(1);
@@ -71,6 +82,10 @@ class Walk {
     }
     tell(attendance.notes());
     study_.verification = scorer.finish();
+    append(study_.exhibits, sources.finish(study_.verification));
+    for (const Input& predictor : record_.predictors)
+      if (predictor.known_ahead)
+        study_.verification.verdict += fmt::format(" The scores assume that {} was known ahead.", predictor.label);
     if (settings_.hindcast.leave_out > 0)
       study_.verification.verdict += " This is cross-validation, which trains on later years too.";
   }
@@ -90,7 +105,7 @@ class Walk {
     study_.awaited = frame.awaited(next);
     if (study_.awaited.empty()) {
       study_.forecast = Issuer(pipeline, record_, settings_).issue(next);
-      tell(late_data(frame, next));
+      tell(late_data(pipeline, next));
     }
     study_.model = save_forecaster(pipeline, record_);
   }
@@ -122,6 +137,7 @@ class Walk {
     append(study_.notes, describe_fit(record_, pipeline, round.fit.training));
     append(study_.exhibits, blend_exhibits(pipeline, learners_, *evidence_));
     append(study_.exhibits, std::move(exhibits));
+    append(study_.exhibits, tide_exhibits(pipeline.normals.climatology, record_.target.series));
     return pipeline;
   }
 

@@ -23,9 +23,6 @@ constexpr double correction_deviation = 0.3;
 /// Spreads the weight among parts that the evidence cannot tell apart: one independent case's worth, up to a limit.
 constexpr double sharing_penalty = 0.5, most_sharing_penalty = 0.02;
 
-/// Places err together, and even a global field has few independent ones.
-double independent_places(const Frame& frame) { return std::min(20.0, std::sqrt(static_cast<double>(frame.places()))); }
-
 /// By how many standard errors, over blocks of time, `bold` weights do better than `simple` ones at the first leads.
 double significance(const Evidence& evidence, size_t leads, const LeadWeights& simple, const LeadWeights& bold) {
   const auto& issues = evidence.entries();
@@ -66,7 +63,7 @@ double likeness_to_walk(const Frame& frame, size_t rows) {
                      (1 + kept));
     count += 1;
   }
-  const double beyond = sum / std::max(count, 1.0) - usual - rare / std::sqrt(independent_places(frame));
+  const double beyond = sum / std::max(count, 1.0) - usual - rare / std::sqrt(independent_places(frame.places()));
   return std::clamp(1 - beyond / fading, 0.0, 1.0);
 }
 
@@ -110,7 +107,7 @@ Weigher::Weigher(const Evidence& evidence, const Frame& frame) : evidence_(evide
     among_references.push_back(
         best_weights(domain_[lead], {.forecasts = evidence.forecasts(), .allowed = is_reference}));
     uncorrected.push_back(best_weights(domain_[lead], uncorrected_rules(lead)));
-    all_.push_back(best_weights(domain_[lead], rules(lead, independent_places(frame))));
+    all_.push_back(best_weights(domain_[lead], rules(lead, independent_places(frame.places()))));
     persistence_gain += by_lead[lead](climatology, climatology) - by_lead[lead](persistence, persistence);
   }
   // The corrections must prove themselves apart from the rest, as a slow drift is easily fitted to luck.

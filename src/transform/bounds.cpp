@@ -48,14 +48,14 @@ struct Extreme {
 };
 
 /// The values of one place, or of a whole grid.
-struct Census {
+struct PlaceCensus {
   /// `top` is of the negated values.
   Extreme bottom, top;
   double count = 0, zeros = 0, squares = 0, cubes = 0;
 };
 
-std::vector<Census> take_census(const Past& training, const Climatology& climatology) {
-  std::vector<Census> places(climatology.size());
+std::vector<PlaceCensus> take_census(const Past& training, const Climatology& climatology) {
+  std::vector<PlaceCensus> places(climatology.size());
   const std::vector<size_t> rows = spread_over(0, training.rows(), most_rows);
   parallel_blocks(places.size(), location_block, [&](size_t first, size_t count) {
     for (size_t row = 0, next = 0; row < training.rows(); ++row) {
@@ -63,7 +63,7 @@ std::vector<Census> take_census(const Past& training, const Climatology& climato
       next += sampled ? 1 : 0;
       for (size_t place = first; place < first + count; ++place) {
         const float value = training.values()(row, climatology.locations()[place]);
-        Census& census = places[place];
+        PlaceCensus& census = places[place];
         census.bottom.add(value, sampled ? 1 : 0);
         census.top.add(-value, sampled ? 1 : 0);
         if (!sampled || std::isnan(value)) continue;
@@ -110,7 +110,7 @@ std::pair<float, float> declared_bounds(const Variable& variable) {
 }
 
 /// An amount varies widely for its size, and is not clearly less skewed than half a gamma distribution would be.
-bool looks_like_amount(const Census& census, double mean, double variance) {
+bool looks_like_amount(const PlaceCensus& census, double mean, double variance) {
   const double variation = std::sqrt(variance) / mean;
   const double skewness = census.cubes / census.count / std::pow(census.squares / census.count, 1.5);
   return variation > least_variation && skewness + 2 * std::sqrt(6 / census.count) > variation;
@@ -119,9 +119,9 @@ bool looks_like_amount(const Census& census, double mean, double variance) {
 }  // namespace
 
 Bounds Bounds::fit(const Past& training, const Climate& climate) {
-  const std::vector<Census> places = take_census(training, climate.climatology);
-  Census whole;
-  for (const Census& place : places) {
+  const std::vector<PlaceCensus> places = take_census(training, climate.climatology);
+  PlaceCensus whole;
+  for (const PlaceCensus& place : places) {
     whole.bottom.add(place.bottom);
     whole.top.add(place.top);
     whole.count += place.count;
@@ -131,7 +131,7 @@ Bounds Bounds::fit(const Past& training, const Climate& climate) {
   Bounds bounds;
   size_t amounts = 0, varying = 0;
   for (size_t place = 0; place < places.size(); ++place) {
-    const Census& census = training.space().is_grid() ? whole : places[place];
+    const PlaceCensus& census = training.space().is_grid() ? whole : places[place];
     const float least = census.bottom.value, most = -census.top.value, slack = packing_error * (most - least);
     float lower = least >= floor - slack ? floor : -infinity, upper = most <= ceiling + slack ? ceiling : infinity;
     if (census.bottom.is_pile(census.count)) lower = least;

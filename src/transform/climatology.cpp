@@ -1,18 +1,20 @@
 #include "transform/climatology.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
 #include "core/linalg.hpp"
 #include "core/parallel.hpp"
 #include "core/vector_math.hpp"
+#include "transform/tide.hpp"
 
 namespace eofcast {
 namespace {
 
-/// The mean, six annual harmonics and two daily ones.
-constexpr size_t most_terms = 17;
+/// Room for the mean, six annual harmonics and every tidal constituent.
+constexpr size_t most_terms = 96;
 
 std::vector<size_t> count_observed(View<const float> values) {
   std::vector<size_t> counts(values.columns());
@@ -37,8 +39,8 @@ size_t daily_harmonics(const TimeAxis& time) {
 }
 
 /// Adds a penalty on the harmonics. At the highest frequency, either the sine or the cosine is always zero.
-Matrix<double> penalised(Matrix<double> gram, double share) {
-  for (size_t term = 1; term < gram.rows(); ++term) gram(term, term) += share * gram(0, 0);
+Matrix<double> penalised(Matrix<double> gram, double share, size_t terms = most_terms) {
+  for (size_t term = 1; term < std::min(terms, gram.rows()); ++term) gram(term, term) += share * gram(0, 0);
   return gram;
 }
 
@@ -48,15 +50,67 @@ Climatology Climatology::fit(const Past& training, bool cycle) {
   Climatology result;
   if (cycle) {
     result.annual_ = annual_harmonics(training.time());
-    result.daily_ = daily_harmonics(training.time());
+    if (shows_tide(training)) result.constituents_ = resolved_constituents(training.time());
+    if (!result.has_tide()) result.daily_ = daily_harmonics(training.time());
   }
+  return with_coefficients(std::move(result), training);
+}
+
+// The Moon's constituents must foretell the changes from step to step in a later period better than the Sun's alone.
+// In changes, a small tide is not hidden by the weather.
+bool Climatology::shows_tide(const Past& training) {
+  // A year of hours at a few places is ample, and a gain of less than this could be chance.
+  constexpr size_t most_rows = 8760, most_places = 16;
+  constexpr double least_gain = 0.03;
+  if (resolved_constituents(training.time()).empty()) return false;
+  std::vector<size_t> locations;
+  const std::vector<size_t> counts = count_observed(training.values());
+  for (size_t location = 0; location < counts.size(); ++location)
+    if (2 * counts[location] > std::ranges::max(counts)) locations.push_back(location);
+  std::vector<size_t> picks = spread_over(0, locations.size(), most_places), rows;
+  for (size_t& pick : picks) pick = locations[pick];
+  for (size_t row = 0; row < training.rows() && rows.size() < most_rows; ++row)
+    if (has_value(training.values().row(row))) rows.push_back(row);
+  if (rows.empty()) return false;
+  const size_t count = rows.back() + 1 - rows.front(), early = rows[rows.size() * 3 / 4] - rows.front();
+  Series sample{{}, training.time().slice(rows.front(), count), training.space().subset(picks), {count, picks.size()}};
+  for (size_t row = 0; row < count; ++row)
+    for (size_t i = 0; i < picks.size(); ++i) sample.values(row, i) = training.values()(rows.front() + row, picks[i]);
+
+  const auto later_errors = [&](bool with_moon) {
+    Climatology trial;
+    trial.constituents_ = resolved_constituents(sample.time.slice(0, early));
+    std::erase_if(trial.constituents_, [&](size_t constituent) { return !with_moon && is_lunar(constituent); });
+    trial = with_coefficients(std::move(trial), Past(sample, early));
+    std::vector<float> squares(trial.size()), before(trial.size(), missing_value), now(trial.size());
+    for (size_t row = early; row < count; ++row, before = now) {
+      for (size_t i = 0; i < now.size(); ++i) now[i] = sample.values(row, trial.locations_[i]);
+      trial.add(trial.terms(sample.time, row), 0, -1, now);
+      for (size_t i = 0; i < now.size(); ++i)
+        squares[i] += std::isnan(now[i] - before[i]) ? 0 : (now[i] - before[i]) * (now[i] - before[i]);
+    }
+    return squares;
+  };
+  if (early == 0) return false;
+  const std::vector<float> with = later_errors(true), without = later_errors(false);
+  double gain = 0;
+  for (size_t i = 0; i < with.size(); ++i) gain += without[i] > 0 ? std::max(-1.0F, 1 - with[i] / without[i]) : 0;
+  return gain > least_gain * static_cast<double>(with.size());
+}
+
+std::complex<double> Climatology::tidal_constant(size_t position, size_t place) const {
+  const size_t term = term_count() - 2 * (constituents_.size() - position);
+  return {coefficients_(term, place), coefficients_(term + 1, place)};
+}
+
+Climatology Climatology::with_coefficients(Climatology result, const Past& training) {
   const std::vector<size_t> counts = count_observed(training.values());
   for (size_t location = 0; location < counts.size(); ++location) {
     if (counts[location] == 0) continue;
     result.locations_.push_back(location);
     result.coverage_.push_back(static_cast<float>(counts[location]) / static_cast<float>(training.rows()));
   }
-  Matrix<double> design(training.rows(), 1 + 2 * (result.annual_ + result.daily_));
+  Matrix<double> design(training.rows(), 1 + 2 * (result.annual_ + result.daily_ + result.constituents_.size()));
   for (size_t row = 0; row < training.rows(); ++row)
     std::ranges::copy(result.terms(training.time(), row), design.row(row).begin());
   const Matrix<double> gram = linalg::gram(design);
@@ -88,8 +142,9 @@ void Climatology::fit_block(const Past& training, const Matrix<double>& design, 
       // A place seen in one season only, or a few times, must not get a wild cycle in the rest of the year.
       const Matrix<double> seen_gram = linalg::gram(seen);
       const bool too_few = annual_ > 0 && seen_gram(0, 0) < 1.5 * training.time().steps_per_year();
-      const double penalty = too_few ? 1e6 : absent * (0.01 * absent + 1 / seen_gram(0, 0));
-      partial = linalg::solve_symmetric(penalised(seen_gram, penalty), cross.view().column_range(i, 1));
+      const Matrix<double> held = penalised(seen_gram, absent * (0.01 * absent + 1 / seen_gram(0, 0)));
+      partial =
+          linalg::solve_symmetric(penalised(held, too_few ? 1e6 : 0, 1 + 2 * annual_), cross.view().column_range(i, 1));
       solution = partial;
     }
     for (size_t term = 0; term < design.columns(); ++term)
@@ -109,11 +164,12 @@ std::vector<float> Climatology::terms(const TimeAxis& time, size_t row, size_t l
   if (annual_ > 0) append(annual_, time.phase(row, lead));
   if (daily_ > 0)
     append(daily_, static_cast<double>(time.period_after(row, lead).start % seconds_per_day) / seconds_per_day);
+  if (has_tide()) append_tidal_terms(constituents_, time.stamp_after(row, lead), result);
   return result;
 }
 
 void Climatology::add(std::span<const float> terms, size_t first, float sign, std::span<float> values) const {
-  std::array<float, most_terms> signed_terms{};
+  std::array<float, most_terms> signed_terms;
   std::ranges::transform(terms, signed_terms.begin(), [&](float term) { return sign * term; });
   add_rows(values, std::span(signed_terms).first(terms.size()),
            coefficients_.view().column_range(first, values.size()));
@@ -139,6 +195,7 @@ Archive Climatology::save() const {
   Archive archive;
   archive.put_count("annual_harmonics", annual_);
   archive.put_count("daily_harmonics", daily_);
+  if (has_tide()) archive.put_counts("constituents", constituents_);
   archive.put_counts("locations", locations_);
   archive.put("coverage", coverage_);
   archive.put("coefficients", coefficients_);
@@ -149,10 +206,13 @@ Climatology Climatology::load(const Archive& archive) {
   Climatology result;
   result.annual_ = archive.count("annual_harmonics");
   result.daily_ = archive.count("daily_harmonics");
+  if (archive.has("constituents")) result.constituents_ = archive.counts("constituents");
+  require_intact(!result.has_tide() || std::ranges::max(result.constituents_) < constituent_count());
   result.locations_ = archive.counts("locations");
   result.coverage_ = archive.get<std::vector<float>>("coverage");
   result.coefficients_ = archive.get<Matrix<float>>("coefficients");
-  require_intact(result.term_count() == 1 + 2 * (result.annual_ + result.daily_) && result.term_count() <= most_terms);
+  require_intact(result.term_count() == 1 + 2 * (result.annual_ + result.daily_ + result.constituents_.size()) &&
+                 result.term_count() <= most_terms);
   return result;
 }
 

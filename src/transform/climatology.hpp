@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace eofcast {
 inline constexpr size_t location_block = 256;
 
 /// The normal value of each place by phase of the year: a mean and harmonics, fitted by least squares to the values
-/// that were observed. Records with several steps a day get a daily cycle too.
+/// that were observed. Records with several steps a day get a daily cycle too or, if they show a tide, its
+/// harmonic analysis. Their normal is then the tide table, and their anomaly the surge.
 ///
 /// It also fixes the mask. Its "places" are the record's locations with a value in the training period.
 class Climatology {
@@ -27,6 +29,11 @@ class Climatology {
   const std::vector<float>& coverage() const { return coverage_; }
   size_t term_count() const { return coefficients_.rows(); }
   bool has_seasons() const { return annual_ > 0; }
+  bool has_tide() const { return !constituents_.empty(); }
+  /// As transform/tide.hpp numbers them.
+  const std::vector<size_t>& constituents() const { return constituents_; }
+  /// Of the constituent at a position in that list: its modulus is the amplitude, and its argument the phase lag.
+  std::complex<double> tidal_constant(size_t position, size_t place) const;
   std::span<const float> mean() const { return coefficients_.row(0); }
 
   /// The value of each harmonic `lead` steps after a row.
@@ -44,11 +51,13 @@ class Climatology {
   static Climatology load(const Archive& archive);
 
  private:
+  static bool shows_tide(const Past& training);
+  static Climatology with_coefficients(Climatology result, const Past& training);
   void fit_block(const Past& training, const Matrix<double>& design, const Matrix<double>& gram, size_t first,
                  size_t count);
 
   size_t annual_ = 0, daily_ = 0;
-  std::vector<size_t> locations_;
+  std::vector<size_t> constituents_, locations_;
   std::vector<float> coverage_;
   Matrix<float> coefficients_;  ///< term x place
 };

@@ -77,13 +77,18 @@ std::vector<std::string> Frame::awaited(Case issue) const {
   return names;
 }
 
-size_t Frame::predictor_indices() const {
+size_t Frame::predictor_indices(bool only_ahead) const {
   size_t count = 0;
-  for (const PredictorTransform& predictor : predictors) count += predictor.indices();
+  for (const PredictorTransform& predictor : predictors)
+    count += predictor.known_ahead || !only_ahead ? predictor.indices() : 0;
   return count;
 }
 
-size_t Frame::local_predictors() const { return std::ranges::count_if(predictors, &PredictorTransform::is_local); }
+size_t Frame::local_predictors(bool only_ahead) const {
+  return std::ranges::count_if(predictors, [&](const PredictorTransform& predictor) {
+    return predictor.is_local() && (predictor.known_ahead || !only_ahead);
+  });
+}
 
 Region Frame::places_of(const Region& region) const {
   const std::vector<size_t>& locations = climate.climatology.locations();

@@ -37,8 +37,9 @@ struct Frame {
   static constexpr size_t few_places = 100;
   bool is_small() const { return places() <= few_places; }
   size_t baseline_span() const { return has_baseline ? spans.back() : 0; }
-  size_t predictor_indices() const;
-  size_t local_predictors() const;
+  /// Of all the predictors, or of those that are known ahead.
+  size_t predictor_indices(bool only_ahead = false) const;
+  size_t local_predictors(bool only_ahead = false) const;
   /// The predictors for whose seasons a case must wait: those that it lacks at most of the places in use.
   std::vector<std::string> awaited(Case issue) const;
   /// The places among some locations of the record.

@@ -82,8 +82,14 @@ Matrix<float> scaled_anomalies(const Past& training, const Climate& climate, std
   return values;
 }
 
-RowRange known_rows(const Input& predictor, const TimeAxis& target, size_t row) {
-  return predictor.known_about(target.periods[row], target.periods[row].end, target.calendar);
+RowRange known_rows(const Input& predictor, const TimeAxis& target, size_t row, size_t lead) {
+  const Period period = target.period_after(row, lead);
+  const RowRange rows = predictor.known_about(period, target.periods[row].end, target.calendar);
+  // What is known ahead need not have ended, so a longer step that is under way serves.
+  const TimeAxis& own = predictor.series.time;
+  const bool under_way = predictor.known_ahead && predictor.row_names.empty() && rows.end < own.size() &&
+                         own.periods[rows.end].start <= convert_calendar(period.start, target.calendar, own.calendar);
+  return under_way ? RowRange{rows.end, rows.end + 1} : rows;
 }
 
 PredictorTransform PredictorTransform::fit(const Task& task, const Input& input, const TrainingPeriod& period,
@@ -91,7 +97,7 @@ PredictorTransform PredictorTransform::fit(const Task& task, const Input& input,
   if (!period.chosen.empty()) return fit_to_seasons(input.series, period.chosen);
   const size_t due = known_rows(input, task.target.series.time, period.end - 1).end;
   const Past training(input.series, std::min(input.series.time.size(), due));
-  PredictorTransform result{.climate = Climate::fit(training, cycle)};
+  PredictorTransform result{.climate = Climate::fit(training, cycle), .known_ahead = input.known_ahead};
   if (result.climate.size() == 0) return result;
   const Space space = training.space().subset(result.climate.climatology.locations());
   for (const float variance : result.climate.variance)
@@ -115,6 +121,7 @@ Archive PredictorTransform::save() const {
   archive.put_child("pod", pod.save());
   archive.put_counts("nearest", nearest);
   archive.put("years", years);
+  archive.put_flag("known_ahead", known_ahead);
   return archive;
 }
 
@@ -124,7 +131,8 @@ PredictorTransform PredictorTransform::load(const Archive& archive) {
           static_cast<float>(archive.get<double>("limit")),
           Pod::load(archive.child("pod")),
           archive.counts("nearest"),
-          archive.get<Matrix<float>>("years")};
+          archive.get<Matrix<float>>("years"),
+          archive.flag("known_ahead")};
 }
 
 PredictorReader::PredictorReader(const PredictorTransform& transform, const Input& input)
@@ -134,8 +142,9 @@ PredictorReader::PredictorReader(const PredictorTransform& transform, const Inpu
       field_(1, transform.climate.size()),
       indices_(1, transform.indices()) {}
 
-void PredictorReader::read(const TimeAxis& target, size_t row, std::span<float> indices, std::span<float> local) {
-  if (const RowRange rows = known_rows(*input_, target, row); held_ != rows && !field_.empty()) {
+void PredictorReader::read(const TimeAxis& target, size_t row, size_t lead, std::span<float> indices,
+                           std::span<float> local) {
+  if (const RowRange rows = known_rows(*input_, target, row, lead); held_ != rows && !field_.empty()) {
     held_ = rows;
     std::ranges::fill(field_.flat(), 0);
     for (size_t own = rows.first; own < rows.end; ++own)

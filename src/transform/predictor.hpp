@@ -33,6 +33,8 @@ struct PredictorTransform {
   std::vector<size_t> nearest;
   /// Seasons: training year x place, scaled. With so few years, they are their own best basis.
   Matrix<float> years;
+  /// Steps: whether the models see its values at the leads too.
+  bool known_ahead = false;
 
   /// `target` holds the places of the target's own transforms.
   static PredictorTransform fit(const Task& task, const Input& input, const TrainingPeriod& period, const Space& target,
@@ -45,8 +47,8 @@ struct PredictorTransform {
   static PredictorTransform load(const Archive& archive);
 };
 
-/// The rows of a predictor that are known about one of the target's, at its end.
-RowRange known_rows(const Input& predictor, const TimeAxis& target, size_t row);
+/// The rows of a predictor that are known, at the end of one of the target's, about that or a later step.
+RowRange known_rows(const Input& predictor, const TimeAxis& target, size_t row, size_t lead = 0);
 
 /// Reads a predictor as it was known at the end of each of the target's steps.
 class PredictorReader {
@@ -54,7 +56,7 @@ class PredictorReader {
   PredictorReader(const PredictorTransform& transform, const Input& input);
 
   /// `local` is written only for a local predictor.
-  void read(const TimeAxis& target, size_t row, std::span<float> indices, std::span<float> local);
+  void read(const TimeAxis& target, size_t row, size_t lead, std::span<float> indices, std::span<float> local);
   /// The scaled anomalies that were last read.
   std::span<const float> field() const { return field_.flat(); }
   /// The share of their variance that was unknown, because the newest rows have not arrived.

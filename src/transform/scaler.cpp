@@ -6,7 +6,7 @@
 namespace eofcast {
 namespace {
 
-struct Tally {
+struct RunningRange {
   double count = 0, sum = 0, squares = 0;
   double least = std::numeric_limits<double>::infinity(), most = -least;
 
@@ -35,7 +35,7 @@ Scaler::Scaler(std::vector<float> centre, std::vector<float> scale)
 }
 
 Scaler Scaler::fit(View<const float> samples, std::span<const size_t> groups, Method method) {
-  std::vector<Tally> tallies(groups.empty() ? 0 : *std::ranges::max_element(groups) + 1);
+  std::vector<RunningRange> tallies(groups.empty() ? 0 : *std::ranges::max_element(groups) + 1);
   for (size_t row = 0; row < samples.rows(); ++row) {
     for (size_t column = 0; column < groups.size(); ++column) {
       if (!std::isnan(samples(row, column))) tallies[groups[column]].add(samples(row, column));

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "transform/guidance.hpp"
 #include "transform/season.hpp"
 
 namespace eofcast {
@@ -57,11 +58,11 @@ void reduce_to_boxes(Input& input) {
 }
 
 /// The row of a predictor that belongs to a target season, and whether it has arrived. An older one never stands in.
-struct Pairing {
+struct PairedRow {
   size_t row = 0;
   bool arrived = false;
 
-  Pairing(const Input& predictor, Season season, int year) {
+  PairedRow(const Input& predictor, Season season, int year) {
     const Series& series = predictor.series;
     const Period period = season_period(season, year, series.time.calendar);
     const RowRange known = predictor.known_about(period, period.start, series.time.calendar);
@@ -70,15 +71,29 @@ struct Pairing {
   }
 };
 
+/// The latest season that the newest start of any guidance is for; 0 if none.
+int final_guided_year(const Task& task) {
+  const Calendar calendar = task.target.series.time.calendar;
+  int final = 0;
+  for (const Guidance& guidance : task.guidance) {
+    const int newest = guidance.starts.empty() ? 0 : to_date(guidance.starts.back().time, calendar).year;
+    for (int year = newest; newest > 0 && year <= newest + 2; ++year) {
+      const Period season = season_period(*task.target.season, year, calendar);
+      if (start_for(guidance, season.start, season, calendar) != nullptr) final = std::max(final, year);
+    }
+  }
+  return final;
+}
+
 /// The year after the target's last, or the latest for which every predictor has arrived.
 int final_year(const Task& task) {
   const TimeAxis& target = task.target.series.time;
   const int next = year_of(target, target.size() - 1) + 1;
-  if (task.predictors.empty()) return next;
+  if (task.predictors.empty()) return std::max(next, final_guided_year(task));
   const TimeAxis& time = task.predictors.front().series.time;
   // A season can end two calendar years after a predictor that comes just before it.
   int year = std::max(next, year_of(time, time.size() - 1) + 2);
-  const auto arrived = [&](const Input& predictor) { return Pairing(predictor, *task.target.season, year).arrived; };
+  const auto arrived = [&](const Input& predictor) { return PairedRow(predictor, *task.target.season, year).arrived; };
   while (year > next && !std::ranges::all_of(task.predictors, arrived)) --year;
   return year;
 }
@@ -103,7 +118,7 @@ void line_up(Input& predictor, Task& task) {
   const TimeAxis &time = task.target.series.time, &own = predictor.series.time;
   Matrix<float> values(time.size(), predictor.series.space.size(), missing_value);
   for (size_t row = 0; row + 1 < time.size(); ++row) {
-    const Pairing pairing(predictor, *task.target.season, year_of(time, row + 1));
+    const PairedRow pairing(predictor, *task.target.season, year_of(time, row + 1));
     const size_t held = std::min(pairing.row, own.size() - 1);
     predictor.row_names.push_back(months_of(own.period_after(held, pairing.row - held), own.calendar));
     if (!pairing.arrived) continue;
@@ -152,10 +167,11 @@ Task task_of_seasons(const Task& task, const std::vector<int>& model_output) {
     notes.insert(notes.end(), seasons.notes.begin() + std::ssize(input.series.notes), seasons.notes.end());
     return Input{input.label, std::move(seasons), input.season, input.statistic, input.boxes};
   };
-  Task seasons{.target = with_seasons(task.target, seasons_of(task.target)), .indices = task.indices};
+  Task seasons{
+      .target = with_seasons(task.target, seasons_of(task.target)), .indices = task.indices, .guidance = task.guidance};
   const Season season = *task.target.season;
   for (const Input& input : task.predictors) {
-    const bool known_ahead = std::ranges::count(model_output, seasons.predictors.size() + 1) > 0;
+    const bool known_ahead = input.known_ahead || std::ranges::count(model_output, seasons.predictors.size() + 1) > 0;
     Input& predictor =
         seasons.predictors.emplace_back(with_seasons(input, predictor_seasons(input, season, known_ahead)));
     predictor.known_ahead = known_ahead;
@@ -164,6 +180,13 @@ Task task_of_seasons(const Task& task, const std::vector<int>& model_output) {
   pad(seasons.target.series, season, final_year(seasons));
   seasons.inits = seasons.target.series.time.stamps;
   for (Input& predictor : seasons.predictors) line_up(predictor, seasons);
+  const TimeAxis& time = seasons.target.series.time;
+  for (const Guidance& guidance : seasons.guidance) {
+    for (size_t row = 0; row + 1 < time.size(); ++row)
+      if (const Guidance::Start* start =
+              start_for(guidance, time.periods[row + 1].start, time.periods[row + 1], time.calendar))
+        seasons.inits[row] = std::max(seasons.inits[row], start->known);
+  }
   note_pairings(seasons, notes);
   seasons.target.series.notes = std::move(notes);
   return seasons;

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "verify/box_series.hpp"
-#include "verify/judge.hpp"
+#include "verify/case_scorer.hpp"
 #include "verify/ledger.hpp"
 #include "verify/thin.hpp"
 #include "verify/verdict.hpp"
@@ -81,7 +81,7 @@ struct Scorer::State {
 };
 
 Tally Scorer::State::tally_block(const Outcome& issue, size_t lead, size_t first) {
-  Judge judge(issue, lead, rules);
+  CaseScorer judge(issue, lead, rules);
   Tally tally(rank_bins);
   const std::vector<size_t>& kept = mapped.locations;
   size_t cell = std::ranges::lower_bound(kept, first) - kept.begin();
@@ -119,10 +119,10 @@ void Scorer::State::add_box(const Outcome& issue, int month, size_t index) {
   tracks[index].add(series.view(), 0);
   for (size_t lead = 0; lead < setup.leads; ++lead) {
     // Terciles are issued for cells and not for their mean, so a box's category scores pool its cells.
-    Judge judge(issue, lead, rules);
+    CaseScorer judge(issue, lead, rules);
     Tally pooled(rank_bins), tally(rank_bins);
     for (const size_t location : box.locations) pooled.add(judge(location), weight[location]);
-    tally.add(Judge(series.view(), lead, rules)(0), 1);
+    tally.add(CaseScorer(series.view(), lead, rules)(0), 1);
     if (pooled.sums[cases] > 0) tally.add_categories(pooled, 1 / pooled.sums[cases]);
     ledgers[index + 1].add(month, lead, tally);
   }

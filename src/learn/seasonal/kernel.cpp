@@ -61,7 +61,7 @@ struct Kernel {
 };
 
 /// One kernel's regression, averaged over penalties.
-struct Term {
+struct KernelTerm {
   Kernel kernel;
   GramModes modes;
   /// The share of each mode that the penalties let through, times the term's weight.
@@ -78,11 +78,11 @@ struct Term {
     return archive;
   }
 
-  static Term load(const Archive& archive) {
-    Term term{{archive.get<std::vector<double>>("shares"), GramModes::load(archive.child("predictor_modes")),
-               archive.get<double>("trend"), archive.get<double>("line")},
-              GramModes::load(archive.child("modes")),
-              archive.get<std::vector<double>>("gains")};
+  static KernelTerm load(const Archive& archive) {
+    KernelTerm term{{archive.get<std::vector<double>>("shares"), GramModes::load(archive.child("predictor_modes")),
+                     archive.get<double>("trend"), archive.get<double>("line")},
+                    GramModes::load(archive.child("modes")),
+                    archive.get<std::vector<double>>("gains")};
     require_intact(term.gains.size() == term.modes.size());
     return term;
   }
@@ -90,12 +90,12 @@ struct Term {
 
 class KernelRegression final : public YearModel {
  public:
-  explicit KernelRegression(std::vector<Term> terms) : terms_(std::move(terms)) {}
+  explicit KernelRegression(std::vector<KernelTerm> terms) : terms_(std::move(terms)) {}
 
   std::vector<double> predict(const Frame& frame, const History& history) const override {
     std::vector<double> weights(frame.years.size());
     const Matrix<double> all_products = products_with_years(frame, history);
-    for (const Term& term : terms_) {
+    for (const KernelTerm& term : terms_) {
       const auto products = mixed_products(all_products, term.kernel.shares);
       const auto place = term.modes.locate(term.kernel.row(products, history.year, frame));
       for (size_t mode = 0; mode < place.size(); ++mode)
@@ -107,7 +107,7 @@ class KernelRegression final : public YearModel {
 
   std::string description() const override {
     const auto any = [&](auto has) {
-      return std::ranges::any_of(terms_, [&](const Term& term) { return has(term.kernel); });
+      return std::ranges::any_of(terms_, [&](const KernelTerm& term) { return has(term.kernel); });
     };
     if (any([](const Kernel& kernel) { return kernel.modes.size() > 0; }))
       return "a ridge regression that can bend and drift";
@@ -117,12 +117,12 @@ class KernelRegression final : public YearModel {
 
   Archive save() const override {
     Archive archive;
-    put_list(archive, "terms", terms_, &Term::save);
+    put_list(archive, "terms", terms_, &KernelTerm::save);
     return archive;
   }
 
  private:
-  std::vector<Term> terms_;
+  std::vector<KernelTerm> terms_;
 };
 
 std::vector<Kernel> flexible_kernels(const TrainingSet& training) {
@@ -140,11 +140,11 @@ std::vector<Kernel> flexible_kernels(const TrainingSet& training) {
   return kernels;
 }
 
-Term term_of(Kernel kernel, const TrainingSet& training) {
+KernelTerm term_of(Kernel kernel, const TrainingSet& training) {
   Matrix<double> gram = training.years.mixed(kernel.shares);
   for (size_t year = 0; year < gram.rows(); ++year)
     std::ranges::copy(kernel.row(gram.row(year), training.frame.years[year], training.frame), gram.row(year).begin());
-  Term term{std::move(kernel), GramModes::fit(std::move(gram))};
+  KernelTerm term{std::move(kernel), GramModes::fit(std::move(gram))};
   term.gains.resize(term.modes.size());
   return term;
 }
@@ -170,7 +170,7 @@ double leave_one_out_error(const GramModes& modes, double penalty, const Matrix<
 }
 
 /// Every pair of a term and a penalty that was tried.
-struct Trials {
+struct Candidates {
   std::vector<size_t> terms;
   std::vector<double> penalties, errors;
 
@@ -181,7 +181,8 @@ struct Trials {
   }
 };
 
-void try_penalties(const std::vector<Term>& terms, size_t index, const TrainingSet& training, Trials& trials) {
+void try_penalties(const std::vector<KernelTerm>& terms, size_t index, const TrainingSet& training,
+                   Candidates& trials) {
   const auto error_at = [&](double penalty) {
     return leave_one_out_error(terms[index].modes, penalty, training.years.target);
   };
@@ -194,7 +195,7 @@ void try_penalties(const std::vector<Term>& terms, size_t index, const TrainingS
   }
 }
 
-Exhibit penalty_exhibit(const Trials& trials) {
+Exhibit penalty_exhibit(const Candidates& trials) {
   Curve curve{.name = "ridge"};
   for (size_t i = trials.errors.size() - 1; i > 0; --i) {
     curve.x.push_back(std::log2(trials.penalties[i]));
@@ -208,8 +209,8 @@ Exhibit penalty_exhibit(const Trials& trials) {
 }
 
 ModelPointer fit_kernels(std::vector<Kernel> kernels, const TrainingSet& training, std::vector<Exhibit>* exhibits) {
-  std::vector<Term> terms;
-  Trials trials;
+  std::vector<KernelTerm> terms;
+  Candidates trials;
   for (Kernel& kernel : kernels) {
     if (kernel.line > 0 && training.years.is_amount) continue;
     training.monitor.check();
@@ -221,7 +222,7 @@ ModelPointer fit_kernels(std::vector<Kernel> kernels, const TrainingSet& trainin
                          [&](size_t i) { return terms[i].kernel.line > 0 ? line_prior : 1; });
   const auto weights = training.years.plausibility(trials.errors, priors);
   for (size_t i = 0; i < weights.size(); ++i) {
-    Term& term = terms[trials.terms[i]];
+    KernelTerm& term = terms[trials.terms[i]];
     for (size_t mode = 0; mode < term.gains.size(); ++mode)
       term.gains[mode] += weights[i] * gain(term.modes.squares[mode], trials.penalties[i]);
   }
@@ -246,7 +247,7 @@ ModelPointer fit_trend(const Learner& /*learner*/, const TrainingSet& training) 
 }
 
 ModelPointer load_kernel(const Archive& archive) {
-  return std::make_shared<KernelRegression>(load_list(archive, "terms", Term::load));
+  return std::make_shared<KernelRegression>(load_list(archive, "terms", KernelTerm::load));
 }
 
 }  // namespace eofcast::seasonal

@@ -49,8 +49,8 @@ class Modal final : public YearModel {
 };
 
 /// The modes of both sides, and the correlations between them.
-struct Pairing {
-  Pairing(Matrix<double> predictor_gram, Matrix<double> target_gram)
+struct CanonicalModes {
+  CanonicalModes(Matrix<double> predictor_gram, Matrix<double> target_gram)
       : predictor(GramModes::fit(std::move(predictor_gram))),
         target(GramModes::fit(std::move(target_gram))),
         correlations(linalg::multiply(target.series, predictor.series, {.transpose_b = true})) {}
@@ -93,7 +93,7 @@ struct Alternatives {
   std::vector<double> priors;
 };
 
-Alternatives alternatives(bool canonical, const Pairing& pairing, size_t years, const Learner& learner) {
+Alternatives alternatives(bool canonical, const CanonicalModes& pairing, size_t years, const Learner& learner) {
   const size_t most_predictor = std::min({most_predictor_modes, years / 3, pairing.predictor.size()});
   const size_t most_target = std::clamp<size_t>(pairing.target.size(), 1, most_target_modes);
   Alternatives result;
@@ -131,7 +131,7 @@ std::vector<double> validated_errors(const Matrix<double>& predictor_gram, const
   for (size_t fold = 0; fold < folds; ++fold) {
     std::vector<size_t> kept, held;
     for (size_t year = 0; year < years; ++year) (year % folds == fold ? held : kept).push_back(year);
-    const Pairing pairing(entries(predictor_gram, kept, kept), entries(target_gram, kept, kept));
+    const CanonicalModes pairing(entries(predictor_gram, kept, kept), entries(target_gram, kept, kept));
     std::vector<Matrix<double>> slopes(counts.size());
     std::ranges::transform(counts, slopes.begin(), [&](const Counts& each) { return pairing.slopes(each); });
     for (const size_t year : held) {
@@ -151,7 +151,7 @@ std::vector<double> validated_errors(const Matrix<double>& predictor_gram, const
 }
 
 Exhibit counts_exhibit(bool canonical, const std::vector<Counts>& counts, const std::vector<double>& weights,
-                       const Pairing& pairing) {
+                       const CanonicalModes& pairing) {
   std::vector<size_t> order(counts.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return weights[i]; });
@@ -178,7 +178,7 @@ ModelPointer fit_modal(bool canonical, const Learner& learner, const TrainingSet
   show_correlations(learner, training);
   std::vector<double> shares = training.years.shares;
   const Matrix<double> gram = training.years.mixed(shares);
-  Pairing pairing(gram, training.years.target);
+  CanonicalModes pairing(gram, training.years.target);
   const auto [counts, priors] = alternatives(canonical, pairing, training.years.size(), learner);
   const std::vector<double> weights =
       counts.size() == 1 ? priors

@@ -18,10 +18,10 @@ std::string duration_text(double seconds) {
 }
 
 /// Tells the run's monitor of the steps that trials took during its life, on any rank.
-class CountedSteps {
+class TrialSteps {
  public:
-  explicit CountedSteps(Monitor& monitor) : monitor_(monitor) { monitor_.begin_training(); }
-  ~CountedSteps() { monitor_.end_training(steps); }
+  explicit TrialSteps(Monitor& monitor) : monitor_(monitor) { monitor_.begin_training(); }
+  ~TrialSteps() { monitor_.end_training(steps); }
 
   std::uint64_t steps = 0;
 
@@ -84,7 +84,7 @@ void Trials::carry_out(const std::vector<Trial>& trials) {
   // The longest go first, so that the cores finish together.
   std::multimap<double, const Trial*, std::greater<>> by_work;
   for (const Trial& trial : trials) by_work.emplace(judge_.planned_work(trial), &trial);
-  CountedSteps counted(monitor_);
+  TrialSteps counted(monitor_);
   for (const auto& [work, trial] : by_work) crew_.add(*trial);
 
   for (size_t left = trials.size(); left > 0;) {

@@ -1,4 +1,4 @@
-#include "verify/judge.hpp"
+#include "verify/case_scorer.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -34,7 +34,7 @@ float lean(float mean, float lower_tercile, float upper_tercile) {
 
 }  // namespace
 
-Judge::Judge(const Outcome& issue, size_t lead, Rules rules)
+CaseScorer::CaseScorer(const Outcome& issue, size_t lead, Rules rules)
     : rules_(rules),
       observed_(issue.observed, lead),
       mean_(issue.forecast.field.mean, lead),
@@ -54,13 +54,13 @@ Judge::Judge(const Outcome& issue, size_t lead, Rules rules)
   sorted_.resize(std::max(members_.size(), quantiles_.size()));
 }
 
-Judgement Judge::operator()(size_t location) {
+Judgement CaseScorer::operator()(size_t location) {
   Judgement judged;
   (*this)(location, {&judged, 1});
   return judged;
 }
 
-void Judge::operator()(size_t first, std::span<Judgement> judged) {
+void CaseScorer::operator()(size_t first, std::span<Judgement> judged) {
   static constexpr Judgement blank;
   std::ranges::fill(judged, blank);
   for (size_t i = 0; i < judged.size(); ++i) judge_errors(first + i, judged[i]);
@@ -70,7 +70,7 @@ void Judge::operator()(size_t first, std::span<Judgement> judged) {
     if (judged[i].terms[cases] > 0) judge_categories(first + i, judged[i]);
 }
 
-void Judge::judge_errors(size_t location, Judgement& judged) const {
+void CaseScorer::judge_errors(size_t location, Judgement& judged) const {
   auto& terms = judged.terms;
   const float observed = observed_[location], usual = climatology_[location], departure = observed - usual;
   if (!std::isfinite(departure) || !std::isfinite(mean_[location])) {
@@ -112,7 +112,7 @@ void Judge::judge_errors(size_t location, Judgement& judged) const {
   }
 }
 
-size_t Judge::gather(const std::vector<Row>& rows, size_t location) {
+size_t CaseScorer::gather(const std::vector<Row>& rows, size_t location) {
   size_t count = 0;
   for (const Row& row : rows)
     if (std::isfinite(row[location])) sorted_[count++] = row[location];
@@ -120,7 +120,7 @@ size_t Judge::gather(const std::vector<Row>& rows, size_t location) {
   return count;
 }
 
-void Judge::judge_spread(size_t location, Judgement& judged) {
+void CaseScorer::judge_spread(size_t location, Judgement& judged) {
   const float lower = lower_[location], upper = upper_[location], observed = observed_[location];
   const bool has_interval = std::isfinite(lower) && std::isfinite(upper);
   if (const size_t present = members_.empty() ? 0 : gather(members_, location); present > 1) {
@@ -137,7 +137,7 @@ void Judge::judge_spread(size_t location, Judgement& judged) {
 }
 
 template <class Distribution>
-void Judge::judge_distribution(const Distribution& distribution, size_t location, Judgement& judged) const {
+void CaseScorer::judge_distribution(const Distribution& distribution, size_t location, Judgement& judged) const {
   const Position position = distribution.position(observed_[location]);
   judged.position_low = position.low;
   judged.position_high = position.high;
@@ -150,7 +150,7 @@ void Judge::judge_distribution(const Distribution& distribution, size_t location
   }
 }
 
-void Judge::judge_categories(size_t location, Judgement& judged) const {
+void CaseScorer::judge_categories(size_t location, Judgement& judged) const {
   const float low = lower_tercile_[location], high = upper_tercile_[location], observed = observed_[location];
   // Bounds that coincide, as under sea ice, do not make three equally likely categories.
   if (!(low < high)) return;

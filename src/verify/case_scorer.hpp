@@ -15,9 +15,9 @@ struct Rules {
 };
 
 /// Turns the values of one issue at one lead into terms.
-class Judge {
+class CaseScorer {
  public:
-  Judge(const Outcome& issue, size_t lead, Rules rules);
+  CaseScorer(const Outcome& issue, size_t lead, Rules rules);
 
   Judgement operator()(size_t location);
   /// The locations from `first` on. Taking many through each stage in turn lets the processor overlap them.
