@@ -246,6 +246,21 @@ def test_our_own_hindcasts_serve_unless_they_saw_later_years(cli, run, folder, t
     run(recipe="seasons", files=array, status=3, says="made with leave_out")
 
 
+def test_spoiling_our_own_later_hindcasts_changes_no_bit(cli, run, folder, tmp_path):
+    settings = cli.settings(forecast={"leads": 3}, hindcast={"train_until": 1994, "every": 1}, model={"kind": "lim"})
+    cli("run", folder / "observed.nc", "--out", tmp_path, *settings)
+    own = cli.open(tmp_path / "hindcast.nc")
+    # It is told the truth, so that it has weight and a start used too early would show.
+    truth = cli.open(folder / "observed.nc").t2m
+    own["t2m"].values = truth.reindex(time=own.valid_time.values.ravel()).values.reshape(own.t2m.shape)
+    clean = cli.open(run(files=saved(own, tmp_path)) / "hindcast.nc").t2m
+    issue = clean.init[len(clean.init) // 2]
+    own["t2m"].values[own.init > issue] += 3
+    spoiled = cli.open(run(files=saved(own, tmp_path)) / "hindcast.nc").t2m
+    np.testing.assert_array_equal(spoiled[clean.init <= issue], clean[clean.init <= issue])
+    assert (spoiled - clean)[clean.init > issue][0].mean() > 1
+
+
 @pytest.mark.parametrize(
     ("keys", "status", "says"),
     [
