@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from eofcast import _core
+from eofcast import _blas, _core  # noqa: F401
 from eofcast._commands import Model, Run, Verification, fit, forecast, load, run, save, update, verify
 from eofcast._core import DataError, Error, RecipeError
 from eofcast._pod import Pod, pod
