@@ -5,6 +5,7 @@ option(EOFCAST_TESTS "Build the tests" ON)
 option(EOFCAST_MPI "Share searches among processes, if MPI is installed" ON)
 option(EOFCAST_PYTHON "Build the Python module" OFF)
 option(EOFCAST_FUZZ "Build the libFuzzer targets; see the preset fuzz" OFF)
+option(EOFCAST_UNITY "Compile each layer's files in batches, which is quicker unless few have changed" ON)
 option(EOFCAST_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

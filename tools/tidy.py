@@ -26,6 +26,7 @@ OTHER_NAME = re.compile(
 # Highway includes such a file once more for each instruction set, and a program has one entry point.
 STANDS_ALONE = re.compile(r"foreach_target\.h")
 ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
+BATCHED = re.compile(r'^#include "(.+)"', re.MULTILINE)
 COMPILE_ERROR = r"\[clang-diagnostic-error\]"
 
 
@@ -40,7 +41,10 @@ def compiler_flags(build: Path) -> dict[Path, list[str]]:
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-        flags[Path(entry["file"]).resolve()] = [word for word in words if word.startswith(("-D", "-I", "-isystem"))]
+        source = Path(entry["file"])
+        batch = BATCHED.findall(source.read_text()) if source.parent.name == "Unity" else [source]
+        for file in batch:
+            flags[Path(file).resolve()] = [word for word in words if word.startswith(("-D", "-I", "-isystem"))]
     return flags
 
 

@@ -1,6 +1,8 @@
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 
 eofcast_layer(kernels core)
+# Highway includes each of these files once for every instruction set.
+set_target_properties(eofcast_kernels PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(eofcast_kernels PRIVATE PkgConfig::hwy)
 # Three targets remain on x86: AVX-512, AVX2 and a portable one. Blocks of accumulators need vectors of a known size,
 # which rules out SVE and RISC-V.

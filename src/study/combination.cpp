@@ -1,6 +1,7 @@
 #include "study/combination.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -16,11 +17,39 @@ namespace {
 /// Starts are 0, 1 or 2, 3 to 6, 7 to 14 or more steps old.
 constexpr size_t age_classes = 5;
 /// A standard error over these blocks of time tells whether a slope is more than luck.
-constexpr size_t blocks = 16;
+constexpr size_t time_blocks = 16;
 /// The standard deviations of the priors on a source's weight, about an equal share, and on a slope, about 0.
 constexpr double weight_deviation = 0.15, slope_deviation = 0.5;
 /// The relative spread of a small ensemble is noisy, and counts only within these.
 constexpr float least_spread = 0.25F, most_spread = 4;
+/// A system's timing goes astray as the lead grows, so its mean over nearby leads may do better than any one. These are
+/// the half-widths tried, as shares of the lead. Each must cut the squared error by `least_gain` to be preferred.
+constexpr std::array blurs{0.15, 0.3};
+constexpr double least_gain = 0.003;
+
+size_t leads_to_blur(size_t leads, double blur) {
+  return leads + static_cast<size_t>(blur * static_cast<double>(leads));
+}
+
+/// Triangular means over the leads, for the first `leads` of them. A lead that has no value keeps none.
+Matrix<float> blurred(const Matrix<float>& values, size_t leads, double blur) {
+  Matrix<float> means(leads, values.columns(), missing_value);
+  for (size_t lead = 0; lead < leads; ++lead) {
+    const double reach = blur * static_cast<double>(lead);
+    const auto steps = static_cast<size_t>(std::ceil(reach));
+    for (size_t i = 0; i < values.columns(); ++i) {
+      double sum = 0, total = 0;
+      for (size_t other = lead - steps; other < std::min(lead + steps + 1, values.rows()); ++other) {
+        if (std::isnan(values(other, i))) continue;
+        const double share = 1 + reach - std::abs(static_cast<double>(other) - static_cast<double>(lead));
+        sum += share * values(other, i);
+        total += share;
+      }
+      if (!std::isnan(values(lead, i))) means(lead, i) = static_cast<float>(sum / total);
+    }
+  }
+  return means;
+}
 
 size_t class_of(size_t age) { return std::min<size_t>(std::bit_width(age + 1) - 1, age_classes - 1); }
 
@@ -88,8 +117,10 @@ std::optional<GuidanceValues> Combination::values_of(size_t source, const Frame&
   return guidance_at(*found, issue, leads, frame, places);
 }
 
-Combination::Advice Combination::advice_at(const Frame& frame, Case issue, const Matrix<float>& normal,
+Combination::Advice Combination::advice_at(const Frame& frame, Case issue, size_t leads,
                                            std::span<const size_t> places) const {
+  const Matrix<float> normal =
+      frame.climate.climatology.ahead(issue.target().time, issue.row, leads_to_blur(leads, blur_));
   Advice advice{std::vector<Matrix<float>>(sources_.size()), std::vector<Matrix<float>>(sources_.size())};
   for (size_t source = 0; source < sources_.size(); ++source) {
     const std::optional<GuidanceValues> values = values_of(source, frame, issue, normal.rows(), places);
@@ -102,6 +133,7 @@ Combination::Advice Combination::advice_at(const Frame& frame, Case issue, const
         spreads(lead, i) = climate.relative_spread(*values, lead, i, places[i]);
       }
     }
+    anomalies = blurred(anomalies, leads, blur_);
     if (!has_value(anomalies.flat())) continue;
     if (!advice.newest || values->age < advice.age)
       std::tie(advice.age, advice.newest) = std::pair(values->age, source);
@@ -134,11 +166,28 @@ float Combination::change(const Advice& advice, size_t lead, size_t column, size
 Exhibit Combination::calibrate(const std::vector<PastForecast>& past, const Frame& frame,
                                std::span<const size_t> places) {
   const size_t leads = past.front().forecast.rows();
+  Exhibit best = calibrate_at_blur(past, frame, places);
+  for (const double blur : blurs) {
+    if (leads_to_blur(leads, blur) == leads) continue;
+    Combination trial = *this;
+    trial.blur_ = blur;
+    Exhibit own = trial.calibrate_at_blur(past, frame, places);
+    if (trial.error_left() > (1 - least_gain) * error_left()) break;
+    *this = std::move(trial);
+    best = std::move(own);
+  }
+  return best;
+}
+
+double Combination::error_left() const { return dot(remaining_.row(0), remaining_.row(0)); }
+
+Exhibit Combination::calibrate_at_blur(const std::vector<PastForecast>& past, const Frame& frame,
+                                       std::span<const size_t> places) {
+  const size_t leads = past.front().forecast.rows();
   std::vector<PastForecast> guided;
   std::vector<Advice> advice;
   for (const PastForecast& each : past) {
-    Advice own = advice_at(frame, each.issue,
-                           frame.climate.climatology.ahead(each.issue.target().time, each.issue.row, leads), places);
+    Advice own = advice_at(frame, each.issue, leads, places);
     if (!own.newest) continue;
     guided.push_back(each);
     advice.push_back(std::move(own));
@@ -204,7 +253,7 @@ void Combination::fit_slopes(const std::vector<PastForecast>& past, const std::v
     std::vector<size_t> own;
     for (size_t t = 0; t < past.size(); ++t)
       if (class_of(advice[t].age) == age) own.push_back(t);
-    std::vector<std::vector<Products>> by_lead(leads, std::vector<Products>(blocks));
+    std::vector<std::vector<Products>> by_lead(leads, std::vector<Products>(time_blocks));
     for (size_t k = 0; k < own.size(); ++k) {
       const PastForecast& each = past[own[k]];
       const GuidanceClimate& climate = sources_[advice[own[k]].newest.value_or(0)].climate;
@@ -214,18 +263,19 @@ void Combination::fit_slopes(const std::vector<PastForecast>& past, const std::v
                        f = (each.forecast(lead, i) - climate.target_mean(places[i])) / sizes[i];
           const double e = (each.observed(lead, i) - each.forecast(lead, i)) / sizes[i];
           if (!std::isnan(g + e))
-            by_lead[lead][k * blocks / own.size()].add({g * g, g * f, f * f, g * e, f * e, e * e}, 1);
+            by_lead[lead][k * time_blocks / own.size()].add({g * g, g * f, f * f, g * e, f * e, e * e}, 1);
         }
       }
     }
     for (size_t lead = 0; lead < leads && !own.empty(); ++lead) {
       // Nearby leads share a slope, the more so the longer they are and the fewer the starts.
       const double cases = static_cast<double>(own.size()) * independent_places(sizes.size());
-      const double reach = 1 + static_cast<double>(lead) / 3 + blocks / cases;
-      std::vector<Products> pooled(blocks);
+      const double reach = 1 + static_cast<double>(lead) / 3 + time_blocks / cases;
+      std::vector<Products> pooled(time_blocks);
       for (size_t other = 0; other < leads; ++other) {
         const double share = 1 - std::abs(static_cast<double>(other) - static_cast<double>(lead)) / reach;
-        for (size_t block = 0; share > 0 && block < blocks; ++block) pooled[block].add(by_lead[other][block], share);
+        for (size_t block = 0; share > 0 && block < time_blocks; ++block)
+          pooled[block].add(by_lead[other][block], share);
       }
       const Slope fitted = slope_of(pooled, cases);
       slopes_(age, lead) = static_cast<float>(fitted.slope);
@@ -294,10 +344,9 @@ Exhibit Combination::exhibit(const std::vector<PastForecast>& past, const std::v
       std::move(table)};
 }
 
-Matrix<float> Combination::apply(const Frame& frame, Case issue, const Matrix<float>& normal,
-                                 Matrix<float>& anomalies) const {
+Matrix<float> Combination::apply(const Frame& frame, Case issue, Matrix<float>& anomalies) const {
   if (slopes_.empty()) return {};
-  const Advice advice = advice_at(frame, issue, normal, spread_over(0, frame.places(), frame.places()));
+  const Advice advice = advice_at(frame, issue, anomalies.rows(), spread_over(0, frame.places(), frame.places()));
   if (!advice.newest) return {};
   Matrix<float> factors(anomalies.rows(), anomalies.columns(), 1.0F);
   for (size_t lead = 0; lead < anomalies.rows(); ++lead) {
@@ -336,6 +385,7 @@ Archive Combination::save() const {
   archive.put("slopes", slopes_);
   archive.put("overlaps", overlaps_);
   archive.put("remaining", remaining_);
+  archive.put("blur", blur_);
   archive.put("spread_exponent", spread_exponent_);
   archive.put("spread_constant", spread_constant_);
   return archive;
@@ -349,6 +399,8 @@ Combination Combination::load(const Archive& archive) {
   combination.slopes_ = archive.get<Matrix<float>>("slopes");
   combination.overlaps_ = archive.get<Matrix<float>>("overlaps");
   combination.remaining_ = archive.get<Matrix<float>>("remaining");
+  combination.blur_ = archive.get<double>("blur");
+  require_intact(combination.blur_ >= 0 && combination.blur_ < 1);
   combination.spread_exponent_ = archive.get<double>("spread_exponent");
   combination.spread_constant_ = archive.get<double>("spread_constant");
   return combination;

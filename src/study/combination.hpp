@@ -34,9 +34,9 @@ class Combination {
   Exhibit calibrate(const std::vector<PastForecast>& past, const Frame& frame, std::span<const size_t> places);
 
   const std::vector<Adviser>& sources() const { return sources_; }
-  /// Adds the guidance to the blend's anomalies, which like `normal` are lead x place. Returns what the size of each
+  /// Adds the guidance to the blend's anomalies, which are lead x place. Returns what the size of each
   /// error is multiplied by; empty if no source has a start.
-  Matrix<float> apply(const Frame& frame, Case issue, const Matrix<float>& normal, Matrix<float>& anomalies) const;
+  Matrix<float> apply(const Frame& frame, Case issue, Matrix<float>& anomalies) const;
   /// One source's forecast with only its mean bias removed, on the record's locations; empty if it has no start.
   Matrix<float> debiased(size_t source, const Frame& frame, Case issue, size_t leads, bool is_amount) const;
 
@@ -47,7 +47,10 @@ class Combination {
   struct Advice;
   std::optional<GuidanceValues> values_of(size_t source, const Frame& frame, Case issue, size_t leads,
                                           std::span<const size_t> places) const;
-  Advice advice_at(const Frame& frame, Case issue, const Matrix<float>& normal, std::span<const size_t> places) const;
+  Advice advice_at(const Frame& frame, Case issue, size_t leads, std::span<const size_t> places) const;
+  Exhibit calibrate_at_blur(const std::vector<PastForecast>& past, const Frame& frame, std::span<const size_t> places);
+  /// The share of the squared error that fresh starts leave, summed over the leads.
+  double error_left() const;
   void weigh_sources(const std::vector<PastForecast>& past, const std::vector<Advice>& advice,
                      std::span<const float> sizes);
   void fit_slopes(const std::vector<PastForecast>& past, const std::vector<Advice>& advice,
@@ -64,6 +67,8 @@ class Combination {
   /// Class of age x lead. The change is `slopes` times the sources' mean, less `overlaps` times the blend's anomaly.
   /// It leaves errors of `remaining` times the size.
   Matrix<float> slopes_, overlaps_, remaining_;
+  /// The sources are averaged over this share of the lead, to either side.
+  double blur_ = 0;
   /// The size of the error follows the ensembles' relative spread to this power, times a constant.
   double spread_exponent_ = 0, spread_constant_ = 0;
 };

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double lower_level = 0.1, upper_level = 0.9;
 /// In standard deviations. One wilder error says no more of a change of regime than this does.
-constexpr float wildest_error = 5;
+constexpr float wildest_recent_error = 5;
 /// A forecast that leaves this share of the variance is taken to have no skill, as a few dozen cases cannot tell.
 constexpr float no_skill = 0.8F;
 
@@ -87,7 +87,7 @@ Issuer::Draft Issuer::draft(Case issue, const Observer& observer) {
   Draft drafted{bounds_at(issue), pipeline_.blend.apply(parts)};
   if (observer) observer(history, parts, drafted.mean);
   const Matrix<float> normal = climatology.ahead(issue.target().time, issue.row, leads_);
-  drafted.guided = pipeline_.combination.apply(frame_, issue, normal, drafted.mean);
+  drafted.guided = pipeline_.combination.apply(frame_, issue, drafted.mean);
   std::vector<float> floor = drafted.bounds.lower;
   for (size_t place = 0; place < floor.size(); ++place)
     if (drafted.bounds.is_amount_at(place))
@@ -110,7 +110,7 @@ Issuer::Draft Issuer::draft(Case issue, const Observer& observer) {
       const float error = (issue.outcome(leads_)(lead, climatology.locations()[place]) - drafted.mean(lead, place)) /
                           (pipeline_.spread.size(lead, place) * drafted.factors.forecast(lead, place));
       if (std::isnan(error) || !frame_.climate.varies(place)) continue;
-      squares += frame_.weight[place] * std::min(error * error, wildest_error * wildest_error);
+      squares += frame_.weight[place] * std::min(error * error, wildest_recent_error * wildest_recent_error);
       area += frame_.weight[place];
     }
   }

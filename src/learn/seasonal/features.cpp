@@ -18,7 +18,7 @@ constexpr int default_modes = 3;
 /// A candidate that correlates above this with one already kept adds nothing.
 constexpr double repetition = 0.95;
 
-double dot(std::span<const double> a, std::span<const double> b) {
+double inner(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
@@ -45,7 +45,7 @@ std::vector<Component> location_components(const TrainingSet& training) {
               training.task.target.series.values(training.years.rows[year], frame.climate.climatology.locations()[c])))
         component.observed.push_back(year);
     }
-    const double spread = std::sqrt(dot(component.series, component.series) / component.observed.size());
+    const double spread = std::sqrt(inner(component.series, component.series) / component.observed.size());
     if (spread == 0) continue;
     for (double& value : component.series) value /= spread;
     component.pattern = {spread};
@@ -99,10 +99,10 @@ Screened area_mean(const TrainingSet& training, size_t predictor, const std::vec
   }
   for (size_t year = 0; year < series.size(); ++year)
     result.series.push_back(result.feature.value(transform.years.row(year)));
-  const double spread = std::sqrt(dot(result.series, result.series) / series.size());
+  const double spread = std::sqrt(inner(result.series, result.series) / series.size());
   for (double& value : result.series) value /= spread;
   for (double& value : result.feature.coefficients) value /= spread;
-  result.correlation = dot(result.series, series) / std::sqrt(series.size() * dot(series, series));
+  result.correlation = inner(result.series, series) / std::sqrt(series.size() * inner(series, series));
   return result;
 }
 
@@ -172,7 +172,7 @@ std::vector<Screened> screen(const TrainingSet& training, std::span<const double
   for (Screened& candidate : candidates) {
     if (chosen.size() >= static_cast<size_t>(settings.predictors)) break;
     const auto repeats = [&](const Screened& kept) {
-      return std::abs(dot(kept.series, candidate.series)) > repetition * series.size();
+      return std::abs(inner(kept.series, candidate.series)) > repetition * series.size();
     };
     if (std::ranges::none_of(chosen, repeats)) chosen.push_back(std::move(candidate));
   }
