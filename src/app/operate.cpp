@@ -166,7 +166,7 @@ class Operation {
       seen += issued.valid_time.front() <= trained.stamps.front() ? 1 : 0;
       last = issued.init;
     };
-    forecaster_->forecast(task, issues, write, monitor_);
+    for (std::string& note : forecaster_->forecast(task, issues, write, monitor_)) notes.push_back(std::move(note));
     if (writer.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
     writer.close(notes);
     file.commit();

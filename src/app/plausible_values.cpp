@@ -49,7 +49,7 @@ double caution_for(double rows, const TimeAxis& time) {
   return std::sqrt(std::max(1.0, enough_years * time.steps_per_year() / rows));
 }
 
-ValueRange joined(const ValueRange& a, const ValueRange& b) {
+ValueRange spanning(const ValueRange& a, const ValueRange& b) {
   if (a.count == 0 || b.count == 0) return a.count > 0 ? a : b;
   return {std::max(a.count, b.count), std::min(a.least, b.least), std::max(a.most, b.most),
           (a.count > b.count ? a : b).deviation};
@@ -234,7 +234,7 @@ PlausibleValues PlausibleValues::of(const Past& record) {
 }
 
 void PlausibleValues::widen(const Series& series, size_t first) {
-  range_ = joined(range_, ValueRange::of(rows_from(series, first)));
+  range_ = spanning(range_, ValueRange::of(rows_from(series, first)));
   count_values(series.values.view().row_range(first, series.time.size() - first));
   const Survey found = survey(Past(series), first - std::min(first, MeanShifts::context_rows));
   for (size_t place = 0; place < reach_.size(); ++place)
@@ -260,7 +260,7 @@ PlausibleValues PlausibleValues::updated(const Series& series) const {
     kept.widen(series, 0);
     return kept;
   }
-  fresh.range_ = joined(range_, fresh.range_);
+  fresh.range_ = spanning(range_, fresh.range_);
   fresh.most_alike_ = std::max(fresh.most_alike_, most_alike_);
   fresh.fewest_ = std::min(fresh.fewest_, fewest_);
   for (size_t place = 0; place < places.size(); ++place) {

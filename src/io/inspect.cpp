@@ -15,7 +15,7 @@ namespace eofcast::io {
 namespace {
 
 /// Running totals over every level.
-struct Tally {
+struct ValueTally {
   /// For each location, one past the last row with a value; 0 if it has none.
   std::vector<size_t> ends;
   double sum = 0, count = 0;
@@ -45,11 +45,11 @@ struct Tally {
   }
 };
 
-Tally tally_values(ReadingPlan& plan, Monitor& monitor) {
+ValueTally tally_values(ReadingPlan& plan, Monitor& monitor) {
   std::vector<std::optional<double>> levels;
   if (!plan.level) std::ranges::copy(levels_of(plan.parts), std::back_inserter(levels));
   if (levels.empty()) levels = {plan.level};
-  Tally tally{std::vector<size_t>(plan.places.space.size())};
+  ValueTally tally{std::vector<size_t>(plan.places.space.size())};
   for (const auto& level : levels) {
     plan.level = level;
     tally.add(scan(
@@ -93,7 +93,7 @@ void describe_time(const Timeline& timeline, const Coverage& coverage, VariableS
     summary.notes.push_back(fmt::format("Not counted: {} with no data at the start or end.", counted(padding, "step")));
 }
 
-void describe_stopped_stations(const ReadingPlan& plan, const Tally& tally, VariableSummary& summary) {
+void describe_stopped_stations(const ReadingPlan& plan, const ValueTally& tally, VariableSummary& summary) {
   if (plan.places.space.is_grid()) return;
   const size_t end = std::ranges::max(tally.ends);
   std::vector<std::string> stopped;
@@ -105,7 +105,7 @@ void describe_stopped_stations(const ReadingPlan& plan, const Tally& tally, Vari
 
 /// With `average` or `coarsen`, the record as a run would have it.
 void describe_series(const Series& series, VariableSummary& summary) {
-  Tally tally;
+  ValueTally tally;
   for (const float value : series.values.flat()) {
     if (std::isnan(value)) continue;
     std::tie(tally.sum, tally.count) = std::pair(tally.sum + value, tally.count + 1);
@@ -160,9 +160,11 @@ VariableSummary summarise(std::vector<Part> parts, const Source& keys, const Rea
   summary.recipe = recipe_lines(keys);
   if (summary.units.empty()) summary.notes.emplace_back("No units are given; the key `units` can label them.");
   if (plan.parts.front().several_level_axes)
-    summary.problems.emplace_back("It has more axes than time, place and one level, so it cannot be forecast.");
+    summary.problems.emplace_back(
+        "It has more axes than time, place and one level, so it cannot be forecast. If it holds a model's forecasts, "
+        "give it as [[guidance]].");
   const bool timed = lay_out_time(plan, source, summary);
-  const Tally tally = tally_values(plan, monitor);
+  const ValueTally tally = tally_values(plan, monitor);
   if (tally.count == 0) {
     summary.problems.emplace_back("All its values are missing.");
     return summary;

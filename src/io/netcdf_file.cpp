@@ -22,7 +22,7 @@
 namespace eofcast::io {
 namespace {
 
-std::recursive_mutex library_mutex;
+std::recursive_mutex netcdf_mutex;
 
 /// The library treats a path that looks like a URL as a server to contact.
 std::string local_path(const std::string& path) { return std::filesystem::absolute(path).string(); }
@@ -52,7 +52,7 @@ std::vector<std::string> take_strings(std::vector<char*>& pointers) {
 }  // namespace
 
 NetcdfFile::NetcdfFile(std::string path, bool writing)
-    : lock_(library_mutex), path_(std::move(path)), writing_(writing) {
+    : lock_(netcdf_mutex), path_(std::move(path)), writing_(writing) {
   // HDF5 prints its errors on every thread but the one where netCDF started.
   nc_initialize();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);

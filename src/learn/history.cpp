@@ -60,15 +60,18 @@ const History& HistoryStream::at(size_t row, size_t leads) {
   for (size_t lead = 0; lead <= leads; ++lead) history_.phases.push_back(time_->phase(row, lead));
   history_.year = closing_year(time_->period_after(row, 1), time_->calendar);
   history_.predictor_fields.clear();
-  history_.staleness = 0;
+  double unknown = 0;
   for (const PredictorReader& reader : predictors_.readers()) {
     history_.predictor_fields.push_back(reader.field());
-    history_.staleness = std::max(history_.staleness, reader.unknown_share());
+    unknown = std::max(unknown, reader.unknown_share());
   }
   history_.ahead = ahead_.blank(leads);
-  for (size_t lead = 1; lead <= leads; ++lead) ahead_.read(row, lead, lead - 1, history_.ahead);
-  for (const PredictorReader& reader : ahead_.readers())
-    history_.staleness = std::max(history_.staleness, reader.unknown_share());
+  history_.staleness.clear();
+  for (size_t lead = 1; lead <= leads; ++lead) {
+    ahead_.read(row, lead, lead - 1, history_.ahead);
+    for (const PredictorReader& reader : ahead_.readers()) unknown = std::max(unknown, reader.unknown_share());
+    history_.staleness.push_back(unknown);
+  }
   if (!wave_sums_.empty()) advance_cycle(row + 1);
   advance_volatility(row + 1);
   end_ = row + 1;

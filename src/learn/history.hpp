@@ -33,8 +33,8 @@ struct History {
   PredictorValues predictors, ahead;
   /// Each predictor's scaled anomalies at the issue time.
   std::vector<std::span<const float>> predictor_fields;
-  /// The greatest share of a predictor's variance that is unknown, because it is late.
-  double staleness = 0;
+  /// For each lead: the greatest share of a predictor's variance that is unknown up to then, because it has not come.
+  std::vector<double> staleness;
   /// Steps: each place's mean squared change over the last `volatility_span` steps, over that in training.
   std::vector<float> volatility;
   /// The phase of the year at the issue time and at each lead.

@@ -1,34 +1,43 @@
 #include "study/combination.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 
 #include "core/archive_list.hpp"
 #include "core/error.hpp"
 #include "core/vector_math.hpp"
-#include "study/error_state.hpp"
-#include "study/weights.hpp"
 
 namespace eofcast {
 namespace {
 
-/// Starts are 0, 1 or 2, 3 to 6, 7 to 14 or more steps old.
-constexpr size_t age_classes = 5;
-/// A standard error over these blocks of time tells whether a slope is more than luck.
-constexpr size_t time_blocks = 16;
-/// The standard deviations of the priors on a source's weight, about an equal share, and on a slope, about 0.
-constexpr double weight_deviation = 0.15, slope_deviation = 0.5;
 /// The relative spread of a small ensemble is noisy, and counts only within these.
 constexpr float least_spread = 0.25F, most_spread = 4;
-/// A system's timing goes astray as the lead grows, so its mean over nearby leads may do better than any one. These are
-/// the half-widths tried, as shares of the lead. Each must cut the squared error by `least_gain` to be preferred.
-constexpr std::array blurs{0.15, 0.3};
-constexpr double least_gain = 0.003;
+/// A start is no forecast if its typical anomaly, in standard deviations of the target, passes both this and twice any
+/// in training. A single value may go `wild_factor` times as far.
+constexpr float least_implausible = 4, wild_factor = 4;
+/// One value at this many places is a failed job.
+constexpr size_t places_for_constant = 8;
 
-size_t leads_to_blur(size_t leads, double blur) {
-  return leads + static_cast<size_t>(blur * static_cast<double>(leads));
+/// The median size of lead x place anomalies.
+float typical_size(const Matrix<float>& anomalies, const Frame& frame, std::span<const size_t> places) {
+  std::vector<float> sizes;
+  for (size_t lead = 0; lead < anomalies.rows(); ++lead)
+    for (size_t i = 0; i < places.size(); ++i)
+      if (const float size = std::abs(anomalies(lead, i)) / std::sqrt(frame.climate.variance[places[i]]); size >= 0)
+        sizes.push_back(size);
+  if (sizes.empty()) return 0;
+  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, middle);
+  return *middle;
+}
+
+bool is_constant(const Matrix<float>& values) {
+  float least = HUGE_VALF, most = -HUGE_VALF;
+  for (const float value : values.flat())
+    std::tie(least, most) = std::pair(std::min(least, value), std::max(most, value));
+  return values.columns() >= places_for_constant && least == most;
 }
 
 /// Triangular means over the leads, for the first `leads` of them. A lead that has no value keeps none.
@@ -51,55 +60,7 @@ Matrix<float> blurred(const Matrix<float>& values, size_t leads, double blur) {
   return means;
 }
 
-size_t class_of(size_t age) { return std::min<size_t>(std::bit_width(age + 1) - 1, age_classes - 1); }
-
-/// Sums of products of the sources' mean (g), the blend's anomaly (f) and the blend's error (e).
-struct Products {
-  double gg = 0, gf = 0, ff = 0, ge = 0, fe = 0, ee = 0;
-
-  void add(const Products& other, double share) {
-    *this = {gg + share * other.gg, gf + share * other.gf, ff + share * other.ff,
-             ge + share * other.ge, fe + share * other.fe, ee + share * other.ee};
-  }
-};
-
-struct Slope {
-  double slope = 0, overlap = 0, remaining = 1;
-};
-
-/// Takes the products in each block of time, and the independent cases behind them all.
-Slope slope_of(const std::vector<Products>& by_block, double cases) {
-  Products all;
-  for (const Products& block : by_block) all.add(block, 1);
-  if (!(all.gg > 0 && all.ee > 0)) return {};
-  // What the blend has foreseen already is no news. Where it says next to nothing, nothing is taken off.
-  const double overlap = std::max(0.0, all.gf / (all.ff + all.gg / 100));
-  const double news = all.gg - 2 * overlap * all.gf + overlap * overlap * all.ff, gain = all.ge - overlap * all.fe;
-  double squares = 0, count = 0;
-  for (const Products& block : by_block) {
-    if (!(block.gg > 0)) continue;
-    squares += std::pow(block.ge - overlap * block.fe - gain * block.gg / all.gg, 2);
-    count += 1;
-  }
-  if (count < 3 || !(gain > 0)) return {};
-  // The share of the gain's square that chance does not account for.
-  const double belief = std::max(0.0, 1 - squares * count / (count - 1) / (gain * gain));
-  const double slope = belief * gain / (news + all.ee / (cases * slope_deviation * slope_deviation));
-  // A slope does a little worse on new cases than on those that it was fitted to.
-  const double left = (all.ee - 2 * slope * gain + slope * slope * news) / all.ee * (1 + 2 * belief / cases);
-  return {slope, std::min(1.0, slope * overlap), std::sqrt(std::clamp(left, 1e-6, 1.0))};
-}
-
 }  // namespace
-
-/// What the sources say at one issue.
-struct Combination::Advice {
-  /// For each source: its anomalies and its relative spread as lead x place, or empty.
-  std::vector<Matrix<float>> anomalies, spreads;
-  /// Of the newest start, and the first source that has it.
-  size_t age = 0;
-  std::optional<size_t> newest;
-};
 
 Combination Combination::of_sources(const Task& record, const TrainingPeriod& period, const Frame& frame,
                                     size_t leads) {
@@ -117,10 +78,29 @@ std::optional<GuidanceValues> Combination::values_of(size_t source, const Frame&
   return guidance_at(*found, issue, leads, frame, places);
 }
 
+void Combination::learn_limits(const std::vector<PastForecast>& past, const Frame& frame,
+                               std::span<const size_t> places) {
+  // An archive may hold a few failed jobs itself.
+  constexpr double most_constant = 0.05;
+  const size_t leads = slopes_.columns();
+  std::vector<float> limits(sources_.size(), least_implausible);
+  std::vector<double> constant(sources_.size());
+  for (const PastForecast& each : past) {
+    const Advice advice = advice_at(frame, each.issue, leads, places);
+    for (size_t source = 0; source < limits.size(); ++source) {
+      limits[source] = std::max(limits[source], 2 * typical_size(advice.anomalies[source], frame, places));
+      const std::optional<GuidanceValues> values = values_of(source, frame, each.issue, leads, places);
+      if (values) constant[source] += (is_constant(values->mean) ? 1 : 0) - most_constant;
+    }
+  }
+  for (size_t source = 0; source < limits.size(); ++source)
+    std::tie(sources_[source].plausible, sources_[source].varies) = std::pair(limits[source], constant[source] < 0);
+}
+
 Combination::Advice Combination::advice_at(const Frame& frame, Case issue, size_t leads,
                                            std::span<const size_t> places) const {
-  const Matrix<float> normal =
-      frame.climate.climatology.ahead(issue.target().time, issue.row, leads_to_blur(leads, blur_));
+  const auto reach = static_cast<size_t>(blur_ * static_cast<double>(leads));
+  const Matrix<float> normal = frame.climate.climatology.ahead(issue.target().time, issue.row, leads + reach);
   Advice advice{std::vector<Matrix<float>>(sources_.size()), std::vector<Matrix<float>>(sources_.size())};
   for (size_t source = 0; source < sources_.size(); ++source) {
     const std::optional<GuidanceValues> values = values_of(source, frame, issue, normal.rows(), places);
@@ -134,6 +114,15 @@ Combination::Advice Combination::advice_at(const Frame& frame, Case issue, size_
       }
     }
     anomalies = blurred(anomalies, leads, blur_);
+    const float limit = sources_[source].plausible;
+    if ((sources_[source].varies && is_constant(values->mean)) || typical_size(anomalies, frame, places) > limit) {
+      advice.implausible.push_back(source);
+      continue;
+    }
+    for (size_t i = 0; i < anomalies.flat().size(); ++i)
+      if (std::abs(anomalies.data()[i]) >
+          wild_factor * limit * std::sqrt(frame.climate.variance[places[i % places.size()]]))
+        anomalies.data()[i] = missing_value;
     if (!has_value(anomalies.flat())) continue;
     if (!advice.newest || values->age < advice.age)
       std::tie(advice.age, advice.newest) = std::pair(values->age, source);
@@ -143,205 +132,54 @@ Combination::Advice Combination::advice_at(const Frame& frame, Case issue, size_
   return advice;
 }
 
-std::pair<float, float> Combination::mean_of(const Advice& advice, size_t lead, size_t column) const {
+// The slopes suit the mean of all the sources. That of fewer is shrunk by how much less it follows the observations.
+Combination::Consensus Combination::consensus_of(const Advice& advice, size_t lead, size_t column) const {
+  const size_t count = sources_.size();
+  const auto weight_here = [&](size_t source) {
+    const Matrix<float>& own = advice.anomalies[source];
+    return own.empty() || std::isnan(own(lead, column)) ? 0 : sources_[source].weight;
+  };
   double sum = 0, spread = 0, total = 0;
-  for (size_t source = 0; source < sources_.size(); ++source) {
-    if (advice.anomalies[source].empty() || std::isnan(advice.anomalies[source](lead, column))) continue;
-    const double weight = sources_[source].weight;
+  bool is_whole = true;
+  for (size_t source = 0; source < count; ++source) {
+    const double weight = weight_here(source);
+    is_whole = is_whole && weight == sources_[source].weight;
+    if (weight == 0) continue;
     const float relative = advice.spreads[source](lead, column);
     sum += weight * advice.anomalies[source](lead, column);
     spread += std::isfinite(relative) ? weight * std::log(std::clamp(relative, least_spread, most_spread)) : 0;
     total += weight;
   }
-  return {static_cast<float>(sum / total), static_cast<float>(spread / total)};
+  Consensus consensus{static_cast<float>(sum / total), static_cast<float>(spread / total)};
+  if (is_whole || total == 0) return consensus;
+  // The covariance of a weighted sum of sources with the observations, and its variance.
+  const auto moments = [&](const auto& weight_of) {
+    double covariance = 0, variance = 0;
+    for (size_t a = 0; a < count; ++a) {
+      covariance += weight_of(a) * covariances_(a, count);
+      for (size_t b = 0; b < count; ++b) variance += weight_of(a) * weight_of(b) * covariances_(a, b);
+    }
+    return std::pair(std::max(covariance, 0.0), variance);
+  };
+  const auto [covariance, variance] = moments([&](size_t source) { return weight_here(source) / total; });
+  const auto [whole_covariance, whole_variance] = moments([&](size_t source) { return sources_[source].weight; });
+  if (!(whole_covariance > 0 && variance > 0 && whole_variance > 0)) return consensus;
+  const double shrinkage = covariance / variance * whole_variance / whole_covariance;
+  consensus.mean *= static_cast<float>(std::min(1.0, shrinkage));
+  consensus.share = std::min(1.0, shrinkage * covariance / whole_covariance);
+  return consensus;
 }
 
-float Combination::change(const Advice& advice, size_t lead, size_t column, size_t place, float forecast) const {
+float Combination::change(const Advice& advice, const Consensus& consensus, size_t lead, size_t place,
+                          float forecast) const {
   // The sources' anomalies are from the mean of their own years, and so is the blend's here.
   const float own = forecast - sources_[advice.newest.value_or(0)].climate.target_mean(place);
-  return slopes_(class_of(advice.age), lead) * mean_of(advice, lead, column).first -
-         overlaps_(class_of(advice.age), lead) * own;
+  return slopes_(class_of(advice.age), lead) * consensus.mean -
+         overlaps_(class_of(advice.age), lead) * strength_of(consensus) * own;
 }
 
-Exhibit Combination::calibrate(const std::vector<PastForecast>& past, const Frame& frame,
-                               std::span<const size_t> places) {
-  const size_t leads = past.front().forecast.rows();
-  Exhibit best = calibrate_at_blur(past, frame, places);
-  for (const double blur : blurs) {
-    if (leads_to_blur(leads, blur) == leads) continue;
-    Combination trial = *this;
-    trial.blur_ = blur;
-    Exhibit own = trial.calibrate_at_blur(past, frame, places);
-    if (trial.error_left() > (1 - least_gain) * error_left()) break;
-    *this = std::move(trial);
-    best = std::move(own);
-  }
-  return best;
-}
-
-double Combination::error_left() const { return dot(remaining_.row(0), remaining_.row(0)); }
-
-Exhibit Combination::calibrate_at_blur(const std::vector<PastForecast>& past, const Frame& frame,
-                                       std::span<const size_t> places) {
-  const size_t leads = past.front().forecast.rows();
-  std::vector<PastForecast> guided;
-  std::vector<Advice> advice;
-  for (const PastForecast& each : past) {
-    Advice own = advice_at(frame, each.issue, leads, places);
-    if (!own.newest) continue;
-    guided.push_back(each);
-    advice.push_back(std::move(own));
-  }
-  // Each place counts in units of its own standard deviation.
-  std::vector<float> sizes;
-  for (const size_t place : places)
-    sizes.push_back(frame.climate.varies(place) ? std::sqrt(frame.climate.variance[place]) : missing_value);
-  slopes_ = overlaps_ = Matrix<float>(age_classes, leads);
-  remaining_ = Matrix<float>(age_classes, leads, 1.0F);
-  weigh_sources(guided, advice, sizes);
-  fit_slopes(guided, advice, places, sizes);
-  fit_spread(guided, advice, places, sizes);
-  return exhibit(guided, advice, places);
-}
-
-// Sources cover different years, so each pair is compared where both have a value.
-void Combination::weigh_sources(const std::vector<PastForecast>& past, const std::vector<Advice>& advice,
-                                std::span<const float> sizes) {
-  const size_t count = sources_.size();
-  ErrorProducts products(count, count), pairs(count, count);
-  std::vector<double> errors(count);
-  for (size_t t = 0; t < past.size(); ++t) {
-    for (size_t i = 0; i < past[t].observed.flat().size(); ++i) {
-      for (size_t a = 0; a < count; ++a) {
-        const Matrix<float>& own = advice[t].anomalies[a];
-        errors[a] =
-            own.empty() ? missing_value : (own.data()[i] - past[t].observed.data()[i]) / sizes[i % sizes.size()];
-        for (size_t b = 0; b <= a; ++b) {
-          if (std::isnan(errors[a] * errors[b])) continue;
-          products(a, b) += errors[a] * errors[b];
-          pairs(a, b) += 1;
-        }
-      }
-    }
-  }
-  WeightRules rules{count, std::vector<double>(count), std::vector<double>(count), std::vector<bool>(count)};
-  double known = 0, typical = 0;
-  for (size_t a = 0; a < count; ++a) {
-    rules.allowed[a] = pairs(a, a) > 0;
-    known += rules.allowed[a] ? 1 : 0;
-    for (size_t b = 0; b <= a; ++b) products(b, a) = products(a, b) /= std::max(pairs(a, b), 1.0);
-    typical += products(a, a);
-  }
-  if (known == 0) return;
-  for (size_t a = 0; a < count; ++a) {
-    // Two that never overlap are taken to share half their error, as the part that nothing foresees is shared.
-    for (size_t b = 0; b < a; ++b)
-      if (pairs(a, b) == 0) products(b, a) = products(a, b) = std::sqrt(products(a, a) * products(b, b)) / 2;
-    const double cases =
-        static_cast<double>(std::max<size_t>(sources_[a].climate.starts(), 1)) * independent_places(sizes.size());
-    rules.penalty[a] = typical / known / (cases * weight_deviation * weight_deviation);
-    rules.expected[a] = 1 / known;
-  }
-  const std::vector<double> weights = best_weights(products, rules);
-  for (size_t a = 0; a < count; ++a) sources_[a].weight = weights[a];
-}
-
-void Combination::fit_slopes(const std::vector<PastForecast>& past, const std::vector<Advice>& advice,
-                             std::span<const size_t> places, std::span<const float> sizes) {
-  const size_t leads = slopes_.columns();
-  for (size_t age = 0; age < age_classes; ++age) {
-    std::vector<size_t> own;
-    for (size_t t = 0; t < past.size(); ++t)
-      if (class_of(advice[t].age) == age) own.push_back(t);
-    std::vector<std::vector<Products>> by_lead(leads, std::vector<Products>(time_blocks));
-    for (size_t k = 0; k < own.size(); ++k) {
-      const PastForecast& each = past[own[k]];
-      const GuidanceClimate& climate = sources_[advice[own[k]].newest.value_or(0)].climate;
-      for (size_t lead = 0; lead < leads; ++lead) {
-        for (size_t i = 0; i < sizes.size(); ++i) {
-          const double g = mean_of(advice[own[k]], lead, i).first / sizes[i],
-                       f = (each.forecast(lead, i) - climate.target_mean(places[i])) / sizes[i];
-          const double e = (each.observed(lead, i) - each.forecast(lead, i)) / sizes[i];
-          if (!std::isnan(g + e))
-            by_lead[lead][k * time_blocks / own.size()].add({g * g, g * f, f * f, g * e, f * e, e * e}, 1);
-        }
-      }
-    }
-    for (size_t lead = 0; lead < leads && !own.empty(); ++lead) {
-      // Nearby leads share a slope, the more so the longer they are and the fewer the starts.
-      const double cases = static_cast<double>(own.size()) * independent_places(sizes.size());
-      const double reach = 1 + static_cast<double>(lead) / 3 + time_blocks / cases;
-      std::vector<Products> pooled(time_blocks);
-      for (size_t other = 0; other < leads; ++other) {
-        const double share = 1 - std::abs(static_cast<double>(other) - static_cast<double>(lead)) / reach;
-        for (size_t block = 0; share > 0 && block < time_blocks; ++block)
-          pooled[block].add(by_lead[other][block], share);
-      }
-      const Slope fitted = slope_of(pooled, cases);
-      slopes_(age, lead) = static_cast<float>(fitted.slope);
-      overlaps_(age, lead) = static_cast<float>(fitted.overlap);
-      remaining_(age, lead) = static_cast<float>(fitted.remaining);
-    }
-  }
-}
-
-void Combination::fit_spread(const std::vector<PastForecast>& past, const std::vector<Advice>& advice,
-                             std::span<const size_t> places, std::span<const float> sizes) {
-  std::vector<StatedError> errors;
-  double cases = 0;
-  for (size_t lead = 0; lead < slopes_.columns(); ++lead) {
-    const size_t first = errors.size();
-    double squares = 0;
-    for (size_t t = 0; t < past.size(); ++t) {
-      if (advice[t].age > 0) continue;
-      cases += lead == 0 ? independent_places(places.size()) : 0;
-      for (size_t i = 0; i < places.size(); ++i) {
-        const float forecast = past[t].forecast(lead, i);
-        const float error =
-            (past[t].observed(lead, i) - forecast - change(advice[t], lead, i, places[i], forecast)) / sizes[i];
-        if (std::isnan(error)) continue;
-        errors.push_back({{1, 0, 0, 0, mean_of(advice[t], lead, i).second}, error});
-        squares += error * error;
-      }
-    }
-    for (size_t i = first; squares > 0 && i < errors.size(); ++i)
-      errors[i].error *= static_cast<float>(std::sqrt(static_cast<double>(errors.size() - first) / squares));
-  }
-  const ErrorState exponents = fit_exponents(errors, cases, false);
-  spread_constant_ = exponents[always];
-  spread_exponent_ = exponents[spell_term];
-}
-
-Exhibit Combination::exhibit(const std::vector<PastForecast>& past, const std::vector<Advice>& advice,
-                             std::span<const size_t> places) const {
-  Table table{{"Source", "Starts", "Weight (%)", "Correlation", "RMSE of the record alone", "RMSE with the guidance"},
-              {}};
-  for (size_t source = 0; source < sources_.size(); ++source) {
-    double gg = 0, gy = 0, yy = 0, alone = 0, combined = 0, count = 0;
-    for (size_t t = 0; t < past.size(); ++t) {
-      const Matrix<float>& own = advice[t].anomalies[source];
-      for (size_t i = 0; i < own.flat().size(); ++i) {
-        const size_t lead = i / places.size(), column = i % places.size();
-        const float g = own.data()[i], forecast = past[t].forecast.data()[i],
-                    error = past[t].observed.data()[i] - forecast;
-        const double y = error + forecast - sources_[source].climate.target_mean(places[column]);
-        const double left = error - change(advice[t], lead, column, places[column], forecast);
-        if (std::isnan(g + error)) continue;
-        std::tie(gg, gy, yy) = std::tuple(gg + g * g, gy + g * y, yy + y * y);
-        std::tie(alone, combined, count) =
-            std::tuple(alone + error * error, combined + (std::isnan(left) ? error * error : left * left), count + 1);
-      }
-    }
-    table.rows.push_back({sources_[source].name, std::to_string(sources_[source].climate.starts()),
-                          std::round(100 * sources_[source].weight), gy / std::sqrt(gg * yy), std::sqrt(alone / count),
-                          std::sqrt(combined / count)});
-  }
-  return {
-      "Guidance in training",
-      "Each source's share in the mean of the sources, and its correlation with the observed anomalies. The errors are "
-      "over all leads, at a sample of places and the issues at which it had a start. The hindcast is the independent "
-      "test.",
-      std::move(table)};
+float Combination::strength_of(const Consensus& consensus) const {
+  return static_cast<float>(std::min(1.0, consensus.share / usual_share_));
 }
 
 Matrix<float> Combination::apply(const Frame& frame, Case issue, Matrix<float>& anomalies) const {
@@ -351,15 +189,35 @@ Matrix<float> Combination::apply(const Frame& frame, Case issue, Matrix<float>& 
   Matrix<float> factors(anomalies.rows(), anomalies.columns(), 1.0F);
   for (size_t lead = 0; lead < anomalies.rows(); ++lead) {
     for (size_t place = 0; place < anomalies.columns(); ++place) {
-      const float added = change(advice, lead, place, place, anomalies(lead, place));
+      const Consensus consensus = consensus_of(advice, lead, place);
+      const float added = change(advice, consensus, lead, place, anomalies(lead, place));
       if (std::isnan(added)) continue;
       anomalies(lead, place) += added;
+      const double removed = strength_of(consensus) * (1 - std::pow(remaining_(class_of(advice.age), lead), 2));
       factors(lead, place) =
-          remaining_(class_of(advice.age), lead) *
-          static_cast<float>(std::exp(spread_constant_ + spread_exponent_ * mean_of(advice, lead, place).second));
+          static_cast<float>(std::sqrt(1 - removed) * std::exp(spread_constant_ + spread_exponent_ * consensus.spread));
     }
   }
   return factors;
+}
+
+std::vector<std::string> Combination::notes_at(const Frame& frame, Case issue, size_t leads) const {
+  if (sources_.empty()) return {};
+  const Advice advice = advice_at(frame, issue, leads, spread_over(0, frame.places(), frame.places()));
+  std::vector<std::string> notes, absent;
+  for (const size_t source : advice.implausible)
+    notes.push_back(
+        fmt::format("The newest start of the guidance {} is unlike any in training, as after a change of "
+                    "units or a failed job, and was left out.",
+                    sources_[source].name));
+  for (size_t source = 0; source < sources_.size(); ++source)
+    if (advice.anomalies[source].empty()) absent.push_back(sources_[source].name);
+  if (absent.empty()) return notes;
+  notes.push_back(
+      fmt::format("The guidance {} has no usable start for the issue of {}, so the forecast {}.",
+                  fmt::join(absent, ", "), format_instant(issue.init(), issue.target().time.calendar),
+                  advice.newest ? "goes by the other sources" : "falls back on the record, with a wider interval"));
+  return notes;
 }
 
 Matrix<float> Combination::debiased(size_t source, const Frame& frame, Case issue, size_t leads, bool is_amount) const {
@@ -380,11 +238,15 @@ Archive Combination::save() const {
     Archive own = source.climate.save();
     own.put("name", source.name);
     own.put("weight", source.weight);
+    own.put("plausible", double{source.plausible});
+    own.put_flag("varies", source.varies);
     return own;
   });
   archive.put("slopes", slopes_);
   archive.put("overlaps", overlaps_);
   archive.put("remaining", remaining_);
+  archive.put("covariances", covariances_);
+  archive.put("usual_share", usual_share_);
   archive.put("blur", blur_);
   archive.put("spread_exponent", spread_exponent_);
   archive.put("spread_constant", spread_constant_);
@@ -394,11 +256,14 @@ Archive Combination::save() const {
 Combination Combination::load(const Archive& archive) {
   Combination combination;
   combination.sources_ = load_list(archive, "sources", [](const Archive& own) {
-    return Adviser{own.get<std::string>("name"), GuidanceClimate::load(own), own.get<double>("weight")};
+    return Adviser{own.get<std::string>("name"), GuidanceClimate::load(own), own.get<double>("weight"),
+                   static_cast<float>(own.get<double>("plausible")), own.flag("varies")};
   });
   combination.slopes_ = archive.get<Matrix<float>>("slopes");
   combination.overlaps_ = archive.get<Matrix<float>>("overlaps");
   combination.remaining_ = archive.get<Matrix<float>>("remaining");
+  combination.covariances_ = archive.get<Matrix<double>>("covariances");
+  combination.usual_share_ = archive.get<double>("usual_share");
   combination.blur_ = archive.get<double>("blur");
   require_intact(combination.blur_ >= 0 && combination.blur_ < 1);
   combination.spread_exponent_ = archive.get<double>("spread_exponent");

@@ -6,6 +6,30 @@
 #include "transform/frame.hpp"
 
 namespace eofcast {
+namespace {
+
+/// What lies beyond a bound is put at it, which draws the mean away. This is how far the centre must move toward the
+/// bound to make up for that, for a normal distribution whose mean is `room` from it; both in standard deviations.
+float shift_toward_bound(float room) {
+  // The least room leaves a chance of an eighth that a forecast at the bound is wrong. The most needs no shift.
+  constexpr double least_room = 0.06, most_room = 3, density_at_centre = 0.39894228;
+  constexpr int newton_steps = 5;
+  if (!(room < most_room)) return 0;
+  const double wanted = std::max<double>(room, least_room);
+  double centre = wanted;
+  for (int step = 0; step < newton_steps; ++step)
+    centre = (wanted - density_at_centre * std::exp(-centre * centre / 2)) / normal_below(centre);
+  return room - static_cast<float>(centre);
+}
+
+}  // namespace
+
+float Distribution::centre(size_t lead, size_t place) const {
+  const float value = mean(lead, place), size = scale(lead, place);
+  const float below = value - bounds.lower[place], above = bounds.upper[place] - value;
+  if (!(size > 0) || bounds.is_amount_at(place)) return value;
+  return value + (below < above ? -size : size) * shift_toward_bound(std::max(std::min(below, above), 0.0F) / size);
+}
 
 AmountDistribution::AmountDistribution(double mean, double deviation, double none) {
   // Below this shape the mean would lie above the 80% interval. Above the other, the amount is as good as certain.
@@ -48,7 +72,7 @@ Matrix<float> Distribution::quantile(double level) const {
   for_each_lead([&](size_t lead, const ErrorShape& shape) {
     const float error = shape.quantile(level);
     const std::span<float> out = values.row(lead);
-    for (size_t i = 0; i < out.size(); ++i) out[i] = bounds.clamp(i, out[i] + scale(lead, i) * error);
+    for (size_t i = 0; i < out.size(); ++i) out[i] = bounds.clamp(i, centre(lead, i) + scale(lead, i) * error);
     for (size_t i = 0; bounds.is_amount && i < out.size(); ++i)
       if (bounds.is_amount_at(i) && !std::isnan(out[i])) out[i] = static_cast<float>(amount(lead, i).quantile(level));
   });
@@ -63,7 +87,7 @@ Matrix<float> Distribution::member(std::span<const float> deviates) const {
       const float deviate = deviates[lead * out.size() + i];
       out[i] = bounds.is_amount_at(i) && !std::isnan(out[i])
                    ? static_cast<float>(amount(lead, i).quantile(normal_below(deviate)))
-                   : bounds.clamp(i, out[i] + scale(lead, i) * deviate);
+                   : bounds.clamp(i, centre(lead, i) + scale(lead, i) * deviate);
     }
   });
   return values;
@@ -73,7 +97,7 @@ Matrix<float> Distribution::chance_above(Matrix<float> thresholds) const {
   for_each_lead([&](size_t lead, const ErrorShape& shape) {
     for (size_t i = 0; i < thresholds.columns(); ++i) {
       float& value = thresholds(lead, i);
-      const float above_mean = value - mean(lead, i);
+      const float above_mean = value - centre(lead, i);
       if (std::isnan(above_mean)) {
         value = missing_value;
       } else if (value < bounds.lower[i] || value >= bounds.upper[i]) {

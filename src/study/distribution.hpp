@@ -42,6 +42,8 @@ struct Distribution {
   Matrix<float> chance_above(Matrix<float> thresholds) const;
 
  private:
+  /// Of the distribution before it is cut at the bounds.
+  float centre(size_t lead, size_t place) const;
   AmountDistribution amount(size_t lead, size_t place) const;
   template <class Work>
   void for_each_lead(const Work& work) const;

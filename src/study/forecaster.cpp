@@ -50,14 +50,16 @@ class StoredForecaster final : public Forecaster {
     return rows + (newest != nullptr ? track_record_of(pipeline_, settings_).reach(*newest, newest->size() - 1) : 0);
   }
 
-  void forecast(const Task& task, std::optional<Period> issues, const std::function<void(const Forecast&)>& on_forecast,
-                Monitor& monitor) const override {
+  std::vector<std::string> forecast(const Task& task, std::optional<Period> issues,
+                                    const std::function<void(const Forecast&)>& on_forecast,
+                                    Monitor& monitor) const override {
     const std::shared_ptr<const Task> record = matching_record(task);
     const std::vector<Case> cases = issues ? cases_within(*record, *issues) : std::vector{next_case(*record)};
     const Series& series = record->target.series;
     check_history(series.time, cases.front().row + 1);
     check_gaps(series, cases.back().row + 1);
-    for (const std::string& note : late_data(pipeline_, cases.back())) monitor.say(note);
+    std::vector<std::string> notes = late_data(pipeline_, cases.back());
+    for (const std::string& note : notes) monitor.say(note);
     monitor.stage("Forecasts", static_cast<double>(cases.size()));
     Issuer issuer(pipeline_, *record, settings_, least_history(series.time) - 1);
     for (const Case issue : cases) {
@@ -65,6 +67,7 @@ class StoredForecaster final : public Forecaster {
       on_forecast(issuer.issue(issue));
       monitor.advance(1);
     }
+    return notes;
   }
 
   Archive updated(const Task& task, Monitor& monitor) const override {

@@ -165,6 +165,12 @@ Notes late_data(const Pipeline& pipeline, Case issue) {
                     return std::isnan(series.values(issue.row, location)) &&
                            is_used(frame.predictors[i].climate, location);
                   });
+    } else if (input.known_ahead && known_rows(input, time, issue.row).end == 0) {
+      notes.push_back(
+          fmt::format("The input {} starts after the issue time, and the model needs its recent past too. That was "
+                      "taken as normal, "
+                      "and the intervals are wider.",
+                      input.label));
     } else if (input.known_ahead && known_rows(input, time, issue.row, leads).end > series.time.size()) {
       notes.push_back(
           fmt::format("The input {} is known ahead only up to {}. Beyond that it was damped toward normal, and the "
@@ -176,17 +182,7 @@ Notes late_data(const Pipeline& pipeline, Case issue) {
                       input.label, series.time.label(series.time.size() - 1), time.label(issue.row)));
     }
   }
-  const auto& sources = pipeline.combination.sources();
-  std::vector<std::string> absent;
-  for (size_t source = 0; source < sources.size(); ++source)
-    if (pipeline.combination.debiased(source, frame, issue, leads, false).empty())
-      absent.push_back(sources[source].name);
-  if (!absent.empty()) {
-    notes.push_back(fmt::format("The guidance {} has no usable start for the issue of {}, so the forecast {}.",
-                                fmt::join(absent, ", "), format_instant(issue.init(), time.calendar),
-                                absent.size() < sources.size() ? "goes by the other sources"
-                                                               : "falls back on the record, with a wider interval"));
-  }
+  for (std::string& note : pipeline.combination.notes_at(frame, issue, leads)) notes.push_back(std::move(note));
   return notes;
 }
 

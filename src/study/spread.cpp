@@ -268,9 +268,9 @@ Spread::Factors Spread::factors(const Frame& frame, const Bounds& bounds, Case i
     const std::vector<float> widening = widening_by_gaps(climate, issue, place, leads);
     for (size_t lead = 0; lead < widening.size(); ++lead) result.forecast(lead, place) *= widening[lead];
     // As a late predictor is forgotten, the error grows toward that of the place's own persistence.
-    for (size_t lead = 0; history.staleness > 0 && lead < leads; ++lead) {
+    for (size_t lead = 0; lead < history.staleness.size() && history.staleness.back() > 0; ++lead) {
       const double loss = expected_variance(climate, place, lead) / std::pow(size(lead, place), 2) - 1;
-      if (loss > 0) result.forecast(lead, place) *= static_cast<float>(std::sqrt(1 + history.staleness * loss));
+      if (loss > 0) result.forecast(lead, place) *= static_cast<float>(std::sqrt(1 + history.staleness[lead] * loss));
     }
   }
   return result;

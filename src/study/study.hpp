@@ -65,9 +65,11 @@ class Forecaster {
   /// counts those behind the errors since its training, which correct its spread if they are there.
   virtual size_t rows_needed(const TimeAxis* newest = nullptr) const = 0;
   /// One forecast for each issue time within `issues`, in order; or else the one from the newest data. Throws
-  /// `DataError` if the history is too short or a predictor has not arrived.
-  virtual void forecast(const Task& task, std::optional<Period> issues,
-                        const std::function<void(const Forecast&)>& on_forecast, Monitor& monitor) const = 0;
+  /// `DataError` if the history is too short or a predictor has not arrived. Returns the notes on late data that it
+  /// said.
+  virtual std::vector<std::string> forecast(const Task& task, std::optional<Period> issues,
+                                            const std::function<void(const Forecast&)>& on_forecast,
+                                            Monitor& monitor) const = 0;
   /// Learns from a longer record. Networks train on from their weights, and all else is fitted afresh.
   virtual Archive updated(const Task& task, Monitor& monitor) const = 0;
 };

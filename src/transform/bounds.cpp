@@ -127,7 +127,8 @@ Bounds Bounds::fit(const Past& training, const Climate& climate) {
     whole.count += place.count;
   }
   const auto [floor, ceiling] = declared_bounds(training.variable());
-  const bool has_true_zero = !may_be_negative(training.variable()), is_rain = is_rainfall(training.variable());
+  const bool has_true_zero = !may_be_negative(training.variable()) && !climate.climatology.has_tide(),
+             is_rain = is_rainfall(training.variable());
   Bounds bounds;
   size_t amounts = 0, varying = 0;
   for (size_t place = 0; place < places.size(); ++place) {

@@ -10,7 +10,7 @@
 namespace eofcast {
 namespace {
 
-constexpr size_t months = 12;
+constexpr size_t months_in_year = 12;
 /// Enough places to tell whether a source is in values or in anomalies.
 constexpr size_t sampled_places = 64;
 /// Leads may leave this share of a step uncovered at either end.
@@ -72,12 +72,12 @@ struct Means {
 
 /// A source's values at the issues that were the first to know each start.
 struct Survey {
-  std::vector<Means> by_month = std::vector<Means>(months);
+  std::vector<Means> by_month = std::vector<Means>(months_in_year);
   Means overall, spread, target;
   /// For each place: the sum of squares about each month's mean and its degrees of freedom, and that about the overall
   /// mean.
   std::vector<double> within, freedom, total;
-  std::vector<std::set<int>> years = std::vector<std::set<int>>(months);
+  std::vector<std::set<int>> years = std::vector<std::set<int>>(months_in_year);
   size_t starts = 0;
 
   Survey(const Guidance& guidance, const Task& record, const TrainingPeriod& period, const Frame& frame, size_t leads,
@@ -121,7 +121,7 @@ struct Survey {
     const double seen =
         static_cast<double>(std::ranges::count_if(years, [](const std::set<int>& each) { return !each.empty(); }));
     double chance = 0, found = 0;
-    for (size_t month = 0; month < months; ++month) {
+    for (size_t month = 0; month < months_in_year; ++month) {
       const Matrix<float>& means = by_month[month].means;
       for (size_t i = 0; i < means.flat().size(); ++i) {
         const double square = std::pow(means.data()[i] - overall.means.data()[i], 2) / variance(i % means.columns());
@@ -162,7 +162,7 @@ std::vector<float> gains_of(const Survey& survey, const Frame& frame) {
 const Guidance::Start* start_for(const Guidance& guidance, Instant issue_time, Period period, Calendar calendar) {
   const Guidance::Start* start = latest_start(guidance, issue_time, calendar);
   if (start == nullptr) return nullptr;
-  if (start->periods.empty()) return add_months(start->time, months, calendar) > period.start ? start : nullptr;
+  if (start->periods.empty()) return add_months(start->time, months_in_year, calendar) > period.start ? start : nullptr;
   const RowRange leads = leads_of(*start, period);
   return leads.first < leads.end ? start : nullptr;
 }
@@ -204,7 +204,7 @@ GuidanceClimate GuidanceClimate::fit(const Guidance& guidance, const Task& recor
     own_leads =
         std::max(own_leads,
                  static_cast<size_t>(std::clamp(static_cast<double>(start.periods.back().end - start.known) / step + 1,
-                                                0.0, 2.0 * leads + months)));
+                                                0.0, 2.0 * leads + months_in_year)));
   }
   const auto scatter = [&](bool less_normal) {
     const Survey survey(guidance, record, period, frame, own_leads, spread_over(0, frame.places(), sampled_places),
@@ -259,7 +259,7 @@ Archive GuidanceClimate::save() const {
   Archive archive;
   archive.put_count("starts", starts_);
   archive.put_flag("less_normal", less_normal_);
-  for (size_t month = 0; month < months; ++month) archive.put("means_" + std::to_string(month), means_[month]);
+  for (size_t month = 0; month < months_in_year; ++month) archive.put("means_" + std::to_string(month), means_[month]);
   archive.put("spread", spread_);
   archive.put("gain", gain_);
   archive.put("target_mean", target_mean_);
@@ -270,7 +270,7 @@ GuidanceClimate GuidanceClimate::load(const Archive& archive) {
   GuidanceClimate climate;
   climate.starts_ = archive.count("starts");
   climate.less_normal_ = archive.flag("less_normal");
-  for (size_t month = 0; month < months; ++month)
+  for (size_t month = 0; month < months_in_year; ++month)
     climate.means_.push_back(archive.get<Matrix<float>>("means_" + std::to_string(month)));
   climate.spread_ = archive.get<Matrix<float>>("spread");
   climate.gain_ = archive.get<std::vector<float>>("gain");

@@ -46,15 +46,18 @@ std::vector<float> last_anomalies(const Climatology& climatology, const Series& 
 Normals Normals::fit(const Past& training, const Climate& climate, const Options& options) {
   std::vector<double> levels{1.0 / 3, 2.0 / 3};
   for (const double percentile : options.percentiles) levels.push_back(percentile / 100);
-  Normals normals{climate.climatology, Percentiles::fit(training, climate, levels), Bounds::fit(training, climate)};
+  const Bounds bounds = Bounds::fit(training, climate);
+  Normals normals{climate.climatology, Percentiles::fit(training, climate, bounds, levels), bounds};
   if (options.seasonal && (normals.bounds.is_amount || options.dry))
     normals.dry_places = find_dry_places(training, climate.climatology, options.dry);
   return normals;
 }
 
 Matrix<float> Normals::at_level(size_t level, Case issue, Matrix<float> normal) const {
-  for (size_t lead = 0; lead < normal.rows(); ++lead)
+  for (size_t lead = 0; lead < normal.rows(); ++lead) {
     percentiles.add(level, issue.target().time.phase(issue.row, lead + 1), normal.row(lead));
+    for (size_t i = 0; i < normal.columns(); ++i) normal(lead, i) = bounds.clamp(i, normal(lead, i));
+  }
   return normal;
 }
 

@@ -11,7 +11,7 @@ namespace eofcast {
 namespace {
 
 /// Steps close in time say much the same, so more than this many in a season add cost and little else.
-constexpr size_t most_rows = 600;
+constexpr size_t most_season_rows = 600;
 constexpr size_t rows_to_find_ties = 64;
 
 /// As `quantile_of_sorted`, but reorders the values only as far as needed.
@@ -51,7 +51,8 @@ double quantile_of_sorted(std::span<const float> sorted, double level) {
   return sorted[below] + (position - static_cast<double>(below)) * (sorted[above] - sorted[below]);
 }
 
-Percentiles Percentiles::fit(const Past& training, const Climate& climate, const std::vector<double>& levels) {
+Percentiles Percentiles::fit(const Past& training, const Climate& climate, const Bounds& bounds,
+                             const std::vector<double>& levels) {
   Percentiles result;
   const double steps = training.time().steps_per_year();
   if (climate.climatology.has_seasons() && steps >= 12 && static_cast<double>(training.rows()) >= 10 * steps)
@@ -69,20 +70,32 @@ Percentiles Percentiles::fit(const Past& training, const Climate& climate, const
           spacing_of(training, climate.climatology.locations()[place], tie_rows);
     std::vector<float> sample;
     for (size_t season = 0; season < result.seasons_; ++season) {
-      const std::vector<size_t> picks = spread_over(0, rows[season].size(), most_rows);
+      const std::vector<size_t> picks = spread_over(0, rows[season].size(), most_season_rows);
       Matrix<float> block(picks.size(), count);
       for (size_t r = 0; r < picks.size(); ++r)
         anomalies.read_observed(rows[season][picks[r]], first, block.view().row_range(r, 1));
       for (size_t i = 0; i < count; ++i) {
         sample.clear();
+        double at_lower = 0, at_upper = 0;
+        const bool is_bounded = std::isfinite(bounds.lower[first + i]) || std::isfinite(bounds.upper[first + i]);
+        for (size_t r = 0; is_bounded && r < block.rows(); ++r) {
+          const float value = training.values()(rows[season][picks[r]], climate.climatology.locations()[first + i]);
+          at_lower += value <= bounds.lower[first + i] ? 1 : 0;
+          at_upper += value >= bounds.upper[first + i] ? 1 : 0;
+        }
         for (size_t r = 0; r < block.rows(); ++r) {
           // Steps of the golden ratio spread tied values evenly over the range that they stand for.
           const float golden = static_cast<float>(r) * std::numbers::phi_v<float>;
           const float dither = golden - static_cast<float>(static_cast<int>(golden)) - 0.5F;
           if (!std::isnan(block(r, i))) sample.push_back(block(r, i) + dither * result.spacing_[first + i]);
         }
+        // Anomalies would smear the values at a bound over a range, so a level that falls among them is marked.
+        const auto size = static_cast<double>(sample.size());
         for (size_t level = 0; level < levels.size(); ++level)
-          result.values_(level * result.seasons_ + season, first + i) = select_quantile(sample, levels[level]);
+          result.values_(level * result.seasons_ + season, first + i) = at_lower > levels[level] * size ? -HUGE_VALF
+                                                                        : at_upper > (1 - levels[level]) * size
+                                                                            ? HUGE_VALF
+                                                                            : select_quantile(sample, levels[level]);
       }
     }
   });

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "transform/anomalies.hpp"
+#include "transform/bounds.hpp"
 
 namespace eofcast {
 
@@ -15,7 +16,8 @@ namespace eofcast {
 class Percentiles {
  public:
   /// Levels lie between 0 and 1.
-  static Percentiles fit(const Past& training, const Climate& climate, const std::vector<double>& levels);
+  static Percentiles fit(const Past& training, const Climate& climate, const Bounds& bounds,
+                         const std::vector<double>& levels);
 
   /// Turns each place's normal at a phase of the year into its value at one of the levels.
   void add(size_t level, double phase, std::span<float> normal) const;

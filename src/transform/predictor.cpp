@@ -160,8 +160,17 @@ void PredictorReader::read(const TimeAxis& target, size_t row, size_t lead, std:
 double PredictorReader::unknown_share() const {
   const Climate& climate = transform_->climate;
   double share = 0;
-  for (size_t place = 0; held_.end > anomalies_.rows() && place < climate.size(); ++place)
-    share += climate.forgotten(place, held_.end - anomalies_.rows()) / static_cast<double>(climate.size());
+  // The gaps of an observed predictor are in the validation errors already. What is known ahead is expected whole.
+  const bool counts_gaps = transform_->known_ahead;
+  if (counts_gaps && held_.first == held_.end) return 1;
+  const size_t late = held_.end - std::min(held_.end, anomalies_.rows());
+  for (size_t place = 0; (late > 0 || counts_gaps) && place < climate.size(); ++place) {
+    size_t gap = late;
+    while (counts_gaps && gap < std::min(held_.end, Anomalies::gap_memory) &&
+           !anomalies_.observed(held_.end - 1 - gap, place))
+      ++gap;
+    if (gap > 0) share += climate.forgotten(place, gap) / static_cast<double>(climate.size());
+  }
   return share;
 }
 

@@ -246,6 +246,20 @@ def test_our_own_hindcasts_serve_unless_they_saw_later_years(cli, run, folder, t
     run(recipe="seasons", files=array, status=3, says="made with leave_out")
 
 
+def test_a_delay_holds_a_start_back(run, plain):
+    def error(folder):
+        return pd.read_csv(folder / "scores.csv").query("model == 'ridge' and metric == 'rmse' and region == 'all'").value.max()
+
+    # The last lead is then beyond the newest start that is known.
+    assert error(run(delay=8)) > 2 * error(plain)
+
+
+def test_the_forecast_file_says_that_guidance_was_lacking(cli, folder, plain, tmp_path):
+    old = saved(PLAIN[:12], tmp_path)
+    cli("forecast", plain / "model.nc", folder / "observed.nc", old, "--quiet", "--out", tmp_path / "f.nc")
+    assert "no usable start" in cli.open(tmp_path / "f.nc").attrs["notes"]
+
+
 def test_spoiling_our_own_later_hindcasts_changes_no_bit(cli, run, folder, tmp_path):
     settings = cli.settings(forecast={"leads": 3}, hindcast={"train_until": 1994, "every": 1}, model={"kind": "lim"})
     cli("run", folder / "observed.nc", "--out", tmp_path, *settings)

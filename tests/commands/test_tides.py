@@ -39,6 +39,9 @@ def test_amplitudes_and_phases_are_those_of_utide(cli, tmp_path, real):
     level.rename("x").to_csv(tmp_path / "x.csv")
     settings = cli.settings(model={"kind": "persistence"}, hindcast={"train_until": end, "every": 500})
     cli("run", tmp_path / "x.csv", "--out", tmp_path / "out", *settings)
+    forecast = cli.open(tmp_path / "out/forecast.nc")
+    np.testing.assert_allclose(forecast.x_tide + forecast.x_surge, forecast.x, atol=1e-3)
+    assert forecast.x_tide.std() > 5 * forecast.x_surge.std()
     page = (tmp_path / "out/report.html").read_text()
     peer = analysed(level[:end])
     for name in PLANTED:

@@ -33,6 +33,12 @@ RECIPES = {
         predictor = [{files = "sst.nc", season = "Nov"}]
         model.kind = "auto"
     """,
+    "guided": """
+        target.files = "sst.nc"
+        guidance = [{name = "dynamo", files = "dynamo.nc"}]
+        forecast.leads = 2
+        model.kind = "lim"
+    """,
 }
 
 
@@ -48,6 +54,10 @@ def simulate(folder: Path) -> None:
     sst = 26 + wave + cycle + 0.2 * random.normal(size=(len(time), 3, 4))
     coords = {"time": time, "lat": [-4.0, 0, 4], "lon": [180.0, 190, 200, 210]}
     xr.DataArray(sst.astype("f4"), coords, name="sst", attrs={"units": "degC"}).to_netcdf(folder / "sst.nc")
+    ahead = np.stack([np.roll(sst, -lead, axis=0) for lead in (1, 2)], axis=1)[-240:]
+    axes = {"init": time[-240:].values, "lead": [1, 2], "lat": coords["lat"], "lon": coords["lon"]}
+    dynamo = xr.DataArray((ahead + random.normal(1, 0.3, ahead.shape)).astype("f4"), axes, name="sst")
+    dynamo.assign_attrs(units="degC").to_netcdf(folder / "dynamo.nc")
     pd.DataFrame({"wind": wind}, time).round(2).to_csv(folder / "wind.csv")
     rain = 80 * np.exp(0.3 * np.roll(state.real, 4)[:, None] + 0.1 * random.normal(size=(len(time), 2)))
     pd.DataFrame(rain, time, ["north", "south"]).round(1).to_csv(folder / "rain.csv")

@@ -5,16 +5,28 @@ from pathlib import Path
 import pytest
 import xarray as xr
 
+FILES = {
+    "steps": ["sst.nc", "wind.csv"],
+    "network": ["sst.nc"],
+    "seasonal": ["rain.csv", "sst.nc"],
+    "guided": ["sst.nc", "dynamo.nc"],
+}
+STORED = [(1, "steps"), (1, "network"), (1, "seasonal"), *((2, name) for name in FILES)]
 
-@pytest.mark.parametrize("version", [1])
-@pytest.mark.parametrize(
-    ("name", "files"),
-    [("steps", ["sst.nc", "wind.csv"]), ("network", ["sst.nc"]), ("seasonal", ["rain.csv", "sst.nc"])],
-)
-def test_a_stored_model_gives_its_recorded_forecast(cli, tmp_path, version, name, files):
+
+@pytest.mark.parametrize(("version", "name"), STORED)
+def test_a_stored_model_gives_its_recorded_forecast(cli, tmp_path, version, name):
     folder = Path(__file__).parent / f"format-{version}"
-    model, data = folder / f"{name}-model.nc", [folder / file for file in files]
+    model, data = folder / f"{name}-model.nc", [folder / file for file in FILES[name]]
     cli("forecast", model, *data, "--out", tmp_path / "f.nc")
     recorded = cli.open(folder / f"{name}-forecast.nc")
     xr.testing.assert_allclose(cli.open(tmp_path / "f.nc")[list(recorded)], recorded, rtol=1e-5, atol=1e-4)
     cli("update", model, *data, "--out", tmp_path / "model.nc")
+
+
+def test_a_journal_of_format_1_is_resumed_whole(cli, tmp_path):
+    folder = Path(__file__).parent / "format-1"
+    journal = (folder / "search.jsonl").read_text()
+    (tmp_path / "search.jsonl").write_text(journal)
+    cli("run", folder / "search.toml", "--out", tmp_path, says="Resuming the search")
+    assert (tmp_path / "search.jsonl").read_text() == journal

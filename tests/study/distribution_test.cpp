@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "core/vector_math.hpp"
 #include "study/planted.hpp"
 #include "support/expect.hpp"
 #include "transform/climate.hpp"
@@ -48,6 +49,28 @@ float least_issued(const std::vector<Forecast>& forecasts) {
   float least = HUGE_VALF;
   for (const Forecast& forecast : forecasts) least = std::min(least, std::ranges::min(forecast.field.lower.flat()));
   return least;
+}
+
+TEST(Bounds, MostlyDryRainHasNoTerciles) {
+  const Series rain = red_noise(2200, 2, daily, 0, [](size_t, double x) { return 8 * std::max(x - 0.4, 0.0); });
+  for (const Forecast& hindcast : run(task_of(rain), settings_for("ridge cells", 1)).hindcasts)
+    ASSERT_FALSE(has_value(hindcast.reference.lower_tercile.flat()));
+}
+
+TEST(Bounds, AForecastAtABoundIsLikelyToStayThere) {
+  Series ice = red_noise(360, 3, {.months = 1}, 0.5, [](size_t row, double x) {
+    return std::clamp(0.4 + 0.9 * std::cos(static_cast<double>(row) * 0.5236) + 0.1 * x, 0.0, 1.0);
+  });
+  ice.variable.standard_name = "sea_ice_area_fraction";
+  Settings settings = settings_for("ridge cells", 1);
+  settings.forecast.thresholds = {0};
+  double chance = 0, count = 0;
+  for (const Forecast& hindcast : run(task_of(ice), settings).hindcasts) {
+    if (ice.time.rows_before(hindcast.valid_time[0]) % 12 != 6) continue;
+    chance += hindcast.exceedance[0](0, 0);
+    count += 1;
+  }
+  EXPECT_LT(chance / count, 0.3);
 }
 
 TEST(Bounds, UnnamedRainHasItsDryDays) {

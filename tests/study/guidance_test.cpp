@@ -129,6 +129,34 @@ TEST(Guidance, WithoutAStartTheForecastIsTheRecordsOwn) {
   EXPECT_TRUE(mentions(late.notes, "no usable start"));
 }
 
+TEST(Guidance, AWeakSourceAloneIsNotTrustedLikeTheRest) {
+  const Series truth = weather(1500, 2, daily);
+  Task task = guided(truth, {{.skill = 0.8}, {.name = "weak", .skill = 0.2, .rows = {0, 1500}}});
+  const double alone = run(task_of(truth), plain()).score("rmse");
+  Settings settings = plain();
+  settings.hindcast.train_until = complete(settings, task).hindcast.train_until;
+  task.guidance[0].starts.resize(training_rows(truth.time, settings.hindcast) - leads);
+  const Finished outcome = run(task, settings);
+  EXPECT_LT(outcome.score("rmse"), 1.02 * alone);
+  EXPECT_NEAR(outcome.score("coverage_80"), 0.8, 0.05);
+}
+
+TEST(Guidance, AStartUnlikeAnyInTrainingIsLeftOutAndNamed) {
+  const Task task = guided(weather(700, 8, daily), {{.length = 1}});
+  const Finished outcome = run(task, plain());
+  Task without = task;
+  without.guidance[0].starts.clear();
+  const Forecast fallback = stored_forecasts(outcome.study.model, without, outcome.settings).at(0);
+  for (const auto& [factor, offset] : {std::pair(30.0F, 0.0F), {1.0F, -273.0F}, {0.0F, 274.0F}}) {
+    Task broken = task;
+    for (float& value : broken.guidance[0].starts.back().mean.flat()) value = factor * value + offset;
+    Monitor monitor;
+    const auto check = [&](const Forecast& forecast) { EXPECT_TRUE(same_bits(forecast, fallback)) << factor; };
+    EXPECT_TRUE(mentions(load_forecaster(outcome.study.model, outcome.settings)->forecast(broken, {}, check, monitor),
+                         "unlike any in training"));
+  }
+}
+
 /// April's rain at 12 stations, and March forecasts of it for the last 36 of 40 years.
 Task seasonal_outlook(double skill, size_t systems) {
   Task task = planted_task({.years = 40, .target = grid_space(3, 4), .noise = 5});
@@ -178,6 +206,19 @@ TEST_P(KnownAhead, WindGivesNearlyTheBestPossibleSurge) {
   const Finished outcome = run(task, settings);
   EXPECT_LT(outcome.score("rmse"), 1.15 * std::sqrt(best));
   EXPECT_NEAR(outcome.score("coverage_80"), 0.8, 0.05);
+
+  // Without the wind of the last two leads, those alone are less certain, be it cut off or blank.
+  const auto widths = [&] {
+    const Estimate field = stored_forecasts(outcome.study.model, task, outcome.settings).at(0).field;
+    return std::pair(field.upper(1, 0) - field.lower(1, 0), field.upper(3, 0) - field.lower(3, 0));
+  };
+  const auto [early, late] = widths();
+  task.predictors[0].series.values(rows + 2, 0) = task.predictors[0].series.values(rows + 3, 0) = missing_value;
+  const auto blank = widths();
+  EXPECT_NEAR(blank.first, early, 1e-4);
+  EXPECT_GT(blank.second, 2 * late);
+  cut(task.predictors[0].series, rows + 2);
+  EXPECT_EQ(widths(), blank);
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, KnownAhead, ::testing::Values("auto", "ridge", "ridge cells"));

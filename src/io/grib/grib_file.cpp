@@ -14,7 +14,7 @@
 namespace eofcast::io {
 namespace {
 
-std::recursive_mutex library_mutex;
+std::recursive_mutex eccodes_mutex;
 /// For the library's callback, which has no context.
 std::string current_path;
 
@@ -65,7 +65,7 @@ std::vector<std::string> split_fields(const codes_handle* message) {
 }  // namespace
 
 GribFile::GribFile(const std::string& path)
-    : lock_(library_mutex),
+    : lock_(eccodes_mutex),
       path_(path),
       file_(std::fopen(PlainFile(path).path().c_str(), "rb"), std::fclose),
       message_(nullptr, codes_handle_delete) {

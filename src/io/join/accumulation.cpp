@@ -98,13 +98,13 @@ class Growth {
 };
 
 /// The window's values at the first steps of the record that show anything, by part and step.
-using Sample = std::map<std::pair<size_t, size_t>, std::vector<float>>;
+using SampledTotals = std::map<std::pair<size_t, size_t>, std::vector<float>>;
 
-Sample sample_of(const std::vector<Part>& parts) {
+SampledTotals sample_of(const std::vector<Part>& parts) {
   // Ten days of hours, not counting those in which nothing moves.
   constexpr size_t enough = 240;
   const Window window = find_window(parts);
-  Sample sample;
+  SampledTotals sample;
   for (size_t part = window.part, lively = 0; part < parts.size() && lively < enough; ++part) {
     if (!same_layout(*parts[part].layout, *parts[window.part].layout)) continue;
     const size_t steps = parts[part].times.stamps.size();
@@ -121,7 +121,7 @@ Sample sample_of(const std::vector<Part>& parts) {
   return sample;
 }
 
-bool shows_totals(const Sample& sample, const Runs& runs) {
+bool shows_totals(const SampledTotals& sample, const Runs& runs) {
   float largest = 0;
   for (const auto& [where, values] : sample)
     for (const float value : values) largest = std::fmax(largest, std::abs(value));
@@ -143,7 +143,7 @@ bool shows_totals(const Sample& sample, const Runs& runs) {
 }
 
 /// The parts as they were, and their runs.
-struct Totals {
+struct RunningTotals {
   std::vector<Part> parts;
   Runs runs;
   Origin origin_of;
@@ -153,7 +153,7 @@ struct Totals {
 /// Takes from each total the one before it, which may be in another file.
 class AmountReader : public SlabReader {
  public:
-  AmountReader(std::shared_ptr<const Totals> totals, size_t part)
+  AmountReader(std::shared_ptr<const RunningTotals> totals, size_t part)
       : totals_(std::move(totals)), part_(totals_->parts[part]), reader_(part_.open()) {}
 
   Chunk chunk() const override { return reader_->chunk(); }
@@ -200,24 +200,25 @@ class AmountReader : public SlabReader {
     return before;
   }
 
-  std::shared_ptr<const Totals> totals_;
+  std::shared_ptr<const RunningTotals> totals_;
   const Part& part_;
   std::unique_ptr<SlabReader> reader_;
 };
 
 /// Null if the values are amounts already. ERA5's are, and ERA5-Land's are totals since midnight, and their files are
 /// labelled alike; so where the bounds do not tell, the first values must.
-std::shared_ptr<Totals> find_totals(const std::vector<Part>& parts, Instant step) {
+std::shared_ptr<RunningTotals> find_totals(const std::vector<Part>& parts, Instant step) {
   if (Runs runs = runs_of(parts, stated_origin, step); !runs.empty())
-    return std::make_shared<Totals>(Totals{parts, std::move(runs), stated_origin, step});
+    return std::make_shared<RunningTotals>(RunningTotals{parts, std::move(runs), stated_origin, step});
   if (step >= parts.front().times.ends_steps_under) return nullptr;
-  std::optional<Sample> sample;
+  std::optional<SampledTotals> sample;
   // ERA-Interim starts afresh at noon too.
   for (const Origin& origin : {Origin(forecast_start), every(seconds_per_day), every(seconds_per_day / 2)}) {
     Runs runs = runs_of(parts, origin, step);
     if (runs.empty()) continue;
     if (!sample) sample = sample_of(parts);
-    if (shows_totals(*sample, runs)) return std::make_shared<Totals>(Totals{parts, std::move(runs), origin, step});
+    if (shows_totals(*sample, runs))
+      return std::make_shared<RunningTotals>(RunningTotals{parts, std::move(runs), origin, step});
   }
   return nullptr;
 }
@@ -229,7 +230,7 @@ void settle_accumulations(std::vector<Part>& parts, std::vector<std::string>& no
     return;
   const Instant step = step_of(parts);
   if (step == 0) return;
-  const std::shared_ptr<const Totals> totals = find_totals(parts, step);
+  const std::shared_ptr<const RunningTotals> totals = find_totals(parts, step);
   if (totals)
     notes.push_back(fmt::format("The values of {} are running totals, so each step's amount is taken.",
                                 parts.front().variable.name));

@@ -12,9 +12,9 @@ namespace eofcast::io {
 namespace {
 
 /// Gives each location a column of the store when its first value turns up.
-class Columns {
+class ColumnMap {
  public:
-  explicit Columns(size_t locations) : column_of_(locations, unset) {}
+  explicit ColumnMap(size_t locations) : column_of_(locations, unset) {}
 
   size_t at(size_t location) {
     if (column_of_[location] == unset) column_of_[location] = count_++;
@@ -35,7 +35,7 @@ struct Store {
   Coverage coverage;
 };
 
-Store copy_rows(const ReadingPlan& plan, IndexRange rows, Columns& columns, size_t width, Monitor& monitor) {
+Store copy_rows(const ReadingPlan& plan, IndexRange rows, ColumnMap& columns, size_t width, Monitor& monitor) {
   Store store{Matrix<float>(rows.size(), width, missing_value)};
   const auto copy = [&](const Line& line) {
     float* out = store.values.row(line.row - rows.first).data();
@@ -51,7 +51,7 @@ struct Sum {
   double total = 0, weight = 0;
 };
 
-Store average_rows(const ReadingPlan& plan, const Bins& bins, IndexRange wanted, Columns& columns, size_t width,
+Store average_rows(const ReadingPlan& plan, const Bins& bins, IndexRange wanted, ColumnMap& columns, size_t width,
                    Monitor& monitor) {
   const IndexRange rows = bins.sources_of(wanted);
   std::vector<size_t> bin_of;
@@ -92,7 +92,7 @@ Store average_rows(const ReadingPlan& plan, const Bins& bins, IndexRange wanted,
 }
 
 /// How many columns to store. Land must take no room, so a large record is first sampled to see where the sea is.
-size_t guess_width(const ReadingPlan& plan, IndexRange rows, double bytes_per_column, Columns& columns,
+size_t guess_width(const ReadingPlan& plan, IndexRange rows, double bytes_per_column, ColumnMap& columns,
                    Monitor& monitor) {
   const size_t locations = plan.places.space.size();
   if (bytes_per_column * static_cast<double>(locations) < 32e6) return locations;
@@ -108,7 +108,7 @@ size_t guess_width(const ReadingPlan& plan, IndexRange rows, double bytes_per_co
 }
 
 /// Cuts the empty rows at either end and the empty columns, and puts the others in the order of their locations.
-Series compact(const ReadingPlan& plan, const TimeAxis& axis, Matrix<float> store, const Columns& columns) {
+Series compact(const ReadingPlan& plan, const TimeAxis& axis, Matrix<float> store, const ColumnMap& columns) {
   const size_t width = store.columns();
   std::vector<char> used(width);
   IndexRange rows{none, 0};
@@ -150,7 +150,7 @@ Series gather(const ReadingPlan& plan, const Bins& bins, IndexRange wanted, Moni
                                   (averages ? static_cast<double>(rows.size()) / 8 : 0);
   require_at_most(static_cast<double>(rows.size()) * static_cast<double>(plan.places.space.size()), most_values,
                   "values to read", plan.subject());
-  Columns columns(plan.places.space.size());
+  ColumnMap columns(plan.places.space.size());
   const auto read = [&](size_t width) {
     require_memory(bytes_per_column * static_cast<double>(width),
                    fmt::format("{}: {} steps at {} locations", plan.subject(), wanted.size(), width));

@@ -79,13 +79,13 @@ class Header {
   int version_ = 1;
 };
 
-struct Extent {
+struct VariableExtent {
   double begin = 0, bytes = 1;
   bool in_records = false;
 };
 
-Extent read_extent(Header& header, const std::vector<double>& lengths) {
-  Extent extent;
+VariableExtent read_extent(Header& header, const std::vector<double>& lengths) {
+  VariableExtent extent;
   header.skip_name();
   for (auto left = header.count(); left > 0; --left) {
     const std::uint64_t dimension = header.count();
@@ -111,15 +111,15 @@ void check_classic_size(const std::string& file, const std::string& path) {
     lengths.push_back(static_cast<double>(header.count()));
   }
   header.skip_attributes();
-  std::vector<Extent> extents;
+  std::vector<VariableExtent> extents;
   for (auto left = header.list_length(); left > 0; --left) extents.push_back(read_extent(header, lengths));
 
   // Records are padded, unless they hold a single variable.
-  const bool single = std::ranges::count_if(extents, &Extent::in_records) == 1;
+  const bool single = std::ranges::count_if(extents, &VariableExtent::in_records) == 1;
   double record_bytes = 0, promised = 0;
-  for (const Extent& extent : extents)
+  for (const VariableExtent& extent : extents)
     if (extent.in_records) record_bytes += single ? extent.bytes : padded(extent.bytes);
-  for (const Extent& extent : extents) {
+  for (const VariableExtent& extent : extents) {
     if (extent.in_records && records == 0) continue;
     promised = std::max(promised, extent.begin + extent.bytes + (extent.in_records ? (records - 1) * record_bytes : 0));
   }

@@ -13,8 +13,6 @@
 namespace eofcast::io {
 namespace {
 
-size_t length_of(const ArrayFile& file, int dimension) { return dimension < 0 ? 1 : file.dimension_length(dimension); }
-
 /// One lead for each start, if the two share their dimension.
 size_t lead_count(const ArrayFile& file, const AxisRoles& axes) {
   return axes.lead_dimension == axes.start_dimension ? 1 : length_of(file, axes.lead_dimension);

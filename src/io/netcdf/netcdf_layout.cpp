@@ -16,8 +16,6 @@
 namespace eofcast::io {
 namespace {
 
-size_t length_of(const ArrayFile& file, int dimension) { return dimension < 0 ? 1 : file.dimension_length(dimension); }
-
 /// A coordinate's value at each cell. One that also varies in time, as WRF's do, gives its first.
 std::vector<double> at_cells(const ArrayFile& file, const NetcdfVariable& variable, const AxisRoles& axes) {
   const std::vector<double> stored = unpacked_values(file, variable.id);

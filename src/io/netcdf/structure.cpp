@@ -29,7 +29,7 @@ bool names_position(std::string_view name, std::initializer_list<std::string_vie
   return pieces.size() <= 2 && std::ranges::any_of(pieces, is_word);
 }
 
-Role role_of(const ArrayFile& file, const NetcdfVariable& variable) {
+Role axis_role(const ArrayFile& file, const NetcdfVariable& variable) {
   const std::string name = lower_case(variable.name), units = lower_case(units_of(file, variable.id));
   const std::string standard = file.text(variable.id, "standard_name"),
                     axis = lower_case(file.text(variable.id, "axis"));
@@ -95,7 +95,7 @@ Structure::Structure(const ArrayFile& file) : file_(file) {
     if (!variable.numeric && type != NC_CHAR && type != NC_STRING) continue;
     if (type == NC_CHAR && !variable.dimensions.empty()) variable.dimensions.pop_back();
     variable.is_axis = variable.dimensions.size() == 1 && file.dimension_name(variable.dimensions[0]) == variable.name;
-    variable.role = role_of(file, variable);
+    variable.role = axis_role(file, variable);
     variables_.push_back(std::move(variable));
   }
 }

@@ -9,6 +9,11 @@ namespace eofcast::io {
 
 enum class Role { other, time, latitude, longitude, y, x, level, lead };
 
+/// 1 for a dimension that is absent.
+inline size_t length_of(const ArrayFile& file, int dimension) {
+  return dimension < 0 ? 1 : file.dimension_length(dimension);
+}
+
 struct NetcdfVariable {
   int id = 0;
   /// Without its group.

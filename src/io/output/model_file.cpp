@@ -21,7 +21,7 @@ constexpr int deepest_group = 32;
 constexpr size_t least_bytes_to_compress = 1 << 15;
 
 /// A value as NetCDF sees it.
-struct Block {
+struct StoredBlock {
   nc_type type;
   std::vector<size_t> shape;
   std::span<const std::byte> bytes;
@@ -34,19 +34,19 @@ struct Flattener {
   std::string packed;
 
   template <class T>
-  Block operator()(const T& number) {
+  StoredBlock operator()(const T& number) {
     return {type_of<T>, {}, std::as_bytes(std::span(&number, 1))};
   }
   template <class T>
-  Block operator()(const std::vector<T>& list) {
+  StoredBlock operator()(const std::vector<T>& list) {
     return {type_of<T>, {list.size()}, std::as_bytes(std::span(list))};
   }
   template <class T>
-  Block operator()(const Matrix<T>& matrix) {
+  StoredBlock operator()(const Matrix<T>& matrix) {
     return {type_of<T>, {matrix.rows(), matrix.columns()}, std::as_bytes(matrix.flat())};
   }
-  Block operator()(const std::string& text) { return {NC_CHAR, {text.size()}, std::as_bytes(std::span(text))}; }
-  Block operator()(const Archive::Texts& texts) {
+  StoredBlock operator()(const std::string& text) { return {NC_CHAR, {text.size()}, std::as_bytes(std::span(text))}; }
+  StoredBlock operator()(const Archive::Texts& texts) {
     for (const std::string& text : texts) packed += text + '\0';
     return {NC_UBYTE, {packed.size()}, std::as_bytes(std::span(packed))};
   }
@@ -55,7 +55,7 @@ struct Flattener {
 void add_to_checksum(const Archive& archive, const std::string& path, Checksum& checksum) {
   for (const auto& [name, value] : archive.values()) {
     Flattener flatten;
-    const Block block = std::visit(flatten, value);
+    const StoredBlock block = std::visit(flatten, value);
     std::string heading = fmt::format("{}/{} {}", path, name, block.type);
     for (const size_t length : block.shape) heading += fmt::format(" {}", length);
     heading += '\n';
@@ -82,7 +82,7 @@ int dimension_of(const NetcdfFile& file, size_t axis, size_t length) {
 }
 
 /// In chunks of whole rows, the last of which is padded.
-void put_compressed(const NetcdfFile& file, VariableId id, const Block& block) {
+void put_compressed(const NetcdfFile& file, VariableId id, const StoredBlock& block) {
   const size_t value_size = block.type == NC_FLOAT ? 4 : 8, rows = block.shape[0], row_size = block.bytes.size() / rows;
   const size_t count = std::clamp<size_t>(block.bytes.size() / value_size / chunk_values, 1, rows);
   std::vector<size_t> shape = block.shape, start(shape.size());
@@ -104,7 +104,7 @@ void write_group(const NetcdfFile& file, const Destination& destination, int par
   file.check(nc_def_grp(parent, group_name.c_str(), &group), "define " + group_name);
   for (const auto& [name, value] : archive.values()) {
     Flattener flatten;
-    const Block block = std::visit(flatten, value);
+    const StoredBlock block = std::visit(flatten, value);
     const std::string action = "write " + name;
     std::array<int, 2> dimensions{};
     for (size_t i = 0; i < block.shape.size(); ++i) dimensions[i] = dimension_of(file, i, block.shape[i]);

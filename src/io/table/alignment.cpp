@@ -4,7 +4,7 @@
 
 namespace eofcast::io {
 
-void align_short_rows(Frame& frame) {
+void align_short_rows(TableBody& frame) {
   constexpr auto ragged = static_cast<std::uint32_t>(-1);
   const auto widest_gap = [](const Row& row) {
     std::uint32_t widest = 0;

@@ -38,18 +38,18 @@ bool holds_two_years(const std::set<std::string_view>& cells) {
 
 }  // namespace
 
-CellTest find_anchor(const std::vector<Row>& rows, Frame& frame) {
+CellTest find_anchor(const std::vector<Row>& rows, TableBody& frame) {
   const std::vector<const Row*> sample = sample_of(rows, frame.path);
   const size_t width = sample[0]->cells.size();
   frame.names.resize(width);
   const auto dating =
-      std::ranges::find_if(frame.time_keys, [](const TimeKey& key) { return key.role <= Role::water_year; });
+      std::ranges::find_if(frame.time_keys, [](const TimeKey& key) { return key.role <= ColumnRole::water_year; });
   const std::string asked =
       frame.time_keys.empty() ? "" : (dating == frame.time_keys.end() ? frame.time_keys[0] : *dating).column;
   const bool unheaded = asked.starts_with("column ") && frame.time_keys[0].units.empty();
 
   // For each column, the longest part of a time that stands above it.
-  std::vector<Role> roles(width, Role::other);
+  std::vector<ColumnRole> roles(width, ColumnRole::other);
   for (const Row& row : std::span(rows).first(std::min(rows.size(), most_rows_above_data))) {
     for (size_t column = 0; column < width && (row.cells.size() == width || !asked.empty()); ++column) {
       const std::string number = std::to_string(column + 1);
@@ -58,21 +58,23 @@ CellTest find_anchor(const std::vector<Row>& rows, Frame& frame) {
                          asked == "column " + number ||
                          (row.cells.size() + 1 == width && column > 0 && row.at(column - 1) == asked);
       roles[column] = std::min(roles[column], asked.empty() ? frame.producer->role(row.at(column))
-                                              : named       ? Role::date
-                                                            : Role::other);
+                                              : named       ? ColumnRole::date
+                                                            : ColumnRole::other);
     }
   }
 
   const struct {
-    Role last;
+    ColumnRole last;
     CellTest test;
-  } trials[] = {
-      {Role::date, is_spelt_date},         {Role::other, is_spelt_date},       {Role::date, is_long_number},
-      {Role::year, is_numeric_date},       {Role::year, is_date_or_number},    {Role::other, is_two_years},
-      {Role::water_year, is_numeric_date}, {Role::other, is_seven_digit_date}, {Role::other, is_numeric_date}};
+  } trials[] = {{ColumnRole::date, is_spelt_date},         {ColumnRole::other, is_spelt_date},
+                {ColumnRole::date, is_long_number},        {ColumnRole::year, is_numeric_date},
+                {ColumnRole::year, is_date_or_number},     {ColumnRole::other, is_two_years},
+                {ColumnRole::water_year, is_numeric_date}, {ColumnRole::other, is_seven_digit_date},
+                {ColumnRole::other, is_numeric_date}};
   for (const auto& [last, test] : trials) {
     for (size_t column = 0; column < width; ++column) {
-      if (roles[column] > (asked.empty() ? last : Role::date) || (unheaded && last != Role::other)) continue;
+      if (roles[column] > (asked.empty() ? last : ColumnRole::date) || (unheaded && last != ColumnRole::other))
+        continue;
       const auto passes =
           std::ranges::count_if(sample, [&, test = test](const Row* row) { return test(row->at(column)); });
       if (2 * passes < std::ssize(sample)) continue;
@@ -84,7 +86,7 @@ CellTest find_anchor(const std::vector<Row>& rows, Frame& frame) {
           (test == is_seven_digit_date && (column > 0 || 2 * cells.size() <= sample.size())))
         continue;
       frame.anchor = column;
-      return last <= Role::year && test != is_spelt_date ? is_date_or_number : test;
+      return last <= ColumnRole::year && test != is_spelt_date ? is_date_or_number : test;
     }
   }
   throw DataError(

@@ -14,14 +14,14 @@
 namespace eofcast::io {
 namespace {
 
-struct Line {
+struct TextLine {
   size_t number;
   std::string_view text;
   bool comment;
 };
 
-std::vector<Line> filled_lines(std::string_view text, const Source& source) {
-  std::vector<Line> lines;
+std::vector<TextLine> filled_lines(std::string_view text, const Source& source) {
+  std::vector<TextLine> lines;
   size_t number = 0;
   for (std::string_view line : lines_of(text)) {
     if (++number <= static_cast<size_t>(source.skip_rows.value_or(0))) continue;
@@ -66,7 +66,7 @@ std::vector<Extent> extents_of(const std::vector<std::string>& cells, std::strin
 }
 
 /// With `sample`, some of the lines, each on its own. Throws `DataError` if the last row ends within quotes.
-std::vector<Row> split_rows(const std::vector<Line>& lines, char separator, bool sample, const std::string& path) {
+std::vector<Row> split_rows(const std::vector<TextLine>& lines, char separator, bool sample, const std::string& path) {
   struct State {
     std::vector<Row> rows;
     bool blanks, open;
@@ -137,7 +137,7 @@ std::string joined_cells(const Row& row, const std::vector<size_t>& columns) {
 }
 
 Sheet split_cells(std::string_view text, const std::string& path, const Source& source) {
-  const std::vector<Line> lines = filled_lines(text, source);
+  const std::vector<TextLine> lines = filled_lines(text, source);
   // "1950 1,5 2,5" has blanks between its cells, and "31 Jan 2024,1.5" a comma. "1950\t 1.5 2.5" has both.
   std::pair best(',', 0L);
   for (const char separator : {'\t', ';', '|', ',', ' '})

@@ -24,7 +24,7 @@ std::string text_of(const Row& row) {
 /// Sorts a sheet's rows into data and margins.
 class Framer {
  public:
-  Framer(std::vector<Row>& rows, Frame& frame)
+  Framer(std::vector<Row>& rows, TableBody& frame)
       : rows_(rows), frame_(frame), is_time_(find_anchor(rows, frame)), usual_width_(frame.width()) {}
 
   void run() {
@@ -117,7 +117,7 @@ class Framer {
   }
 
   std::vector<Row>& rows_;
-  Frame& frame_;
+  TableBody& frame_;
   CellTest is_time_;
   /// The header may widen or narrow the table from the width of most rows.
   size_t usual_width_;
@@ -125,23 +125,23 @@ class Framer {
 
 }  // namespace
 
-bool Frame::has_header() const { return !std::ranges::all_of(names, &std::string::empty); }
+bool TableBody::has_header() const { return !std::ranges::all_of(names, &std::string::empty); }
 
-bool Frame::is_known_word(std::string_view cell) const {
+bool TableBody::is_known_word(std::string_view cell) const {
   const auto knows = [&](const auto& entry) { return entry.second.words.contains(lower_case(cell)); };
   return means_missing(cell) || means_trace(cell) || std::ranges::any_of(recodes, knows);
 }
 
-bool Frame::mentions(std::string_view patterns) const {
+bool TableBody::mentions(std::string_view patterns) const {
   return std::ranges::any_of(margins,
                              [&](const Row& row) { return matches(" " + lower_case(text_of(row)) + " ", patterns); });
 }
 
-std::string Frame::title(size_t column) const {
+std::string TableBody::title(size_t column) const {
   return names[column].empty() ? fmt::format("column {}", column + 1) : names[column];
 }
 
-std::string Frame::units_of(size_t column) const {
+std::string TableBody::units_of(size_t column) const {
   const std::string& text = units[column].empty() ? names[column] : units[column];
   const size_t open = text.find_first_of("([");
   if (open != text.npos && (text.ends_with(')') || text.ends_with(']')))
@@ -149,7 +149,7 @@ std::string Frame::units_of(size_t column) const {
   return units[column] == "-" ? "" : units[column];
 }
 
-std::vector<size_t> Frame::columns_named(const std::vector<std::string>& asked, std::string_view key) const {
+std::vector<size_t> TableBody::columns_named(const std::vector<std::string>& asked, std::string_view key) const {
   std::vector<size_t> found;
   for (const std::string& name : asked) {
     const size_t before = found.size();
@@ -164,32 +164,32 @@ std::vector<size_t> Frame::columns_named(const std::vector<std::string>& asked, 
   return found;
 }
 
-std::set<std::string> Frame::distinct(size_t column) const {
+std::set<std::string> TableBody::distinct(size_t column) const {
   std::set<std::string> cells;
   for (const Row& row : rows) cells.insert(std::string(row.at(column)));
   return cells;
 }
 
-size_t Frame::repeats(const std::vector<size_t>& columns) const {
+size_t TableBody::repeats(const std::vector<size_t>& columns) const {
   std::unordered_set<std::string> seen;
   for (const Row& row : rows) seen.insert(joined_cells(row, columns));
   return rows.size() - seen.size();
 }
 
-void Frame::require_cells(const Row& row, size_t count) const {
+void TableBody::require_cells(const Row& row, size_t count) const {
   if (separator == ' ' && row.cells.size() < count)
     throw DataError("{}, line {}: expected {} cells, found {}; mark an absent value with NA", path, row.line, width(),
                     row.cells.size());
 }
 
-void Frame::refuse(const Row& row, size_t column, std::string_view expected, std::string_view remedy) const {
+void TableBody::refuse(const Row& row, size_t column, std::string_view expected, std::string_view remedy) const {
   throw DataError("{}, line {}: expected {}, found '{}'{}{}", path, row.line, expected, excerpt(row.at(column)),
                   remedy.empty() ? "" : "; ", remedy);
 }
 
-Frame find_frame(std::string_view text, const std::string& path, const Source& source) {
+TableBody find_frame(std::string_view text, const std::string& path, const Source& source) {
   Sheet sheet = split_cells(text, path, source);
-  Frame frame{path, sheet.separator, &find_producer(sheet), parse_time_keys(source.time_columns)};
+  TableBody frame{path, sheet.separator, &find_producer(sheet), parse_time_keys(source.time_columns)};
   frame.recodes = parse_recodes(frame.producer->recode);
   for (const auto& [scope, own] : parse_recodes(source.recode))
     for (const auto& [word, value] : own.words) frame.recodes[scope].words[word] = value;

@@ -11,14 +11,14 @@ namespace eofcast::io {
 /// An entry of `time_columns`: "Fecha", "3 = month" or "t = days since 1858-11-17".
 struct TimeKey {
   std::string column;
-  Role role = Role::other;
+  ColumnRole role = ColumnRole::other;
   /// Of dates that are numbers.
   std::string units;
 };
 std::vector<TimeKey> parse_time_keys(const std::vector<std::string>& entries);
 
 /// The data rows of a sheet, set apart from its titles, header and footer.
-struct Frame {
+struct TableBody {
   std::string path;
   char separator = ',';
   const Producer* producer = nullptr;
@@ -45,7 +45,7 @@ struct Frame {
   size_t width() const { return names.size(); }
   bool has_header() const;
   bool is_unfolded() const { return values_a_line > 0; }
-  Role role(size_t column) const { return producer->role(names[column]); }
+  ColumnRole role(size_t column) const { return producer->role(names[column]); }
   /// Whether a cell is a known word for no value or for some number.
   bool is_known_word(std::string_view cell) const;
   /// Whether the text above and below the data, in lower case, fits one of the patterns.
@@ -64,23 +64,23 @@ struct Frame {
                            std::string_view remedy = {}) const;
 };
 
-Frame find_frame(std::string_view text, const std::string& path, const Source& source);
+TableBody find_frame(std::string_view text, const std::string& path, const Source& source);
 
 // The steps of `find_frame`, in order.
 
 /// Takes the rows into the frame, unfolded, if dates head the columns. The other steps are then not needed.
-void unfold_dates(std::vector<Row>& rows, Frame& frame);
+void unfold_dates(std::vector<Row>& rows, TableBody& frame);
 /// Moves the rows of latitudes and longitudes to the frame, and drops one of elevations.
-void take_position_rows(std::vector<Row>& rows, Frame& frame);
+void take_position_rows(std::vector<Row>& rows, TableBody& frame);
 /// Repeats a year or a month that is written only on its first row, as a spreadsheet saves merged cells.
 void fill_merged_cells(std::vector<Row>& rows, const std::string& path);
 /// Sets the frame's anchor, and its width to that of most rows. Returns the test that the anchor's cells pass.
 using CellTest = bool (*)(std::string_view);
-CellTest find_anchor(const std::vector<Row>& rows, Frame& frame);
+CellTest find_anchor(const std::vector<Row>& rows, TableBody& frame);
 /// Sets the frame's names and units from the rows above the first of the data. Returns the header's cells.
-std::vector<std::string> read_header(std::span<const Row> above, const Row& first, Frame& frame);
+std::vector<std::string> read_header(std::span<const Row> above, const Row& first, TableBody& frame);
 /// In a table of fixed widths, gives a row with blank cells its full width, if each of its cells lines up with a column
 /// of the whole rows. Throws `DataError` for a row with a blank stretch that does not line up.
-void align_short_rows(Frame& frame);
+void align_short_rows(TableBody& frame);
 
 }  // namespace eofcast::io

@@ -13,11 +13,11 @@ bool is_unit(const std::string& cell) {
 
 std::ptrdiff_t filled(const Row& row) { return std::ssize(row.cells) - std::ranges::count(row.cells, ""); }
 
-bool names_time(std::string_view cell, const Frame& frame) {
+bool names_time(std::string_view cell, const TableBody& frame) {
   return is_time(frame.producer->role(cell)) || std::ranges::count(frame.time_keys, cell, &TimeKey::column) > 0;
 }
 
-bool could_name(const Row& row, const Frame& frame) {
+bool could_name(const Row& row, const TableBody& frame) {
   const size_t count = row.cells.size();
   if (count + 1 < frame.width() || (frame.separator == ' ' && count > frame.width())) return false;
   if (row.cells[0].starts_with("```") || row.cells[0].starts_with("sep=")) return false;
@@ -27,7 +27,7 @@ bool could_name(const Row& row, const Frame& frame) {
 }
 
 /// Between blanks, a row of units has no cell under a heading without a unit.
-bool gives_units(const Row& row, const Row& above, const Frame& frame) {
+bool gives_units(const Row& row, const Row& above, const TableBody& frame) {
   const bool timed = names_time(above.at(frame.anchor), frame),
              in_units = 2 * std::ranges::count_if(row.cells, is_unit) >= filled(row);
   if (!could_name(above, frame) || filled(above) < filled(row) || std::ranges::any_of(above.cells, is_spelt_date))
@@ -37,7 +37,7 @@ bool gives_units(const Row& row, const Row& above, const Frame& frame) {
 }
 
 /// Fewer units than names belong to the columns after the time, if they are enough for those.
-void take_units(const std::vector<std::string>& units, Frame& frame) {
+void take_units(const std::vector<std::string>& units, TableBody& frame) {
   const auto timed = std::ranges::find_if_not(frame.names, is_time, role_of) - frame.names.begin();
   if (units.size() != frame.width() && timed + units.size() != frame.width()) return;
   frame.units.resize(frame.width() - units.size());
@@ -45,25 +45,25 @@ void take_units(const std::vector<std::string>& units, Frame& frame) {
 }
 
 /// The coordinate that a row's one label names, if the rest is mostly figures. CDT writes DAILY/ELEV.
-Role coordinate_in(const Row& row) {
-  Role coordinate = Role::other;
+ColumnRole coordinate_in(const Row& row) {
+  ColumnRole coordinate = ColumnRole::other;
   size_t labels = 0, words = 0, figures = 0;
   for (const std::string_view cell : row.cells) {
-    const Role role = role_of(cell.substr(cell.find('/') + 1));
-    if (row.comment || is_time(role) || is_spelt_date(cell)) return Role::other;
-    if (role <= Role::height) {
+    const ColumnRole role = role_of(cell.substr(cell.find('/') + 1));
+    if (row.comment || is_time(role) || is_spelt_date(cell)) return ColumnRole::other;
+    if (role <= ColumnRole::height) {
       coordinate = role;
       ++labels;
     } else if (!means_missing(cell)) {
       ++(is_letter(cell.front()) ? words : figures);
     }
   }
-  return labels == 1 && (words == 0 || words < figures) ? coordinate : Role::other;
+  return labels == 1 && (words == 0 || words < figures) ? coordinate : ColumnRole::other;
 }
 
 }  // namespace
 
-std::vector<std::string> read_header(std::span<const Row> above, const Row& first, Frame& frame) {
+std::vector<std::string> read_header(std::span<const Row> above, const Row& first, TableBody& frame) {
   const auto is_rule = [](const std::string& cell) { return cell.find_first_not_of("-=_+:") == cell.npos; };
   size_t width = frame.width();
   std::vector<std::string> header;
@@ -95,13 +95,13 @@ std::vector<std::string> read_header(std::span<const Row> above, const Row& firs
   return header;
 }
 
-void take_position_rows(std::vector<Row>& rows, Frame& frame) {
-  const auto placing = [](const Row& row) { return coordinate_in(row) != Role::other; };
+void take_position_rows(std::vector<Row>& rows, TableBody& frame) {
+  const auto placing = [](const Row& row) { return coordinate_in(row) != ColumnRole::other; };
   const auto top_end = rows.begin() + static_cast<std::ptrdiff_t>(std::min(rows.size(), most_rows_above_data));
   const auto first = std::find_if(rows.begin(), top_end, placing), end = std::find_if_not(first, top_end, placing);
   if (first == end || end - first > 3 || end == rows.end()) return;
-  const auto latitudes = std::ranges::find(first, end, Role::latitude, coordinate_in);
-  const auto longitudes = std::ranges::find(first, end, Role::longitude, coordinate_in);
+  const auto latitudes = std::ranges::find(first, end, ColumnRole::latitude, coordinate_in);
+  const auto longitudes = std::ranges::find(first, end, ColumnRole::longitude, coordinate_in);
   const bool paired = latitudes != end && longitudes != end;
   if (paired) std::tie(frame.latitudes, frame.longitudes) = std::pair(*latitudes, *longitudes);
   // Alone, such a label may be a station's name in the long layout.

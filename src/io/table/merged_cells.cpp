@@ -32,14 +32,15 @@ void fill_column(const Row& header, std::span<Row> rows, size_t column, size_t f
 void fill_merged_cells(std::vector<Row>& rows, const std::string& path) {
   for (size_t i = 0; i < std::min(rows.size(), most_rows_above_data); ++i) {
     const Row& header = rows[i];
-    const auto headed = [&](Role first, Role last) {
+    const auto headed = [&](ColumnRole first, ColumnRole last) {
       for (size_t column = 0; column < header.cells.size(); ++column)
-        if (const Role role = role_of(header.cells[column]); role >= first && role <= last) return column;
+        if (const ColumnRole role = role_of(header.cells[column]); role >= first && role <= last) return column;
       return none;
     };
-    const size_t year = headed(Role::year, Role::water_year);
+    const size_t year = headed(ColumnRole::year, ColumnRole::water_year);
     if (year == none) continue;
-    const size_t month = headed(Role::season, Role::month), day = headed(Role::dekad, Role::day_of_year);
+    const size_t month = headed(ColumnRole::season, ColumnRole::month),
+                 day = headed(ColumnRole::dekad, ColumnRole::day_of_year);
     // "mm" after the day is rainfall.
     const bool months = month != none && !(month > day && lower_case(header.at(month)) == "mm");
     if (months) fill_column(header, std::span(rows).subspan(i + 1), month, day, path);

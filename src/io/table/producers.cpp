@@ -77,10 +77,10 @@ bool fits(const Producer& producer, const std::vector<std::string>& plain) {
 
 }  // namespace
 
-Role Producer::role(std::string_view heading) const {
+ColumnRole Producer::role(std::string_view heading) const {
   const std::string plain = name.empty() ? "" : plain_name(heading);
-  if (matches(plain, date)) return Role::date;
-  return matches(plain, id) ? Role::id : matches(plain, aside) ? Role::flag : role_of(heading);
+  if (matches(plain, date)) return ColumnRole::date;
+  return matches(plain, id) ? ColumnRole::id : matches(plain, aside) ? ColumnRole::flag : role_of(heading);
 }
 
 const Producer& find_producer(Sheet& sheet) {

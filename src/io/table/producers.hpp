@@ -21,7 +21,7 @@ struct Producer {
   /// A value is missing if its row's cell under `flag` fits `failed`. A leading % stands for the value's own heading.
   std::string_view flag, failed;
 
-  Role role(std::string_view heading) const;
+  ColumnRole role(std::string_view heading) const;
 };
 
 /// The producer that a sheet's header shows, or one with no name and nothing to say. Gives the sheet its headings.

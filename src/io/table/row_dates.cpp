@@ -13,7 +13,7 @@ namespace {
 using Dates = std::vector<WrittenDate>;
 constexpr int dekads_a_month = 3, pentads_a_month = 6, pentads_a_year = 73;
 
-int count_in(const Frame& frame, const Row& row, size_t column, int least, int most, std::string_view expected) {
+int count_in(const TableBody& frame, const Row& row, size_t column, int least, int most, std::string_view expected) {
   const double number = to_number(row.at(column)).value_or(-1);
   if (number < least || number > most || number != std::floor(number)) frame.refuse(row, column, expected);
   return static_cast<int>(number);
@@ -28,9 +28,9 @@ Date day_of_year(int year, int day, Calendar calendar) {
   return to_date(to_instant({year}, calendar) + (day - 1) * seconds_per_day, calendar);
 }
 
-Dates from_parts(const Frame& frame, const Columns& columns, Calendar calendar) {
-  const size_t month = columns.find(Role::month), day = columns.find(Role::day), season = columns.find(Role::season),
-               ordinal = columns.find(Role::day_of_year);
+Dates from_parts(const TableBody& frame, const Columns& columns, Calendar calendar) {
+  const size_t month = columns.find(ColumnRole::month), day = columns.find(ColumnRole::day),
+               season = columns.find(ColumnRole::season), ordinal = columns.find(ColumnRole::day_of_year);
   const auto names = months_among(frame.distinct(month));
   Dates dates;
   for (const Row& row : frame.rows) {
@@ -56,10 +56,10 @@ Dates from_parts(const Frame& frame, const Columns& columns, Calendar calendar) 
 }
 
 /// Moves each date to the first day of its row's dekad or pentad, which may be numbered within the month or the year.
-void add_dekads(const Frame& frame, const Columns& columns, Dates& dates) {
-  const size_t column = std::min(columns.find(Role::dekad), columns.find(Role::pentad));
+void add_dekads(const TableBody& frame, const Columns& columns, Dates& dates) {
+  const size_t column = std::min(columns.find(ColumnRole::dekad), columns.find(ColumnRole::pentad));
   if (column == none || dates[0].months == 0) return;
-  const bool dekads = columns.roles[column] == Role::dekad, monthly = columns.has(Role::month);
+  const bool dekads = columns.roles[column] == ColumnRole::dekad, monthly = columns.has(ColumnRole::month);
   const int parts = dekads ? dekads_a_month : pentads_a_month;
   std::vector<int> numbers;
   for (const Row& row : frame.rows)
@@ -80,7 +80,7 @@ void add_dekads(const Frame& frame, const Columns& columns, Dates& dates) {
 }
 
 /// Dates such as 1981013, the third dekad of January, or 1981365.
-Dates from_seven_digits(const Frame& frame, Calendar calendar) {
+Dates from_seven_digits(const TableBody& frame, Calendar calendar) {
   std::vector<int> numbers;
   for (const Row& row : frame.rows)
     numbers.push_back(count_in(frame, row, frame.anchor, 1700001, 2399366, "a date of seven digits"));
@@ -108,7 +108,7 @@ Dates from_seven_digits(const Frame& frame, Calendar calendar) {
 }
 
 /// Dates that are written out, count from an origin, or are decimal years.
-Dates from_one_column(Frame& frame, const std::string& units, Calendar calendar) {
+Dates from_one_column(TableBody& frame, const std::string& units, Calendar calendar) {
   std::vector<double> numbers;
   for (const Row& row : frame.rows) numbers.push_back(parse_either(row.at(frame.anchor)).value_or(missing_value));
   Dates dates;
@@ -143,7 +143,7 @@ Dates from_one_column(Frame& frame, const std::string& units, Calendar calendar)
 }
 
 /// Returns the order, or nothing if no date leaves it open.
-std::string settle_order(Frame& frame, const std::string& asked, Dates& dates) {
+std::string settle_order(TableBody& frame, const std::string& asked, Dates& dates) {
   size_t day_first = none, month_first = none, doubtful = none;
   std::set<int> days, months;
   for (size_t i = dates.size(); i-- > 0;) {
@@ -177,13 +177,13 @@ std::string settle_order(Frame& frame, const std::string& asked, Dates& dates) {
 
 }  // namespace
 
-Dates read_dates(Frame& frame, const Columns& columns, const Source& source, std::string& order) {
+Dates read_dates(TableBody& frame, const Columns& columns, const Source& source, std::string& order) {
   const Calendar calendar = source.stated_calendar().value_or(Calendar::standard);
-  Dates dates = columns.has(Role::year) ? from_parts(frame, columns, calendar)
-                                        : from_one_column(frame, columns.time_units, calendar);
+  Dates dates = columns.has(ColumnRole::year) ? from_parts(frame, columns, calendar)
+                                              : from_one_column(frame, columns.time_units, calendar);
   add_dekads(frame, columns, dates);
-  const size_t hour = columns.find(Role::hour), minute = columns.find(Role::minute),
-               second = columns.find(Role::second);
+  const size_t hour = columns.find(ColumnRole::hour), minute = columns.find(ColumnRole::minute),
+               second = columns.find(ColumnRole::second);
   for (size_t i = 0; i < dates.size(); ++i) {
     const Row& row = frame.rows[i];
     if (dates[i].short_year)

@@ -15,7 +15,7 @@ namespace eofcast::io {
 namespace {
 
 /// The mean change of a station from one of its values to the next.
-double usual_change(const Table& table) {
+double usual_change(const DatedTable& table) {
   std::vector<float> latest(table.stations.size(), missing_value);
   double sum = 0, count = 0;
   for (const Observation& seen : table.observations) {
@@ -30,7 +30,7 @@ double usual_change(const Table& table) {
 
 /// Whether two files of one heading cover much the same time with other values, as those of two gauges do. `longest` is
 /// the most values that any file has.
-bool are_other_stations(const Table& a, const Table& b, size_t longest) {
+bool are_other_stations(const DatedTable& a, const DatedTable& b, size_t longest) {
   // Shares of the usual change from step to step. Rounding and a routine revision stay below the first. Neighbouring
   // stations' monthly temperatures may come as close as the second.
   constexpr double surely_revised = 0.03, surely_another = 0.25;
@@ -65,12 +65,12 @@ std::string plain_id(const std::string& id) {
   return lower_case(id.substr(std::min(id.find_first_not_of('0'), id.size() - 1)));
 }
 
-void name_by_id(std::vector<Table>& tables) {
+void name_by_id(std::vector<DatedTable>& tables) {
   std::map<std::string, std::map<std::string, std::string>> ids;
-  for (const Table& table : tables)
+  for (const DatedTable& table : tables)
     for (const Station& station : table.stations)
       if (!station.id.empty()) ids[station.name].emplace(plain_id(station.id), station.id);
-  for (Table& table : tables) {
+  for (DatedTable& table : tables) {
     for (Station& station : table.stations) {
       if (station.id.empty() || ids[station.name].size() < 2) continue;
       const std::string& id = ids[station.name][plain_id(station.id)];
@@ -83,11 +83,11 @@ std::string stem_of(const std::string& path) { return uncompressed_name(path).st
 
 }  // namespace
 
-void name_stations(std::vector<Table>& tables, const std::string& each_file, std::vector<std::string>& notes) {
+void name_stations(std::vector<DatedTable>& tables, const std::string& each_file, std::vector<std::string>& notes) {
   name_by_id(tables);
   size_t longest = 0;
   std::set<std::string> stems;
-  for (const Table& table : tables) {
+  for (const DatedTable& table : tables) {
     longest = std::max(longest, table.observations.size());
     stems.insert(stem_of(table.path));
   }
@@ -96,7 +96,7 @@ void name_stations(std::vector<Table>& tables, const std::string& each_file, std
     by_file = are_other_stations(tables[i - 1], tables[i], longest);
   if (by_file && each_file.empty())
     notes.emplace_back("The files cover the same times with other values, so each is a station.");
-  for (Table& table : tables) {
+  for (DatedTable& table : tables) {
     table.keys.each_file = by_file ? "station" : "part";
     const std::string file = stems.size() == tables.size() ? stem_of(table.path) : table.path;
     for (Station& station : table.stations) {

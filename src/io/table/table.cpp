@@ -29,7 +29,7 @@ class Reader {
   Reader(std::string_view text, const std::string& path, const Source& source)
       : frame_(find_frame(text, path, source)), source_(source), columns_(find_time_columns(frame_)), table_{path} {}
 
-  Table run() && {
+  DatedTable run() && {
     if (!frame_.is_unfolded()) unfold_parts(frame_, columns_, source_);
     std::vector<WrittenDate> dates = read_dates(frame_, columns_, source_, table_.keys.date_order);
     settle_years(frame_, columns_, dates);
@@ -43,7 +43,7 @@ class Reader {
     for (size_t i = 0; i < dates.size(); ++i) {
       const auto moment = to_moment(dates[i], calendar);
       if (moment) read_row(frame_.rows[i], *moment);
-      if (!moment && !(frame_.is_unfolded() && columns_.has(Role::year)))
+      if (!moment && !(frame_.is_unfolded() && columns_.has(ColumnRole::year)))
         throw DataError("{}, line {}: year {}, month {}, day {} is no date of the {} calendar", frame_.path,
                         frame_.rows[i].line, dates[i].date.year, dates[i].date.month, dates[i].date.day,
                         calendar_name(calendar));
@@ -58,7 +58,7 @@ class Reader {
  private:
   void list_measures() {
     const std::vector<std::string>& names = frame_.names;
-    const std::vector<size_t> values = columns_.all(Role::other, Role::other);
+    const std::vector<size_t> values = columns_.all(ColumnRole::other, ColumnRole::other);
     const std::multiset<std::string> headings(names.begin(), names.end());
     std::set<std::string> taken;
     for (const size_t column : values) {
@@ -145,28 +145,30 @@ class Reader {
   }
 
   /// From the row's own cell, or else from the row of positions above the `index`th column of values.
-  double degrees(const Row& row, size_t index, Role role) const {
-    const Row& above = role == Role::latitude ? frame_.latitudes : frame_.longitudes;
+  double degrees(const Row& row, size_t index, ColumnRole role) const {
+    const Row& above = role == ColumnRole::latitude ? frame_.latitudes : frame_.longitudes;
     // Between blanks, one label stands for all the columns of the time.
     const size_t column =
         frame_.separator == ' ' && above.cells.size() == measures_.size() + 1 ? index + 1 : measures_[index].column;
     return parse_degrees(columns_.has(role)        ? row.at(columns_.find(role))
                          : columns_.labels.empty() ? above.at(column)
                                                    : "",
-                         role == Role::latitude);
+                         role == ColumnRole::latitude);
   }
 
   void add_stations(const Row& row, const std::string& label) {
     for (size_t i = 0; i < measures_.size(); ++i) {
       const std::string& name = measures_[i].name;
-      Station station{label.empty() ? name : label, measures_[i].units, degrees(row, i, Role::latitude),
-                      degrees(row, i, Role::longitude)};
+      Station station{label.empty() ? name : label, measures_[i].units, degrees(row, i, ColumnRole::latitude),
+                      degrees(row, i, ColumnRole::longitude)};
       if (!label.empty() && measures_.size() > 1) station.name += " " + name;
-      station.id = row.at(columns_.has(Role::id) ? columns_.find(Role::id) : columns_.find(Role::station));
-      for (const size_t column : columns_.all(Role::code, Role::name)) station.aliases.emplace_back(row.at(column));
+      station.id =
+          row.at(columns_.has(ColumnRole::id) ? columns_.find(ColumnRole::id) : columns_.find(ColumnRole::station));
+      for (const size_t column : columns_.all(ColumnRole::code, ColumnRole::name))
+        station.aliases.emplace_back(row.at(column));
       if (frame_.latitudes.cells.empty()) station.quantity = name;
-      if (columns_.has(Role::quantity) && measures_.size() == 1)
-        station.quantity = row.at(columns_.find(Role::quantity));
+      if (columns_.has(ColumnRole::quantity) && measures_.size() == 1)
+        station.quantity = row.at(columns_.find(ColumnRole::quantity));
       station.has_known_codes = !frame_.producer->recode.empty();
       table_.stations.push_back(std::move(station));
     }
@@ -199,10 +201,10 @@ class Reader {
     table_.is_self_describing = !columns_.guessed;
   }
 
-  Frame frame_;
+  TableBody frame_;
   const Source& source_;
   Columns columns_;
-  Table table_;
+  DatedTable table_;
   std::vector<Measure> measures_;
   std::map<std::string, std::uint32_t> first_station_, changes_;
   char mark_ = '.';
@@ -210,7 +212,7 @@ class Reader {
 
 }  // namespace
 
-Table parse_table(std::string_view text, const std::string& path, const Source& source) {
+DatedTable parse_table(std::string_view text, const std::string& path, const Source& source) {
   return Reader(text, path, source).run();
 }
 

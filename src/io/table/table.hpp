@@ -29,7 +29,7 @@ struct Observation {
 };
 
 /// One text file's values as written: codes such as -999 are still numbers.
-struct Table {
+struct DatedTable {
   std::string path;
   std::vector<Station> stations;
   /// In the file's order, and the line of each.
@@ -44,6 +44,6 @@ struct Table {
 };
 
 /// Reads CSV, TSV and NOAA's layouts from UTF-8 text. `source` gives the keys, and `path` a name for messages.
-Table parse_table(std::string_view text, const std::string& path, const Source& source);
+DatedTable parse_table(std::string_view text, const std::string& path, const Source& source);
 
 }  // namespace eofcast::io

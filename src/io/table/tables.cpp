@@ -17,14 +17,14 @@ namespace eofcast::io {
 namespace {
 
 /// Final data come before preliminary ones, and then the table that starts first.
-std::pair<int, Instant> precedence(const Table& table) {
+std::pair<int, Instant> precedence(const DatedTable& table) {
   return {preliminary_signs_in(table.path), std::ranges::min(table.moments, {}, &Moment::stamp).stamp};
 }
 
-std::vector<Station> all_stations(const std::vector<Table>& tables, const Source& source) {
+std::vector<Station> all_stations(const std::vector<DatedTable>& tables, const Source& source) {
   std::vector<Station> stations;
   std::map<std::string, std::string> units;
-  for (const Table& table : tables) {
+  for (const DatedTable& table : tables) {
     for (const Station& station : table.stations) {
       const auto [entry, fresh] = units.emplace(station.name, station.units);
       if (fresh) stations.push_back(station);
@@ -94,9 +94,9 @@ Layout layout_of(const std::vector<Station>& stations, std::vector<std::string>&
   return layout;
 }
 
-Times times_of(const std::vector<Table>& tables, Calendar calendar) {
+Times times_of(const std::vector<DatedTable>& tables, Calendar calendar) {
   std::vector<Moment> moments;
-  for (const Table& table : tables) moments.insert(moments.end(), table.moments.begin(), table.moments.end());
+  for (const DatedTable& table : tables) moments.insert(moments.end(), table.moments.begin(), table.moments.end());
   std::ranges::stable_sort(moments, {}, &Moment::stamp);
   Times times{calendar};
   for (const Moment& moment : moments) {
@@ -108,7 +108,7 @@ Times times_of(const std::vector<Table>& tables, Calendar calendar) {
 }
 
 /// Enters one table's values where none are yet, and returns how many were there already.
-size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
+size_t enter(const DatedTable& table, const Part& part, Matrix<float>& values) {
   std::map<std::string_view, size_t> column_named;
   for (const std::string& name : part.layout->names) column_named.emplace(name, column_named.size());
   std::vector<size_t> columns, rows;
@@ -140,11 +140,11 @@ size_t enter(const Table& table, const Part& part, Matrix<float>& values) {
 }
 
 /// A layout that the headings give is not held to: a newer file's own headings serve as well.
-void report_layout(const std::vector<Table>& tables, bool whole, Source& keys) {
+void report_layout(const std::vector<DatedTable>& tables, bool whole, Source& keys) {
   // A key that the user left open gets the value that the tables agree on.
   const auto adopt = [&](auto key, bool from_any) {
     auto value = tables.front().keys.*key;
-    for (const Table& table : tables) {
+    for (const DatedTable& table : tables) {
       if (value.empty() && from_any) value = table.keys.*key;
       if (table.keys.*key != value && !(from_any && (table.keys.*key).empty())) return;
     }
@@ -159,10 +159,10 @@ void report_layout(const std::vector<Table>& tables, bool whole, Source& keys) {
 
 }  // namespace
 
-Part join_tables(std::vector<Table> tables, const Source& source, const ReadOptions& options) {
+Part join_tables(std::vector<DatedTable> tables, const Source& source, const ReadOptions& options) {
   std::ranges::stable_sort(tables, {}, precedence);
   Part part{.path = tables.front().path};
-  for (const Table& table : tables) add_notes(part.notes, table.notes);
+  for (const DatedTable& table : tables) add_notes(part.notes, table.notes);
   name_stations(tables, source.each_file, part.notes);
   const std::vector<Station> all = all_stations(tables, source), stations = pick(all, source.variable, part.path);
   Recodes unused = parse_recodes(source.recode);
@@ -180,7 +180,7 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
       static_cast<double>(part.times.stamps.size()) * static_cast<double>(stations.size()) * 2 * sizeof(float),
       part.path);
   auto values = std::make_shared<Matrix<float>>(part.times.stamps.size(), stations.size(), missing_value);
-  for (const Table& table : tables)
+  for (const DatedTable& table : tables)
     if (const size_t repeats = enter(table, part, *values))
       part.notes.push_back(fmt::format("The data overlap: {} repeats {} given before, and the first of each is used.",
                                        table.path, counted(repeats, "value")));
@@ -191,7 +191,7 @@ Part join_tables(std::vector<Table> tables, const Source& source, const ReadOpti
 
 Part read_tables(const std::vector<std::string>& paths, const Source& source, const ReadOptions& options,
                  Monitor& monitor) {
-  std::vector<Table> tables;
+  std::vector<DatedTable> tables;
   for (const std::string& path : paths) {
     monitor.check();
     if (file_kind(path) != FileKind::table)

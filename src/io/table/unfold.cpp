@@ -23,7 +23,7 @@ std::vector<T> unfolded(const std::vector<T>& cells, const Across& across, const
 }
 
 /// Each row becomes several, which end in a time and its value.
-void unfold(Frame& frame, const Across& across, const std::string& heading) {
+void unfold(TableBody& frame, const Across& across, const std::string& heading) {
   const size_t row_bytes = sizeof(Row) + (frame.width() - across.size() + 2) * sizeof(std::string);
   require_memory(2.0 * static_cast<double>(frame.rows.size() * across.size() * row_bytes), frame.path);
   for (Row& row : std::exchange(frame.rows, {})) {
@@ -40,7 +40,7 @@ void unfold(Frame& frame, const Across& across, const std::string& heading) {
 }
 
 /// The months or seasons that head a table with a row a year.
-Across seasons_across(Frame& frame, const std::vector<size_t>& free) {
+Across seasons_across(TableBody& frame, const std::vector<size_t>& free) {
   std::vector<std::string> headings;
   std::ranges::transform(free, std::back_inserter(headings), [&](size_t column) { return frame.names[column]; });
   std::vector<int> headed = months_headed(headings);
@@ -59,7 +59,7 @@ Across seasons_across(Frame& frame, const std::vector<size_t>& free) {
   return months.empty() && (seasons.size() >= 3 || frame.two_years) ? seasons : months;
 }
 
-Across days_across(const Frame& frame, const std::vector<size_t>& free) {
+Across days_across(const TableBody& frame, const std::vector<size_t>& free) {
   Across days;
   for (const size_t column : free) {
     const std::string next = std::to_string(days.size() + 1), name = plain_name(frame.names[column]);
@@ -71,36 +71,39 @@ Across days_across(const Frame& frame, const std::vector<size_t>& free) {
 
 }  // namespace
 
-void unfold_parts(Frame& frame, Columns& columns, const Source& source) {
-  if (columns.has(Role::date) || columns.has(Role::season) || (columns.has(Role::month) && columns.has(Role::day)))
+void unfold_parts(TableBody& frame, Columns& columns, const Source& source) {
+  if (columns.has(ColumnRole::date) || columns.has(ColumnRole::season) ||
+      (columns.has(ColumnRole::month) && columns.has(ColumnRole::day)))
     return;
-  std::vector<size_t> free = source.value_columns.empty() ? columns.all(Role::other, Role::other)
+  std::vector<size_t> free = source.value_columns.empty() ? columns.all(ColumnRole::other, ColumnRole::other)
                                                           : frame.columns_named(source.value_columns, "value_columns");
-  const bool days = columns.has(Role::month);
+  const bool days = columns.has(ColumnRole::month);
   const Across across = days ? days_across(frame, free) : seasons_across(frame, free);
   if (across.empty()) return;
   // With one row a year, "day" is that of a record or the like.
-  if (const size_t day = columns.find(Role::day);
+  if (const size_t day = columns.find(ColumnRole::day);
       day != none && day > across.begin()->first && frame.repeats({frame.anchor}) == 0)
-    columns.roles[day] = Role::other;
+    columns.roles[day] = ColumnRole::other;
   // Between blanks, a row may lack the days that its month lacks, or else be the last and have no total to lose.
   for (const Row& row : frame.rows) {
     const bool last = &row == &frame.rows.back() && across.rbegin()->first + 1 == frame.width() &&
                       columns.of_time().size() == 1U + days;
     const size_t spare =
-        days ? 31 - days_in_month(1, std::clamp(to_count(row.at(columns.find(Role::month))).value_or(2), 1, 12),
+        days ? 31 - days_in_month(1, std::clamp(to_count(row.at(columns.find(ColumnRole::month))).value_or(2), 1, 12),
                                   Calendar::noleap)
              : 0;
     if (!last && row.cells.size() > across.begin()->first) frame.require_cells(row, frame.width() - spare);
   }
-  const Role role = days ? Role::day : month_number(across.begin()->second) ? Role::month : Role::season;
+  const ColumnRole role = days                                   ? ColumnRole::day
+                          : month_number(across.begin()->second) ? ColumnRole::month
+                                                                 : ColumnRole::season;
   for (const size_t column : columns.of_time()) frame.names[column] = frame.title(column);
   unfold(frame, across, "");
-  columns.roles = unfolded(columns.roles, across, role, Role::other);
-  frame.anchor = columns.find(Role::year);
+  columns.roles = unfolded(columns.roles, across, role, ColumnRole::other);
+  frame.anchor = columns.find(ColumnRole::year);
 }
 
-void unfold_dates(std::vector<Row>& rows, Frame& frame) {
+void unfold_dates(std::vector<Row>& rows, TableBody& frame) {
   const auto top = std::ranges::find_if(rows, [](const Row& row) { return !row.comment && filled_width(row) > 3; });
   if (top == rows.end() || is_date(top->cells[0])) return;
   Across dates;
@@ -110,7 +113,7 @@ void unfold_dates(std::vector<Row>& rows, Frame& frame) {
     if (is_spelt_date(cell) || (is_numeric_date(cell) && cell.size() == 4 && next_year)) dates[i] = cell;
     if (!dates.contains(i) && (is_date_or_number(cell) || is_time(role_of(cell)))) return;
   }
-  const bool placed = std::ranges::count(top->cells, Role::latitude, role_of) > 0;
+  const bool placed = std::ranges::count(top->cells, ColumnRole::latitude, role_of) > 0;
   // Stations may be numbered like years.
   if (dates.size() < 3 || (is_date(rows.back().cells[0]) && !placed)) return;
   frame.names = top->cells;

@@ -13,38 +13,38 @@ namespace eofcast::io {
 namespace {
 
 /// Patterns for plain names. The first row that fits holds.
-constexpr std::pair<Role, std::string_view> headings[] = {
-    {Role::date,
+constexpr std::pair<ColumnRole, std::string_view> headings[] = {
+    {ColumnRole::date,
      "date|dates|time|datetime|date[ /]time|timestamp|valid time|week|yyyymm|yyyymmdd|aaaamm|aaaammjj|yearmonth|"
      "year month|decimal date|decimal year|datum|fecha|日期|mjd|epoch|unix time|system:time start"},
-    {Role::year, "year|years|yr|yyyy|yy|jahr|ano|anno|annee|tahun|jaar|rok|年"},
-    {Role::start_year, "start[ .-]year|startyear|year starting|year beginning"},
-    {Role::end_year, "end[ .-]year|endyear|year ending"},
-    {Role::water_year, "water[ .-]year|water[ .-]yr|wateryear|wateryr|wyear|wy"},
-    {Role::season, "season|seas"},
-    {Role::month, "month|mon|mo|mm|mth|mn|monat|mes|mese|mois|bulan|maand|miesiac|月"},
-    {Role::dekad, "dekad|dek|dekade|decade|decada"},
-    {Role::pentad, "pentad|pentade|pentada"},
-    {Role::day, "day|dd|dy|da|tag|dia|giorno|jour|dzien|日"},
-    {Role::day_of_year, "doy|yday|day of year|dayofyear|julian day"},
-    {Role::hour, "hour|hr|hh"},
-    {Role::minute, "minute|minutes"},
-    {Role::second, "second|sec"},
-    {Role::latitude, "lat|lat[s.:]|latitud|latitude|latitude:"},
-    {Role::longitude, "lon|lon[gs.:]|long[.:]|longitud|longitude|longitude:"},
-    {Role::elevation, "elev|elev[.:]|elv|alt|alti|altitud|altitude|zlev"},
-    {Role::height, "elevation|depth|height"},
-    {Role::id,
+    {ColumnRole::year, "year|years|yr|yyyy|yy|jahr|ano|anno|annee|tahun|jaar|rok|年"},
+    {ColumnRole::start_year, "start[ .-]year|startyear|year starting|year beginning"},
+    {ColumnRole::end_year, "end[ .-]year|endyear|year ending"},
+    {ColumnRole::water_year, "water[ .-]year|water[ .-]yr|wateryear|wateryr|wyear|wy"},
+    {ColumnRole::season, "season|seas"},
+    {ColumnRole::month, "month|mon|mo|mm|mth|mn|monat|mes|mese|mois|bulan|maand|miesiac|月"},
+    {ColumnRole::dekad, "dekad|dek|dekade|decade|decada"},
+    {ColumnRole::pentad, "pentad|pentade|pentada"},
+    {ColumnRole::day, "day|dd|dy|da|tag|dia|giorno|jour|dzien|日"},
+    {ColumnRole::day_of_year, "doy|yday|day of year|dayofyear|julian day"},
+    {ColumnRole::hour, "hour|hr|hh"},
+    {ColumnRole::minute, "minute|minutes"},
+    {ColumnRole::second, "second|sec"},
+    {ColumnRole::latitude, "lat|lat[s.:]|latitud|latitude|latitude:"},
+    {ColumnRole::longitude, "lon|lon[gs.:]|long[.:]|longitud|longitude|longitude:"},
+    {ColumnRole::elevation, "elev|elev[.:]|elv|alt|alti|altitud|altitude|zlev"},
+    {ColumnRole::height, "elevation|depth|height"},
+    {ColumnRole::id,
      "id|*station[ .]id|*station number|*station no|*station code|stationid|site id|site no|stn id|location id|"
      "gauge id|wmo|wmo id|indicativo|num poste"},
-    {Role::station, "station|stn|site|gauge|location|region|series|place|city|estacion|estacao|stazione"},
-    {Role::name, "name|station name|site name|nombre|nom usuel"},
-    {Role::quantity, "variable|parameter|element"},
-    {Role::row_number, "index|no|no.|nr|row|x|unnamed*|field[0-9]|...[0-9]"},
-    {Role::flag,
+    {ColumnRole::station, "station|stn|site|gauge|location|region|series|place|city|estacion|estacao|stazione"},
+    {ColumnRole::name, "name|station name|site name|nombre|nom usuel"},
+    {ColumnRole::quantity, "variable|parameter|element"},
+    {ColumnRole::row_number, "index|no|no.|nr|row|x|unnamed*|field[0-9]|...[0-9]"},
+    {ColumnRole::flag,
      "*flag|*flags|flag[ .0-9]*|* flag *|qc|qa|q[ac] *|* q[ac]|* qc *|quality*|* quality*|qualifier*|qualit[ae]*|"
      "calidad|status|* attributes|objectid|fid|oid|system:index|system:time end"},
-    {Role::code, "code|codigo|*[ .]id|id *|* code|cod *|codigo *"}};
+    {ColumnRole::code, "code|codigo|*[ .]id|id *|* code|cod *|codigo *"}};
 
 }  // namespace
 
@@ -76,11 +76,11 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
-Role role_of(std::string_view heading) {
-  if (heading.empty() || to_number(heading)) return Role::other;
+ColumnRole role_of(std::string_view heading) {
+  if (heading.empty() || to_number(heading)) return ColumnRole::other;
   const std::string plain = plain_name(heading);
   const auto* const found = std::ranges::find_if(headings, [&](const auto& row) { return matches(plain, row.second); });
-  return found == std::end(headings) ? Role::other : found->first;
+  return found == std::end(headings) ? ColumnRole::other : found->first;
 }
 
 bool means_missing(std::string_view cell) {

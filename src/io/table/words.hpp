@@ -9,15 +9,15 @@
 namespace eofcast::io {
 
 /// What a column holds. The parts of a time come first, from the longest to the shortest.
-enum class Role {  // clang-format off
+enum class ColumnRole {  // clang-format off
   date, year, start_year, end_year, water_year, season, month, dekad, pentad, day, day_of_year, hour, minute, second,
   latitude, longitude, elevation, height, code, id, station, name, quantity, row_number, flag, other
 };  // clang-format on
-inline bool is_time(Role role) { return role <= Role::second; }
-inline bool is_year(Role role) { return role >= Role::year && role <= Role::water_year; }
+inline bool is_time(ColumnRole role) { return role <= ColumnRole::second; }
+inline bool is_year(ColumnRole role) { return role >= ColumnRole::year && role <= ColumnRole::water_year; }
 
 /// What a heading usually means.
-Role role_of(std::string_view heading);
+ColumnRole role_of(std::string_view heading);
 
 /// The same for texts that differ only in case, in their blanks or in how Unicode spells them.
 std::string folded(std::string_view text);

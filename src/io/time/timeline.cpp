@@ -11,7 +11,7 @@
 namespace eofcast::io {
 namespace {
 
-struct Entry {
+struct TimelineEntry {
   Moment moment;
   size_t part, step;
 };
@@ -29,8 +29,9 @@ Instant same_date(Instant instant, Calendar from, Calendar to) {
   return is_real(from) && is_real(to) ? instant : convert_calendar(instant, from, to);
 }
 
-std::vector<Entry> entries_of(const std::vector<Part>& parts, Calendar calendar, std::vector<std::string>& notes) {
-  std::vector<Entry> entries;
+std::vector<TimelineEntry> entries_of(const std::vector<Part>& parts, Calendar calendar,
+                                      std::vector<std::string>& notes) {
+  std::vector<TimelineEntry> entries;
   for (size_t part = 0; part < parts.size(); ++part) {
     const Times& times = parts[part].times;
     const auto moved = [&](Instant instant) { return same_date(instant, times.calendar, calendar); };
@@ -44,7 +45,7 @@ std::vector<Entry> entries_of(const std::vector<Part>& parts, Calendar calendar,
     if (const auto unknown = static_cast<size_t>(std::ranges::count(times.stamps, Times::unknown)))
       notes.push_back(fmt::format("Skipped {} of {} with no time.", counted(unknown, "step"), parts[part].path));
   }
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.moment.stamp; });
+  std::ranges::stable_sort(entries, {}, [](const TimelineEntry& entry) { return entry.moment.stamp; });
   return entries;
 }
 
@@ -119,7 +120,7 @@ void refuse_sparse(const TimeLattice& lattice, const std::vector<Moment>& moment
 }
 
 /// The mean of many Januaries is not the January of its stamp, and holds the future of the February after it.
-void refuse_climatology(const std::vector<Entry>& entries, const std::vector<Part>& parts, Calendar calendar) {
+void refuse_climatology(const std::vector<TimelineEntry>& entries, const std::vector<Part>& parts, Calendar calendar) {
   for (size_t i = 1; i < entries.size(); ++i) {
     const Period &before = entries[i - 1].moment.bounds, &own = entries[i].moment.bounds;
     if (parts[entries[i].part].times.climatological && own != before && before.end - own.start > 300 * seconds_per_day)
@@ -130,7 +131,7 @@ void refuse_climatology(const std::vector<Entry>& entries, const std::vector<Par
 }
 
 /// Two steps of one file with distinct stamps cannot be the same step: one would be dropped unseen.
-void refuse_crowding(const Entry& before, const Entry& entry, const Part& part, const TimeAxis& axis) {
+void refuse_crowding(const TimelineEntry& before, const TimelineEntry& entry, const Part& part, const TimeAxis& axis) {
   if (before.part != entry.part || before.moment.stamp == entry.moment.stamp) return;
   throw DataError(
       "{}: the times are uneven: the usual step is {}, but {} follows {}; correct the times, or take an "
@@ -145,14 +146,15 @@ Timeline make_timeline(const std::vector<Part>& parts, const TimeChoice& choice)
   const Calendar calendar = common_calendar(parts);
   Timeline timeline{.axis = {.calendar = calendar}};
   for (const Part& part : parts) timeline.rows.emplace_back(part.times.stamps.size(), none);
-  std::vector<Entry> entries = entries_of(parts, calendar, timeline.notes);
+  std::vector<TimelineEntry> entries = entries_of(parts, calendar, timeline.notes);
   const Period chosen = chosen_period(choice, calendar);
-  std::erase_if(entries, [&](const Entry& e) { return e.moment.stamp < chosen.start || e.moment.stamp >= chosen.end; });
+  std::erase_if(entries,
+                [&](const TimelineEntry& e) { return e.moment.stamp < chosen.start || e.moment.stamp >= chosen.end; });
   if (entries.empty()) return timeline;
 
   if (!choice.as_stamped) refuse_climatology(entries, parts, calendar);
   std::vector<Moment> moments;
-  for (const Entry& entry : entries)
+  for (const TimelineEntry& entry : entries)
     if (moments.empty() || moments.back().stamp != entry.moment.stamp) moments.push_back(entry.moment);
   const TimeLattice lattice = choice.as_stamped ? stamped_lattice(moments) : find_lattice(moments, parts, calendar);
   require_at_most(static_cast<double>(lattice.rows.back()) + 1, most_steps, "time steps, counting its gaps",
@@ -162,7 +164,7 @@ Timeline make_timeline(const std::vector<Part>& parts, const TimeChoice& choice)
   add_notes(timeline.notes, lattice.notes);
 
   for (size_t i = 0, moment = 0; i < entries.size(); ++i) {
-    const Entry& entry = entries[i];
+    const TimelineEntry& entry = entries[i];
     if (moments[moment].stamp != entry.moment.stamp) ++moment;
     const size_t row = lattice.rows[moment];
     if (row >= timeline.axis.size()) {

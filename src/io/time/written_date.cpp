@@ -24,7 +24,7 @@ bool take(std::string_view& text, std::string_view prefix) {
 }
 
 /// -1 unless the text is a few digits.
-int number(std::string_view digits) { return to_count(digits).value_or(-1); }
+int whole_number(std::string_view digits) { return to_count(digits).value_or(-1); }
 
 /// Reads "", "z", "utc", "+01:00", "-6" and "utc+0100".
 std::optional<int> parse_zone(std::string_view text) {
@@ -33,12 +33,12 @@ std::optional<int> parse_zone(std::string_view text) {
   const int sign = take(text, "-") ? -1 : 1;
   if (sign > 0) take(text, "+");
   const std::string_view digits = take_while(text, is_digit);
-  int hours = number(digits), minutes = 0;
+  int hours = whole_number(digits), minutes = 0;
   if (digits.size() > 2) {
     minutes = hours % 100;
     hours /= 100;
   } else if (take(text, ":")) {
-    minutes = number(take_while(text, is_digit));
+    minutes = whole_number(take_while(text, is_digit));
   }
   if (!text.empty() || hours < 0 || hours > 14 || minutes < 0 || minutes > 59) return std::nullopt;
   return sign * (hours * 3600 + minutes * 60);
@@ -77,9 +77,11 @@ std::optional<Pieces> pieces_of(std::string_view text) {
 /// 1950, 195001, 19500131, and so on down to seconds.
 std::optional<WrittenDate> from_digits(std::string_view digits) {
   if (digits.size() < 4 || digits.size() > 14 || digits.size() % 2 != 0) return std::nullopt;
-  const auto pair = [&](size_t at, int absent) { return at < digits.size() ? number(digits.substr(at, 2)) : absent; };
+  const auto pair = [&](size_t at, int absent) {
+    return at < digits.size() ? whole_number(digits.substr(at, 2)) : absent;
+  };
   if (pair(8, 0) > 24 || pair(10, 0) > 59 || pair(12, 0) > 59) return std::nullopt;
-  const Date date{number(digits.substr(0, 4)), pair(4, 1), pair(6, 1),
+  const Date date{whole_number(digits.substr(0, 4)), pair(4, 1), pair(6, 1),
                   pair(8, 0) * 3600 + pair(10, 0) * 60 + pair(12, 0)};
   return WrittenDate{date, digits.size() == 4 ? 12 : digits.size() == 6 ? 1 : 0};
 }
@@ -88,16 +90,19 @@ std::optional<WrittenDate> from_two(const Numbers& n, std::string_view text) {
   if (n[0].size() == 8 && text.find_first_of(".,") == text.npos) return from_digits(std::string(n[0]).append(n[1]));
   // 1950.5 and 1.1950 are numbers.
   const bool like_decimal = text.find_first_of(".,") != text.npos;
-  if (n[0].size() == 4 && n[1].size() <= 2 && !like_decimal) return WrittenDate{{number(n[0]), number(n[1])}, 1};
+  if (n[0].size() == 4 && n[1].size() <= 2 && !like_decimal)
+    return WrittenDate{{whole_number(n[0]), whole_number(n[1])}, 1};
   if (n[1].size() != 4 || n[0].size() > 2) return std::nullopt;
-  if (like_decimal && (n[0].size() != 2 || number(n[1]) < 1800 || number(n[1]) > 2199)) return std::nullopt;
-  return WrittenDate{{number(n[1]), number(n[0])}, 1};
+  if (like_decimal && (n[0].size() != 2 || whole_number(n[1]) < 1800 || whole_number(n[1]) > 2199)) return std::nullopt;
+  return WrittenDate{{whole_number(n[1]), whole_number(n[0])}, 1};
 }
 
 /// 1980-06/09, 1979-12/02 or 1979-12/1980-02.
 std::optional<WrittenDate> from_month_range(const Numbers& n) {
-  const Date first{number(n[0]), number(n[1])};
-  const int last = number(n.back()), years = n.size() == 4 ? number(n[2]) - first.year : last < first.month ? 1 : 0;
+  const Date first{whole_number(n[0]), whole_number(n[1])};
+  const int last = whole_number(n.back()), years = n.size() == 4        ? whole_number(n[2]) - first.year
+                                                   : last < first.month ? 1
+                                                                        : 0;
   const int months = 12 * std::clamp(years, -1, 2) + last - first.month + 1;
   return last >= 1 && last <= 12 && months >= 1 && months <= 12 ? std::optional(WrittenDate{first, months})
                                                                 : std::nullopt;
@@ -108,11 +113,11 @@ std::optional<WrittenDate> from_numbers(const Numbers& n, std::string_view text)
   if (n.size() == 2) return from_two(n, text);
   if (n.size() < 3 || n.size() > 4 || n[1].size() > 2) return std::nullopt;
   if (n[0].size() == 4 && text.size() > 7 && text[4] == '-' && text[7] == '/') return from_month_range(n);
-  const int hour = n.size() == 4 ? number(n[3]) : 0;
+  const int hour = n.size() == 4 ? whole_number(n[3]) : 0;
   if (hour < 0 || hour > 24) return std::nullopt;
-  if (n[0].size() == 4) return WrittenDate{{number(n[0]), number(n[1]), number(n[2]), hour * 3600}};
+  if (n[0].size() == 4) return WrittenDate{{whole_number(n[0]), whole_number(n[1]), whole_number(n[2]), hour * 3600}};
   if (n[0].size() > 2 || (n[2].size() != 4 && n[2].size() != 2)) return std::nullopt;
-  return WrittenDate{.date = {number(n[2]), number(n[1]), number(n[0]), hour * 3600},
+  return WrittenDate{.date = {whole_number(n[2]), whole_number(n[1]), whole_number(n[0]), hour * 3600},
                      .order_open = true,
                      .short_year = n[2].size() == 2};
 }
@@ -120,7 +125,7 @@ std::optional<WrittenDate> from_numbers(const Numbers& n, std::string_view text)
 std::optional<WrittenDate> from_word(const std::string& word, Numbers n) {
   if (n.empty() || n.size() > 2) return std::nullopt;
   if (n.size() == 2 && n[0].size() != 4) std::swap(n[0], n[1]);
-  const int year = number(n[0]), other = n.size() == 2 ? number(n[1]) : 1;
+  const int year = whole_number(n[0]), other = n.size() == 2 ? whole_number(n[1]) : 1;
   if (const auto month = month_number(word); month && (n[0].size() == 4 || n[0].size() == 2))
     return WrittenDate{.date = {year, *month, other}, .months = n.size() == 1, .short_year = n[0].size() == 2};
   if (n[0].size() != 4) return std::nullopt;
@@ -146,10 +151,10 @@ std::optional<int> month_number(std::string_view word) {
 std::optional<Clock> parse_clock(std::string_view written) {
   const std::string lower = lower_case(trim(written));
   std::string_view text = lower;
-  int hour = number(take_while(text, is_digit)), second = 0;
+  int hour = whole_number(take_while(text, is_digit)), second = 0;
   if (!take(text, ":")) return std::nullopt;
-  const int minute = number(take_while(text, is_digit));
-  if (take(text, ":")) second = number(take_while(text, is_digit));
+  const int minute = whole_number(take_while(text, is_digit));
+  if (take(text, ":")) second = whole_number(take_while(text, is_digit));
   if (take(text, ".")) take_while(text, is_digit);
   if (hour < 0 || hour > 24 || minute < 0 || minute > 59 || second < 0 || second > 60) return std::nullopt;
   text = trim(text);

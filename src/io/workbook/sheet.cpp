@@ -12,7 +12,7 @@ namespace eofcast::io {
 namespace {
 
 /// The text, the table reader's cells and their values.
-constexpr double memory_per_byte = 20;
+constexpr double memory_per_cell_byte = 20;
 
 std::string date_text(double days, bool from_1904) {
   // Excel counts a 29 February 1900, as day 60.
@@ -71,7 +71,7 @@ std::string Worksheet::csv(bool decimal_comma, const std::string& path) const {
                     cell_name(rows - 1, last));
   const double bytes = bytes_ + static_cast<double>(rows * (last - first + 1) - std::min(cells_.size(), rows));
   require_at_most(bytes, most_table_bytes, "bytes of text", path);
-  require_memory(memory_per_byte * bytes, path);
+  require_memory(memory_per_cell_byte * bytes, path);
 
   std::string text;
   auto next = order.begin();

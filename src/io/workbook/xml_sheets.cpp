@@ -12,18 +12,18 @@
 namespace eofcast::io {
 namespace {
 
-using Node = pugi::xml_node;
+using XmlNode = pugi::xml_node;
 
 /// Visits the nodes under `root` in the document's order, and goes into those for which `visit` returns true.
 template <class Visit>
-void walk(Node root, Visit visit) {
-  for (Node node = root.first_child(); node;) {
+void walk(XmlNode root, Visit visit) {
+  for (XmlNode node = root.first_child(); node;) {
     if (visit(node) && node.first_child()) {
       node = node.first_child();
       continue;
     }
     while (node != root && !node.next_sibling()) node = node.parent();
-    node = node == root ? Node() : node.next_sibling();
+    node = node == root ? XmlNode() : node.next_sibling();
   }
 }
 
@@ -41,7 +41,7 @@ pugi::xml_document load(const XmlParts& parts, const std::string& name, const st
   const auto result = document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata);
   if (!result && !text.empty())
     throw DataError("{}: the workbook is damaged ({}: {}); save it again", path, name, result.description());
-  walk(document, [](Node node) {
+  walk(document, [](XmlNode node) {
     drop_prefix(node);
     for (const pugi::xml_attribute attribute : node.attributes()) drop_prefix(attribute);
     return true;
@@ -49,12 +49,12 @@ pugi::xml_document load(const XmlParts& parts, const std::string& name, const st
   return document;
 }
 
-bool is(Node node, std::string_view name) { return node.name() == name; }
+bool is(XmlNode node, std::string_view name) { return node.name() == name; }
 
 /// Without guides to pronunciation.
-std::string xlsx_text(Node item) {
+std::string xlsx_text(XmlNode item) {
   std::string text;
-  walk(item, [&](Node node) {
+  walk(item, [&](XmlNode node) {
     if (is(node, "t")) text += node.text().get();
     return is(node, "r");
   });
@@ -63,24 +63,24 @@ std::string xlsx_text(Node item) {
 
 class XlsxCells {
  public:
-  XlsxCells(Node strings, Node styles, bool from_1904) : from_1904_(from_1904) {
-    for (const Node item : strings.children("si")) strings_.push_back(xlsx_text(item));
+  XlsxCells(XmlNode strings, XmlNode styles, bool from_1904) : from_1904_(from_1904) {
+    for (const XmlNode item : strings.children("si")) strings_.push_back(xlsx_text(item));
     std::map<unsigned, std::string> codes;
-    for (const Node format : styles.child("numFmts").children("numFmt"))
+    for (const XmlNode format : styles.child("numFmts").children("numFmt"))
       codes[format.attribute("numFmtId").as_uint()] = format.attribute("formatCode").value();
-    for (const Node style : styles.child("cellXfs").children("xf")) {
+    for (const XmlNode style : styles.child("cellXfs").children("xf")) {
       const unsigned id = style.attribute("numFmtId").as_uint();
       shown_.push_back(shown_by_format(id, codes[id]));
     }
   }
 
   /// A row or cell that does not give its place follows the one before.
-  void read(Node data, Worksheet& sheet) const {
+  void read(XmlNode data, Worksheet& sheet) const {
     size_t row = 0;
-    for (const Node line : data.children("row")) {
+    for (const XmlNode line : data.children("row")) {
       row = std::max(line.attribute("r").as_uint(row + 1), 1U);
       size_t column = 0;
-      for (const Node cell : line.children("c")) {
+      for (const XmlNode cell : line.children("c")) {
         size_t named = 0;
         for (const char* c = cell.attribute("r").value(); *c >= 'A' && *c <= 'Z' && named <= Worksheet::most_columns;
              ++c)
@@ -92,7 +92,7 @@ class XlsxCells {
   }
 
  private:
-  void put(Node cell, size_t row, size_t column, Worksheet& sheet) const {
+  void put(XmlNode cell, size_t row, size_t column, Worksheet& sheet) const {
     const std::string_view type = cell.attribute("t").as_string("n"), value = trim(cell.child_value("v"));
     const size_t style = cell.attribute("s").as_uint();
     if (type == "inlineStr") return sheet.put_text(row, column, xlsx_text(cell.child("is")));
@@ -117,9 +117,9 @@ class XlsxCells {
 };
 
 /// Without its comments.
-std::string ods_text(Node cell) {
+std::string ods_text(XmlNode cell) {
   std::string text;
-  walk(cell, [&](Node node) {
+  walk(cell, [&](XmlNode node) {
     if (node.type() == pugi::node_pcdata) text += node.value();
     if (is(node, "s") || is(node, "tab") || is(node, "line-break") || is(node, "p")) text += ' ';
     return is(node, "p") || is(node, "span") || is(node, "a");
@@ -136,7 +136,7 @@ std::optional<double> ods_clock(std::string_view duration) {
   return seconds / 86400;
 }
 
-void put_ods_cell(Node cell, const std::string& text, size_t row, size_t column, Worksheet& sheet) {
+void put_ods_cell(XmlNode cell, const std::string& text, size_t row, size_t column, Worksheet& sheet) {
   // A formula that fails has the value 0 beside the text of its error.
   const auto number =
       text.starts_with('#') && cell.attribute("formula") ? std::nullopt : to_number(cell.attribute("value").value());
@@ -146,9 +146,9 @@ void put_ods_cell(Node cell, const std::string& text, size_t row, size_t column,
   sheet.put_text(row, column, cell.attribute("date-value").as_string(text.c_str()));
 }
 
-void read_ods_row(Node line, size_t first_row, size_t rows, Worksheet& sheet) {
+void read_ods_row(XmlNode line, size_t first_row, size_t rows, Worksheet& sheet) {
   size_t first_column = 0;
-  for (const Node cell : line.children()) {
+  for (const XmlNode cell : line.children()) {
     if (!is(cell, "table-cell") && !is(cell, "covered-table-cell")) continue;
     const size_t columns = cell.attribute("number-columns-repeated").as_uint(1);
     const std::string text = ods_text(cell);
@@ -166,7 +166,7 @@ void read_ods_row(Node line, size_t first_row, size_t rows, Worksheet& sheet) {
 std::vector<Worksheet> xlsx_sheets(const XmlParts& parts, const std::string& path) {
   std::map<std::string, std::string> by_id, by_type;
   const pugi::xml_document relations = load(parts, "xl/_rels/workbook.xml.rels", path);
-  for (const Node link : relations.document_element().children("Relationship")) {
+  for (const XmlNode link : relations.document_element().children("Relationship")) {
     const std::filesystem::path target = std::filesystem::path("xl") / link.attribute("Target").value();
     by_id[link.attribute("Id").value()] = by_type[std::filesystem::path(link.attribute("Type").value()).filename()] =
         target.lexically_normal().relative_path();
@@ -176,7 +176,7 @@ std::vector<Worksheet> xlsx_sheets(const XmlParts& parts, const std::string& pat
                         load(parts, by_type["styles"], path).document_element(),
                         index.document_element().child("workbookPr").attribute("date1904").as_bool());
   std::vector<Worksheet> sheets;
-  for (const Node entry : index.document_element().child("sheets").children("sheet")) {
+  for (const XmlNode entry : index.document_element().child("sheets").children("sheet")) {
     Worksheet& sheet = sheets.emplace_back(entry.attribute("name").value());
     sheet.hidden = std::string_view(entry.attribute("state").as_string("visible")) != "visible";
     cells.read(load(parts, by_id[entry.attribute("id").value()], path).document_element().child("sheetData"), sheet);
@@ -187,10 +187,10 @@ std::vector<Worksheet> xlsx_sheets(const XmlParts& parts, const std::string& pat
 std::vector<Worksheet> ods_sheets(const XmlParts& parts, const std::string& path) {
   const pugi::xml_document content = load(parts, "content.xml", path);
   std::vector<Worksheet> sheets;
-  for (const Node table : content.document_element().child("body").child("spreadsheet").children("table")) {
+  for (const XmlNode table : content.document_element().child("body").child("spreadsheet").children("table")) {
     Worksheet& sheet = sheets.emplace_back(table.attribute("name").value());
     size_t row = 0;
-    walk(table, [&](Node node) {
+    walk(table, [&](XmlNode node) {
       if (!is(node, "table-row")) return std::string_view(node.name()).starts_with("table-");  // a group of rows
       const size_t rows = node.attribute("number-rows-repeated").as_uint(1);
       read_ods_row(node, row, rows, sheet);

@@ -79,6 +79,7 @@ std::string fingerprint(const Task& task, const Settings& settings) {
   const size_t rows = training_rows(time, settings.hindcast);
   digest.add(task.target.series, rows);
   for (const Input& predictor : task.predictors) {
+    if (predictor.known_ahead) digest.add(std::string("known ahead"));
     const TimeAxis& axis = predictor.series.time;
     digest.add(predictor.series, std::min(axis.size(), known_rows(predictor, time, rows - 1).end));
   }
