@@ -43,7 +43,7 @@ Slope slope_of(const std::vector<Products>& by_block, double cases) {
   for (const Products& block : by_block) all.add(block, 1);
   if (!(all.gg > 0 && all.ee > 0)) return {};
   // What the blend has foreseen already is no news. Where it says next to nothing, nothing is taken off.
-  const double overlap = std::max(0.0, all.gf / (all.ff + all.gg / 100));
+  const double own = all.ff + all.gg / 1000, overlap = all.gf / own;
   const double news = all.gg - 2 * overlap * all.gf + overlap * overlap * all.ff, gain = all.ge - overlap * all.fe;
   double squares = 0, count = 0;
   for (const Products& block : by_block) {
@@ -55,7 +55,9 @@ Slope slope_of(const std::vector<Products>& by_block, double cases) {
   // The share of the gain's square that chance does not account for.
   const double belief = std::max(0.0, 1 - squares * count / (count - 1) / (gain * gain));
   const double slope = belief * gain / (news + all.ee / (cases * slope_deviation * slope_deviation));
-  return {slope, std::min(1.0, slope * overlap)};
+  // The more the guidance explains, the better it shows what in the blend is only noise.
+  const double explained = slope * gain / all.ee;
+  return {slope, std::clamp(slope * overlap - explained * all.fe / own, 0.0, 1.0)};
 }
 
 /// The size of the errors that a slope leaves, over that of those it found.

@@ -13,6 +13,8 @@ namespace {
 /// Steps close in time say much the same, so more than this many in a season add cost and little else.
 constexpr size_t most_season_rows = 600;
 constexpr size_t rows_to_find_ties = 64;
+/// Categories of tied values are never equal. One that is all at a bound may hold this much more than its share.
+constexpr double tied_allowance = 0.1;
 
 /// As `quantile_of_sorted`, but reorders the values only as far as needed.
 float select_quantile(std::vector<float>& values, double level) {
@@ -91,6 +93,10 @@ Percentiles Percentiles::fit(const Past& training, const Climate& climate, const
         }
         // Anomalies would smear the values at a bound over a range, so a level that falls among them is marked.
         const auto size = static_cast<double>(sample.size());
+        if (result.spacing_[first + i] > 0) {
+          at_lower -= tied_allowance * size;
+          at_upper -= tied_allowance * size;
+        }
         for (size_t level = 0; level < levels.size(); ++level)
           result.values_(level * result.seasons_ + season, first + i) = at_lower > levels[level] * size ? -HUGE_VALF
                                                                         : at_upper > (1 - levels[level]) * size

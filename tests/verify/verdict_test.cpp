@@ -87,7 +87,7 @@ TEST(Verdict, SaysHowFarAheadThereIsSkill) {
   const Verification result = Hindcasts{.correlation = {0.9f, 0.7f, 0, 0}}.score();
   EXPECT_TRUE(result.skilful);
   EXPECT_TRUE(contains(result.verdict, "is better than climatology"));
-  EXPECT_TRUE(contains(result.verdict, "it beats both up to lead 2 of 4."));
+  EXPECT_TRUE(contains(result.verdict, "it beats both up to lead 2 of 4; its 80% intervals cover only 58%"));
   EXPECT_LT(result.score("model", "all", 1, "skill_climatology_lower"), 0.81);
   EXPECT_GT(result.score("model", "all", 1, "skill_climatology_upper"), 0.81);
 }
