@@ -2,6 +2,8 @@
 PYTHON := .venv/bin/python
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
+# The C++ suites that `make sanitize` builds and runs.
+SUITES ?= $(patsubst tests/%/CMakeLists.txt,%,$(filter-out tests/package/%,$(wildcard tests/*/CMakeLists.txt)))
 
 .PHONY: program demo test lint format bench board scale sanitize fuzz wheel deb install clean configure configure-python
 .NOTPARALLEL:
@@ -48,8 +50,8 @@ scale: program .venv/test.installed
 sanitize:
 	tools/install-packages build
 	cmake --preset sanitize $(CMAKE_OPTIONS)
-	cmake --build --preset sanitize -j $(JOBS)
-	ctest --preset sanitize -j $(JOBS)
+	cmake --build --preset sanitize -j $(JOBS) --target $(SUITES:%=test_%)
+	ctest --preset sanitize -j $(JOBS) -L '^($(subst $() ,|,$(SUITES)))$$' $(CTEST_OPTIONS)
 
 fuzz:
 	tools/install-packages build fuzz
