@@ -16,8 +16,16 @@ from measure import measured_run
 BOARD = Path(__file__).resolve().parents[2] / "shared" / "board"
 SPELLS = Path(__file__).with_name("spells.py")
 TASKS = [
-    *"rain-guangxi rain-tropics sealevel-gauges sealevel-grid sst-daily sst-monthly sst-weekly".split(),
-    *"mjo-guided rain-india sealevel-hourly".split(),
+    "rain-guangxi",
+    "rain-tropics",
+    "sealevel-gauges",
+    "sealevel-grid",
+    "sst-daily",
+    "sst-monthly",
+    "sst-weekly",
+    "mjo-guided",
+    "rain-india",
+    "sealevel-hourly",
 ]
 
 

@@ -212,7 +212,7 @@ def verify(
 ) -> Verification:
     """Scores forecasts with the dimensions `init` and `lead`, or a list of them, beside climatology and persistence."""
     with request((), (), tables) as call:
-        items = forecasts if isinstance(forecasts, list | tuple) else [forecasts]
+        items = [forecasts] if isinstance(forecasts, str) or not isinstance(forecasts, Sequence) else forecasts
         file, *others = (path for n, item in enumerate(items) for path in forecast_paths(item, f"forecast-{n}", call))
         observed, out = others + call.paths(observations, "observed"), call.folder / "scores"
         period = "/".join(map(date_text, climatology if isinstance(climatology, tuple | list) else [climatology]))

@@ -248,7 +248,11 @@ def test_our_own_hindcasts_serve_unless_they_saw_later_years(cli, run, folder, t
 
 def test_a_delay_holds_a_start_back(run, plain):
     def error(folder):
-        return pd.read_csv(folder / "scores.csv").query("model == 'ridge' and metric == 'rmse' and region == 'all'").value.max()
+        return (
+            pd.read_csv(folder / "scores.csv")
+            .query("model == 'ridge' and metric == 'rmse' and region == 'all'")
+            .value.max()
+        )
 
     # The last lead is then beyond the newest start that is known.
     assert error(run(delay=8)) > 2 * error(plain)
