@@ -23,8 +23,15 @@ def test_a_key_need_serve_only_one_kind_of_a_comparison(cli, data, tmp_path):
     cli("run", data / "sst.toml", *settings, "--out", tmp_path)
 
 
-def test_bounds_overrule_the_record(cli, data, tmp_path):
-    cli("run", data / "sst.toml", *cli.settings(forecast={"bounds": "[25.5, 26.5]", "members": 3}), "--out", tmp_path)
-    forecast = cli.open(tmp_path / "forecast.nc")
-    assert (forecast.sst_lower.min(), forecast.sst_upper.max()) == (25.5, 26.5)
-    assert 25.5 <= forecast.sst.min() < forecast.sst.max() <= 26.5
+def test_bounds_overrule_the_record(cli, sst, tmp_path):
+    sst.clip(25.5, 26.5).to_netcdf(record := tmp_path / "sst.nc")
+
+    def issued(bounds, **expected):
+        settings = cli.settings(forecast={"bounds": bounds, "leads": 3}, model={"kind": "lim"})
+        cli("run", record, *settings, "--out", tmp_path / "out", **expected)
+        forecast = cli.open(tmp_path / "out/hindcast.nc")
+        return forecast.sst_lower.min(), forecast.sst_upper.max()
+
+    assert issued("[25.375, 26.625]") == (25.375, 26.625)
+    assert issued("[-inf, inf]")[1] > 26.625
+    issued("[26, 27]", status=3, says="forecast.bounds expects values from 26 to 27")

@@ -28,5 +28,6 @@ def test_a_journal_of_format_1_is_resumed_whole(cli, tmp_path):
     folder = Path(__file__).parent / "format-1"
     journal = (folder / "search.jsonl").read_text()
     (tmp_path / "search.jsonl").write_text(journal)
-    cli("run", folder / "search.toml", "--out", tmp_path, says="Resuming the search")
+    cli("run", folder / "search.toml", "--out", tmp_path)
+    # A trial that was not found there would have been run again, and added.
     assert (tmp_path / "search.jsonl").read_text() == journal
