@@ -151,7 +151,7 @@ TEST(Guidance, AStartUnlikeAnyInTrainingIsLeftOutAndNamed) {
     Task broken = task;
     for (float& value : broken.guidance[0].starts.back().mean.flat()) value = factor * value + offset;
     Monitor monitor;
-    const auto check = [&](const Forecast& forecast) { EXPECT_TRUE(same_bits(forecast, fallback)) << factor; };
+    const auto check = [&](const Forecast& forecast) { EXPECT_TRUE(same_bits(forecast, fallback)); };
     EXPECT_TRUE(mentions(load_forecaster(outcome.study.model, outcome.settings)->forecast(broken, {}, check, monitor),
                          "unlike any in training"));
   }
@@ -164,7 +164,7 @@ Task seasonal_outlook(double skill, size_t systems) {
   const Series& rain = task.target.series;
   for (size_t system = 0; system < systems; ++system) {
     Random random(system + 1);
-    Guidance& guidance = task.guidance.emplace_back("model " + std::to_string(system));
+    Guidance& guidance = task.guidance.emplace_back(Guidance{"model " + std::to_string(system), {}});
     for (size_t april = 4 * 12 + 3; april < rain.time.size(); april += 12) {
       const Instant time = rain.time.periods[april - 1].start;
       Guidance::Start start{time, time, {rain.time.periods[april]}, {1, rain.space.size()}, {}};
