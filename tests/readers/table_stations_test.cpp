@@ -45,7 +45,8 @@ TEST_F(TableStations, AreNotReadFromTheirNumber) {
 }
 
 TEST_F(TableStations, AreNeverRowNumbersIdsOrFlags) {
-  for (const char* head : {",n,date,RR,QRR,Source ID", "OBJECTID,Field1,date,RR,RR_flag,Quality code"}) {
+  for (const char* head : {",n,date,RR,QRR,Source ID", "OBJECTID,Field1,date,RR,RR_flag,Quality code",
+                           ",n,date,RR,sensor_no,Serial number"}) {
     std::string text = std::string(head) + "\n";
     for (int i = 1; i <= 3; ++i) text += fmt::format("{},{},2000-0{},{}.5,{},{}\n", 9 - 2 * i, 40 + i, i, i, i % 2, 77);
     EXPECT_EQ(shown(read_table(text)), "1.5 | 2.5 | 3.5") << head;

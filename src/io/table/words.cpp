@@ -44,7 +44,7 @@ constexpr std::pair<ColumnRole, std::string_view> headings[] = {
     {ColumnRole::flag,
      "*flag|*flags|flag[ .0-9]*|* flag *|qc|qa|q[ac] *|* q[ac]|* qc *|quality*|* quality*|qualifier*|qualit[ae]*|"
      "calidad|status|* attributes|objectid|fid|oid|system:index|system:time end"},
-    {ColumnRole::code, "code|codigo|*[ .]id|id *|* code|cod *|codigo *"}};
+    {ColumnRole::code, "code|codigo|*[ .]id|id *|* code|cod *|codigo *|sensor n[or]|sensor number|serial|serial n*"}};
 
 }  // namespace
 
