@@ -46,6 +46,8 @@ KnownInput KnownInput::of(const Series& series, PlausibleValues values) {
   return {series.variable, series.space, series.time.slice(series.time.size() - 1, 1), std::move(values)};
 }
 
+std::string input_label(size_t position) { return position == 0 ? "target" : fmt::format("predictor {}", position); }
+
 StoredModel StoredModel::load(const std::string& path) {
   Archive archive = io::read_model_file(path);
   StoredModel model{archive.get<std::string>("recipe"), load_list(archive, "inputs", load_input),

@@ -20,6 +20,9 @@ struct KnownInput {
   static KnownInput of(const Series& series, PlausibleValues values);
 };
 
+/// As messages call an input, by its position in `StoredModel::inputs`.
+std::string input_label(size_t position);
+
 /// The contents of model.nc.
 struct StoredModel {
   /// As TOML, completed, with what was decided in reading and with no comparisons.
