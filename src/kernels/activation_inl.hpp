@@ -42,6 +42,9 @@ HWY_INLINE V activate(D d, Function function, V x) {
   if (function == Function::tanh) return fast_tanh(d, x);
   if (function == Function::relu) return hn::IfThenZeroElse(x < hn::Zero(d), x);
   if (function == Function::leaky_relu) return hn::IfThenElse(x < hn::Zero(d), x * hn::Set(d, leaky_slope), x);
+  // (x + sqrt(x^2 + 4)) / 2 - 1
+  if (function == Function::smooth_relu)
+    return hn::MulSub(hn::Set(d, 0.5F), x + hn::Sqrt(hn::MulAdd(x, x, hn::Set(d, 4.0F))), hn::Set(d, 1.0F));
   return x;
 }
 
@@ -52,6 +55,7 @@ HWY_INLINE V slope(D d, Function function, V y) {
   if (function == Function::tanh) return hn::NegMulAdd(y, y, one);
   if (function == Function::relu) return hn::IfThenElseZero(y > hn::Zero(d), one);
   if (function == Function::leaky_relu) return hn::IfThenElse(y > hn::Zero(d), one, hn::Set(d, leaky_slope));
+  if (function == Function::smooth_relu) return one - one / hn::MulAdd(y + one, y + one, one);
   return one;
 }
 

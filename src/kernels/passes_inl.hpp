@@ -25,13 +25,23 @@ class Forward {
   Forward(const Program& program, const float* parameters, Workspace& workspace)
       : program_(program), parameters_(parameters), values_(workspace.values.data()) {}
 
-  /// Returns outputs x samples.
-  View<const float> run(View<const float> samples) const {
-    if (samples.rows() < Lanes) std::fill(values(0), values(program_.sample_size), 0.0F);
-    transpose(samples, {values(0), program_.sample_size, Lanes});
-    std::fill_n(values(program_.sample_size), Lanes, 1.0F);
+  void load(View<const float> samples, View<const float> masks = {}) const {
+    const size_t ones = program_.sample_size;
+    if (samples.rows() < Lanes) std::fill(values(0), values(ones), 0.0F);
+    transpose(samples, {values(0), ones, Lanes});
+    std::fill_n(values(ones), (1 + program_.mask_size) * Lanes, 1.0F);
+    transpose(masks, {values(ones + 1), program_.mask_size, Lanes});
+  }
+
+  /// Runs what was loaded, and returns outputs x samples.
+  View<float> run(size_t samples) const {
     for (const Node& node : program_.nodes) run(node);
-    return {values(program_.nodes.back().output), program_.outputs(), samples.rows(), Lanes};
+    return {values(program_.nodes.back().output), program_.outputs(), samples, Lanes};
+  }
+
+  View<const float> run(View<const float> samples) const {
+    load(samples);
+    return run(samples.rows());
   }
 
   float* values(size_t row) const { return values_ + row * Lanes; }
@@ -54,6 +64,8 @@ class Forward {
         return lstm_forward(lstm_step(node), output);
       case Node::Operation::sum:
         return add_values(addend, values(node.second_addend.row), node.width * Lanes, output);
+      case Node::Operation::drop:
+        return multiply_values(addend, values(node.mask), node.width * Lanes, output);
     }
   }
 
@@ -93,7 +105,7 @@ class Backward {
       if (node.addend) pass_on(delta, node.columns(), *node.addend);
       if (node.operation == Node::Operation::sum) {
         pass_on(delta, node.width, node.second_addend);
-      } else {
+      } else if (node.operation != Node::Operation::drop) {
         to_weights(node, {delta, node.columns(), samples, tile_size}, gradient);
         to_sources(node, delta);
       }
@@ -110,6 +122,10 @@ class Backward {
     if (node.operation == Node::Operation::lstm) {
       if (node.last_step) std::fill_n(workspace_.cell_gradient.data(), count, 0.0F);
       lstm_backward(forward_.lstm_step(node), gradients(node.output), workspace_.cell_gradient.data(), delta);
+      return delta;
+    }
+    if (node.operation == Node::Operation::drop) {
+      multiply_values(gradients(node.output), forward_.values(node.mask), count, delta);
       return delta;
     }
     if (node.function == Function::identity) return gradients(node.output);

@@ -13,7 +13,7 @@ namespace eofcast::kernels {
 /// values are in cache. A "row" is one value for each sample of a tile.
 inline constexpr size_t tile_size = 32;
 
-enum class Function { identity, tanh, relu, leaky_relu };
+enum class Function { identity, tanh, relu, leaky_relu, smooth_relu };
 inline constexpr float leaky_slope = 0.1F;
 
 /// What going backward does to the gradient of some rows. The first to reach them assigns, so nothing is cleared.
@@ -36,6 +36,7 @@ struct Node {
     dense,  ///< function(z)
     lstm,   ///< z holds the input, forget, candidate and output gates, in that order
     sum,    ///< addend + second_addend
+    drop,   ///< addend x the rows at `mask`
   };
   /// Bounds the taps of a convolution, so that a node needs no memory beyond the stack.
   static constexpr size_t most_terms = 1024;
@@ -46,6 +47,7 @@ struct Node {
   std::vector<Term> terms;
   std::optional<Source> addend;
   Source second_addend;
+  size_t mask = 0;
 
   /// Of an LSTM, whose steps must be consecutive nodes: the rows of its four gates, of its cell state, and of the
   /// cell state one step earlier.
@@ -56,10 +58,10 @@ struct Node {
   size_t columns() const { return operation == Operation::lstm ? 4 * width : width; }
 };
 
-/// A network unrolled in time. The rows start with a sample's values, then one row of ones, which carries the biases.
-/// The last node gives the outputs.
+/// A network unrolled in time. The rows start with a sample's values, then one row of ones, which carries the biases,
+/// then the masks of dropout. The last node gives the outputs.
 struct Program {
-  size_t sample_size = 0, rows = 0;
+  size_t sample_size = 0, mask_size = 0, rows = 0;
   /// Rows from here on are the inner state of LSTMs, and have no gradient of their own.
   size_t gradient_rows = 0;
   std::vector<Node> nodes;
@@ -75,12 +77,29 @@ struct Workspace {
   explicit Workspace(const Program& program);
 
   Buffer values, gradients, targets, delta, transposed_delta, cell_gradient;
+  /// Within a rollout: how far the network's own errors have moved the sample.
+  Buffer drift;
 };
 
-/// At most `tile_size` samples, with their targets (NaN where missing) and their weights in the loss.
+/// At most `tile_size` samples, with their targets (NaN where missing) and their weights in the loss. The
+/// steps of a rollout lie side by side in a row.
 struct Tile {
   View<const float> samples, targets;
   std::span<const float> weights;
+  /// What dropout multiplies each sample's hidden units by; empty for ones.
+  View<const float> masks = {};
+};
+
+/// How a network runs on its own output. Each step of a rollout is given as it was observed. The errors of the steps
+/// before are then added to its window, which so holds what the network forecast. A missing target has no error.
+struct Feedback {
+  /// A sample starts with `window` steps of `inputs` values, of which the outputs forecast the first.
+  size_t window = 1, inputs = 0;
+  /// For each output: its unit, in those of the input that it becomes.
+  std::vector<float> gain;
+  /// Output x (window x inputs): the slopes of a linear forecast that the network adds to, and that the targets leave
+  /// out.
+  Matrix<float> bypass;
 };
 
 /// Sums over the targets that are not missing.
@@ -95,8 +114,9 @@ struct Errors {
 void predict(const Program& program, const float* parameters, View<const float> samples, View<float> outputs,
              Workspace& workspace);
 
-/// Unless `gradient` is null, adds to it the gradient of half the weighted squares.
-Errors evaluate(const Program& program, const float* parameters, const Tile& tile, float* gradient,
-                Workspace& workspace);
+/// Unless `gradient` is null, adds to it the gradient of half the weighted squares. There is a workspace for each step
+/// of the rollout; with one, `feedback` is not read.
+Errors evaluate(const Program& program, const float* parameters, const Tile& tile, const Feedback& feedback,
+                float* gradient, std::span<Workspace> steps);
 
 }  // namespace eofcast::kernels

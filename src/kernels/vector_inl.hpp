@@ -34,6 +34,12 @@ inline void add_values(const float* left, const float* right, size_t count, floa
                              HWY_ATTR { hn::StoreU(hn::LoadU(d, left + i) + hn::LoadU(d, right + i), d, sum + i); });
 }
 
+inline void multiply_values(const float* left, const float* right, size_t count, float* product) {
+  for_each_vector(count, [=](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::LoadU(d, left + i) * hn::LoadU(d, right + i), d, product + i);
+  });
+}
+
 HWY_INLINE void transpose_four(const float* from, size_t from_stride, float* to, size_t to_stride) {
 #if HWY_TARGET == HWY_SCALAR
   for (size_t r = 0; r < 4; ++r)

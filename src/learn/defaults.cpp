@@ -86,6 +86,7 @@ void complete_network(ModelSettings& settings, const TaskShape& task) {
   default_to(settings.optimiser, "adam");
   default_to(settings.learning_rate, field ? 4e-3 : 2e-3);
   default_to(settings.weight_decay, field ? 0.5 : 0.1);
+  default_to(settings.dropout, 0);
   default_to(settings.clip, 1);
   default_to(settings.anneal, cells);
   default_to(settings.batch, field ? 256 : cells ? 128 : 32);

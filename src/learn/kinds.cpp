@@ -28,7 +28,7 @@ std::vector<ModelKind> make_registry() {
   const std::string regression = modal + " window strategy inputs predict_change free_run";
   const std::string descent =
       " layers units widths activation initialiser optimiser learning_rate weight_decay clip anneal batch epochs "
-      "patience epoch_cases members";
+      "patience epoch_cases members dropout";
   const std::string deep = regression + descent + " block_type blocks validation_steps scaling";
   const std::string screened = "space modes predictors significance region_cells";
   const std::string evolved =

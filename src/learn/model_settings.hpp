@@ -34,6 +34,8 @@ struct ModelSettings {
   std::optional<int> blocks;
   std::string activation, initialiser, optimiser;
   std::optional<double> learning_rate, weight_decay;
+  /// The chance that a hidden unit is left out for one example in training.
+  std::optional<double> dropout;
   /// The largest norm of a gradient; 0 for no clipping.
   std::optional<double> clip;
   std::optional<bool> anneal;

@@ -23,7 +23,7 @@ nn::Architecture architecture_of(const ModelSettings& settings, const ExampleSha
       .outputs = shape.output_size(),
       .widths = {settings.widths.begin(), settings.widths.end()},
       .block = static_cast<nn::Block>(settings.block_type),
-      .activation = named<nn::Activation>(settings.activation, {"tanh", "relu", "leaky-relu"}),
+      .activation = named<nn::Activation>(settings.activation, {"tanh", "relu", "leaky-relu", "smooth-relu"}),
       .initialiser = named<nn::Initialiser>(settings.initialiser, {"uniform", "glorot-normal", "normal"})};
   if (architecture.widths.empty()) {
     const int count = settings.block_type == 0 ? settings.layers.value() : settings.blocks.value() + 2;
@@ -41,7 +41,8 @@ nn::TrainOptions train_options_of(const ModelSettings& settings) {
           .batch = static_cast<size_t>(settings.batch.value()),
           .epochs = static_cast<size_t>(settings.epochs.value()),
           .samples_per_epoch = static_cast<size_t>(settings.epoch_cases.value()),
-          .patience = static_cast<size_t>(settings.patience.value())};
+          .patience = static_cast<size_t>(settings.patience.value()),
+          .dropout = settings.dropout.value_or(0)};
 }
 
 Archive save_train_options(const nn::TrainOptions& options) {
@@ -55,6 +56,7 @@ Archive save_train_options(const nn::TrainOptions& options) {
   archive.put_count("epochs", options.epochs);
   archive.put_count("samples_per_epoch", options.samples_per_epoch);
   archive.put_count("patience", options.patience);
+  archive.put("dropout", options.dropout);
   return archive;
 }
 
@@ -67,7 +69,8 @@ nn::TrainOptions load_train_options(const Archive& archive) {
           .batch = archive.count("batch"),
           .epochs = archive.count("epochs"),
           .samples_per_epoch = archive.count("samples_per_epoch"),
-          .patience = archive.count("patience")};
+          .patience = archive.count("patience"),
+          .dropout = archive.has("dropout") ? archive.get<double>("dropout") : 0};
 }
 
 ExampleSamples::ExampleSamples(const Examples& examples, std::vector<size_t> rows, const Options& options)

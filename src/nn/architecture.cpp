@@ -14,7 +14,7 @@ using namespace std::string_view_literals;
 // In the order of the enumerations.
 constexpr std::array kind_names{"lstm"sv, "rnn"sv, "tcn"sv, "mlp"sv};
 constexpr std::array block_names{"none"sv, "skip_one"sv, "skip_two"sv, "projected_two"sv, "projected_one"sv};
-constexpr std::array activation_names{"tanh"sv, "relu"sv, "leaky_relu"sv};
+constexpr std::array activation_names{"tanh"sv, "relu"sv, "leaky_relu"sv, "smooth_relu"sv};
 constexpr std::array initialiser_names{"uniform"sv, "glorot_normal"sv, "normal"sv};
 
 template <class Enum>

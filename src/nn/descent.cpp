@@ -8,7 +8,7 @@ namespace eofcast::nn {
 
 Descent::Descent(Network start, const TrainOptions& options)
     : network_(std::move(start)),
-      evaluator_(network_, options.batch, options.share_batches),
+      evaluator_(network_, options),
       update_{.optimiser = options.optimiser, .step = 0, .weight_decay = options.weight_decay},
       clip_(options.clip),
       state_(2 * network_.parameters.size()) {}

@@ -28,19 +28,52 @@ float fill(const Samples& samples, size_t index, std::span<float> input, std::sp
   return weight;
 }
 
+void check_rollout(const Rollout& rollout, const Architecture& network) {
+  const kernels::Feedback& feedback = rollout.feedback;
+  if (rollout.steps == 0 || feedback.window != network.window || feedback.inputs != network.inputs ||
+      network.outputs > network.inputs || feedback.gain.size() != network.outputs ||
+      feedback.bypass.rows() != network.outputs || feedback.bypass.columns() != network.window * network.inputs)
+    throw Error("the rollout does not fit a network from {} steps of {} values to {}", network.window, network.inputs,
+                network.outputs);
+}
+
 }  // namespace
 
-Evaluator::Evaluator(const Network& network, size_t largest_batch, bool share_batches)
-    : program_(unroll(network.architecture, largest_batch > 0 ? Passes::forward_and_backward : Passes::forward)) {
+void draw_masks(double dropout, Random random, std::span<float> masks) {
+  // One draw of 64 bits serves four units.
+  constexpr int bits = 16;
+  constexpr std::uint64_t levels = 1 << bits;
+  const auto dropped = static_cast<std::uint64_t>(dropout * levels);
+  const float scale = static_cast<float>(levels) / static_cast<float>(levels - dropped);
+  std::uint64_t draw = 0;
+  for (size_t unit = 0; unit < masks.size(); ++unit, draw >>= bits) {
+    if (unit % (64 / bits) == 0) draw = random.bits();
+    masks[unit] = scale * static_cast<float>(draw % levels >= dropped);
+  }
+}
+
+Evaluator::Evaluator(const Network& network, const TrainOptions& options)
+    : program_(unroll(
+          network.architecture,
+          {.backward = options.batch > 0, .dropout = options.dropout > 0, .to_window = options.rollout.steps > 1})),
+      dropout_(options.dropout),
+      feedback_(options.rollout.feedback) {
+  const size_t largest_batch = options.batch, steps = options.rollout.steps;
+  if (steps != 1) check_rollout(options.rollout, network.architecture);
   const size_t parameters = network.architecture.parameter_count();
   if (network.parameters.size() != parameters)
     throw Error("the network needs {} parameters, but has {}", parameters, network.parameters.size());
   // Each part has a gradient to clear and to add, which costs too much for one tile if each weight is used but once.
   if (network.architecture.kind == Kind::mlp && largest_batch >= 8 * tile_size) tiles_per_part_ = 4;
-  const size_t workers = share_batches ? std::min<size_t>(thread_count(), most_parts) : 1;
-  for (size_t i = 0; i < workers; ++i)
-    workers_.push_back({kernels::Workspace(program_), Matrix<float>(tile_size, program_.sample_size),
-                        Matrix<float>(tile_size, program_.outputs()), std::vector<float>(tile_size)});
+  const size_t workers = options.share_batches ? std::min<size_t>(thread_count(), most_parts) : 1;
+  for (size_t i = 0; i < workers; ++i) {
+    workers_.push_back({{},
+                        Matrix<float>(tile_size, steps * program_.sample_size),
+                        Matrix<float>(tile_size, steps * program_.outputs()),
+                        Matrix<float>(tile_size, program_.mask_size),
+                        std::vector<float>(tile_size)});
+    for (size_t step = 0; step < steps; ++step) workers_.back().steps.emplace_back(program_);
+  }
   // One worker needs only the total and the part at hand.
   const size_t buffers = std::min<size_t>(part_count(largest_batch), workers > 1 ? most_parts : 2);
   for (size_t i = 0; i < buffers; ++i) gradients_.emplace_back(parameters);
@@ -101,10 +134,13 @@ void Evaluator::run_part(const Job& job, size_t part, Worker& worker, size_t buf
     const size_t first = batch.first + index * tile_size, count = std::min(tile_size, batch.size - index * tile_size);
     for (size_t i = 0; i < count; ++i)
       worker.weights[i] = fill(batch.samples, batch.order[first + i], worker.samples.row(i), worker.targets.row(i));
+    const size_t masked = job.with_gradient && dropout_ > 0 ? count : 0;
+    for (size_t i = 0; i < masked; ++i) draw_masks(dropout_, batch.masks.fork(first + i), worker.masks.row(i));
     const kernels::Tile tile{worker.samples.view().row_range(0, count),
                              worker.targets.view().row_range(0, count),
-                             {worker.weights.data(), count}};
-    errors += kernels::evaluate(program_, job.parameters, tile, gradient.data(), worker.workspace);
+                             {worker.weights.data(), count},
+                             worker.masks.view().row_range(0, masked)};
+    errors += kernels::evaluate(program_, job.parameters, tile, feedback_, gradient.data(), worker.steps);
   }
   errors_[part] = errors;
 }

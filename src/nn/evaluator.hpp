@@ -15,17 +15,22 @@ struct Batch {
   const Samples& samples;
   const Order& order;
   size_t first = 0, size = 0;
+  /// Each position forks the masks of its dropout from this.
+  Random masks{0};
 };
+
+/// Zero for each hidden unit that is dropped, and for the others what keeps the mean at 1.
+void draw_masks(double dropout, Random random, std::span<float> masks);
 
 /// Finds the errors of batches and their gradients, in memory that it takes at the start. A batch is cut into parts
 /// by its size alone and the parts are added in order, so the bits are the same whether or not threads share them.
 class Evaluator {
  public:
-  /// `largest_batch` bounds the batches whose gradient is wanted, and is 0 if there are none.
-  Evaluator(const Network& network, size_t largest_batch, bool share_batches);
+  /// `options.batch` bounds the batches whose gradient is wanted, and is 0 if there are none.
+  Evaluator(const Network& network, const TrainOptions& options);
 
   kernels::Errors errors(std::span<const float> parameters, const Batch& batch);
-  /// Also finds the gradient of half the weighted squares.
+  /// Also finds the gradient of half the weighted squares, with dropout.
   kernels::Errors errors_and_gradient(std::span<const float> parameters, const Batch& batch);
   std::span<const float> gradient() const { return gradients_.front().span(); }
 
@@ -33,8 +38,8 @@ class Evaluator {
   static constexpr size_t most_parts = 16;
 
   struct Worker {
-    kernels::Workspace workspace;
-    Matrix<float> samples, targets;
+    std::vector<kernels::Workspace> steps;
+    Matrix<float> samples, targets, masks;
     std::vector<float> weights;
   };
   struct Job {
@@ -50,6 +55,8 @@ class Evaluator {
   void run_part(const Job& job, size_t part, Worker& worker, size_t buffer);
 
   kernels::Program program_;
+  double dropout_;
+  kernels::Feedback feedback_;
   size_t tiles_per_part_ = 1;
   std::vector<Worker> workers_;
   std::vector<kernels::Buffer> gradients_;

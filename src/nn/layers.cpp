@@ -9,6 +9,7 @@ using kernels::Function;
 
 Function function_of(Activation activation) {
   if (activation == Activation::relu) return Function::relu;
+  if (activation == Activation::smooth_relu) return Function::smooth_relu;
   return activation == Activation::leaky_relu ? Function::leaky_relu : Function::tanh;
 }
 

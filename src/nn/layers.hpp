@@ -25,6 +25,8 @@ struct Layer {
   /// input tap by tap, its own last output, the statics, and a one for the bias.
   size_t offset = 0;
 
+  /// Whether it has units that dropout can drop. Residual links and the outputs have none.
+  bool hidden() const { return function != kernels::Function::identity; }
   bool recurrent() const { return type == Type::lstm || type == Type::rnn; }
   size_t columns() const { return type == Type::lstm ? 4 * width : width; }
   size_t recurrent_row() const { return taps * input_width; }
@@ -40,9 +42,15 @@ std::vector<Layer> layers_of(const Architecture& architecture);
 /// For each sequence, whether the outputs depend on each of its steps. An MLP's sequences have one step.
 std::vector<std::vector<bool>> needed_steps(const Architecture& architecture, const std::vector<Layer>& layers);
 
-/// A program that only runs forward needs less memory, since it keeps no gates.
-enum class Passes { forward, forward_and_backward };
+/// What a program must be able to do besides running forward, for which alone it keeps no gates.
+struct Passes {
+  bool backward = false;
+  /// Mask the hidden units, layer after layer, on their way to other layers. A mask holds for all steps.
+  bool dropout = false;
+  /// Take the gradient back to the window too, as a rollout needs.
+  bool to_window = false;
+};
 
-kernels::Program unroll(const Architecture& architecture, Passes passes);
+kernels::Program unroll(const Architecture& architecture, Passes passes = {});
 
 }  // namespace eofcast::nn

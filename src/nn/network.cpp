@@ -11,10 +11,7 @@ namespace {
 
 struct Predictor {
   explicit Predictor(const Architecture& wanted)
-      : architecture(wanted),
-        parameter_count(wanted.parameter_count()),
-        program(unroll(wanted, Passes::forward)),
-        workspace(program) {}
+      : architecture(wanted), parameter_count(wanted.parameter_count()), program(unroll(wanted)), workspace(program) {}
 
   Architecture architecture;
   size_t parameter_count;

@@ -10,7 +10,7 @@
 namespace eofcast::nn {
 
 enum class Kind { lstm, rnn, tcn, mlp };
-enum class Activation { tanh, relu, leaky_relu };
+enum class Activation { tanh, relu, leaky_relu, smooth_relu };
 enum class Initialiser { uniform, glorot_normal, normal };
 
 /// How layers are joined. With each L a separate layer:

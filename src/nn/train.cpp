@@ -89,6 +89,7 @@ class Training {
     const size_t length = draw ? options_.samples_per_epoch : samples.size();
     const size_t batches = (length + options_.batch - 1) / options_.batch;
 
+    const Random masks = random.fork("dropout");
     const CountedSteps counted(monitor_, descent_);
     Errors total;
     for (size_t index = 0; index < batches; ++index) {
@@ -96,7 +97,7 @@ class Training {
       const size_t first = index * options_.batch;
       const double share = options_.anneal ? annealing((epoch - 1) * batches + index, options_.epochs * batches) : 1;
       const std::optional<Errors> errors = descent_.step(
-          {samples, order, first, std::min(options_.batch, length - first)}, share * options_.learning_rate);
+          {samples, order, first, std::min(options_.batch, length - first), masks}, share * options_.learning_rate);
       if (!errors) return std::nullopt;
       total += *errors;
     }
@@ -118,11 +119,13 @@ class Training {
 Trained train(Network start, const Samples& training, const Samples* validation, const TrainOptions& options,
               Random random, Monitor& monitor) {
   if (options.batch == 0) throw UsageError("a batch must hold at least 1 sample, but holds 0");
+  if (!(options.dropout >= 0 && options.dropout < 1))
+    throw UsageError("dropout must be at least 0 and below 1, but is {}", options.dropout);
   return Training(std::move(start), options, monitor).run(training, validation, random);
 }
 
-double loss(const Network& network, const Samples& samples) {
-  Evaluator evaluator(network, 0, true);
+double loss(const Network& network, const Samples& samples, const Rollout& rollout) {
+  Evaluator evaluator(network, {.batch = 0, .share_batches = true, .rollout = rollout});
   return all_errors(samples, [&](const Batch& batch) { return evaluator.errors(network.parameters, batch); })
       .mean_square();
 }

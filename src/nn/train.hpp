@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/monitor.hpp"
+#include "kernels/program.hpp"
 #include "kernels/update.hpp"
 #include "nn/network.hpp"
 
@@ -23,6 +24,13 @@ class Samples {
 
 /// adam, rmsprop, sgd, adadelta or adamax.
 using Optimiser = kernels::Optimiser;
+
+/// Trains a network on its own forecasts, with the gradient taken back through all of them. A sample is then `steps`
+/// consecutive ones, with their inputs side by side, and their targets too.
+struct Rollout {
+  size_t steps = 1;
+  kernels::Feedback feedback = {};
+};
 
 struct TrainOptions {
   Optimiser optimiser = Optimiser::adam;
@@ -44,6 +52,10 @@ struct TrainOptions {
   bool share_batches = false;
   /// Called on the calling thread after each epoch, for a progress bar.
   std::function<void()> after_epoch;
+  /// The chance, below 1, that a hidden unit is left out for one sample of one training step. The others are scaled
+  /// up to make good for it, so validation and prediction use all units as they are.
+  double dropout = 0;
+  Rollout rollout = {};
 };
 
 struct Trained {
@@ -63,6 +75,6 @@ Trained train(Network start, const Samples& training, const Samples* validation,
               Random random, Monitor& monitor);
 
 /// The weighted mean squared error over all samples, on all threads. NaN if they have no target.
-double loss(const Network& network, const Samples& samples);
+double loss(const Network& network, const Samples& samples, const Rollout& rollout = {});
 
 }  // namespace eofcast::nn

@@ -16,10 +16,10 @@ class PlainNetwork {
   using Values = std::vector<Scalar>;
   using Sequence = std::vector<Values>;
 
-  PlainNetwork(const nn::Architecture& architecture, std::span<const Scalar> parameters)
-      : architecture_(architecture), unused_(parameters) {}
+  PlainNetwork(const nn::Architecture& architecture, std::span<const Scalar> parameters, std::span<const float> masks)
+      : architecture_(architecture), unused_(parameters), masks_(masks) {}
 
-  Values run(std::span<const float> sample) {
+  Values run(std::span<const Scalar> sample) {
     Sequence sequence = split(sample);
     const size_t levels = architecture_.widths.size();
     for (level_ = 0; level_ < levels; ++level_) {
@@ -35,7 +35,7 @@ class PlainNetwork {
   }
 
  private:
-  Sequence split(std::span<const float> sample) {
+  Sequence split(std::span<const Scalar> sample) {
     if (architecture_.kind == Kind::mlp) return {Values(sample.begin(), sample.end())};
     Sequence steps;
     auto next = sample.begin();
@@ -71,6 +71,7 @@ class PlainNetwork {
 
   Scalar activate(Scalar x) const {
     if (architecture_.activation == Activation::tanh || (recurrent() && !in_block_)) return std::tanh(x);
+    if (architecture_.activation == Activation::smooth_relu) return (x + std::sqrt(x * x + 4)) / 2 - 1;
     if (x > 0) return x;
     return architecture_.activation == Activation::relu ? 0 : x / 10;
   }
@@ -105,6 +106,10 @@ class PlainNetwork {
       }
       outputs.push_back(output);
     }
+    if (masks_.empty()) return outputs;
+    for (Values& step : outputs)
+      for (size_t i = 0; i < width; ++i) step[i] *= masks_[i];
+    masks_ = masks_.subspan(width);
     return outputs;
   }
 
@@ -127,6 +132,7 @@ class PlainNetwork {
 
   const nn::Architecture& architecture_;
   std::span<const Scalar> unused_;
+  std::span<const float> masks_;
   Values statics_;
   size_t level_ = 0;
   bool in_block_ = false;
@@ -136,10 +142,11 @@ class PlainNetwork {
 
 template <class Scalar>
 std::vector<Scalar> plain_outputs(const nn::Architecture& architecture, std::span<const Scalar> parameters,
-                                  std::span<const float> sample) {
-  return PlainNetwork<Scalar>(architecture, parameters).run(sample);
+                                  std::span<const Scalar> sample, std::span<const float> masks) {
+  return PlainNetwork<Scalar>(architecture, parameters, masks).run(sample);
 }
 
-template std::vector<double> plain_outputs(const nn::Architecture&, std::span<const double>, std::span<const float>);
+template std::vector<double> plain_outputs(const nn::Architecture&, std::span<const double>, std::span<const double>,
+                                           std::span<const float>);
 
 }  // namespace eofcast::testing

@@ -9,8 +9,10 @@ namespace eofcast::testing {
 
 /// Standard normal inputs and targets of equal weight, for a test to change.
 struct StoredSamples : nn::Samples {
-  StoredSamples(const nn::Architecture& architecture, size_t count, Random random)
-      : inputs(count, architecture.sample_size()), targets(count, architecture.outputs), weights(count, 1) {
+  StoredSamples(const nn::Architecture& architecture, size_t count, Random random, size_t steps = 1)
+      : inputs(count, steps * architecture.sample_size()),
+        targets(count, steps * architecture.outputs),
+        weights(count, 1) {
     for (float& value : inputs.flat()) value = static_cast<float>(random.normal());
     for (float& value : targets.flat()) value = static_cast<float>(random.normal());
   }

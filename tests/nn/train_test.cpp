@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "nn/evaluator.hpp"
 #include "nn/order.hpp"
 #include "nn/stored_samples.hpp"
 #include "support/expect.hpp"
@@ -64,6 +65,7 @@ TEST(Train, GivesTheSameBitsAtAnyThreadCountSharedOrNot) {
   for (const Kind kind : all_kinds)
     for (const size_t batch : {7, 100, 700}) {
       TrainOptions options{.batch = batch, .epochs = 2, .samples_per_epoch = batch == 100 ? 450U : 0U};
+      options.dropout = batch == 700 ? 0.2 : 0;
       const Trained alone = fit(fresh(kind), training, options, &validation);
       options.share_batches = true;
       for (const int threads : {1, 2})
@@ -74,6 +76,21 @@ TEST(Train, GivesTheSameBitsAtAnyThreadCountSharedOrNot) {
           EXPECT_EQ(shared.validation_loss, alone.validation_loss);
         });
     }
+}
+
+TEST(Train, DropoutActsInTrainingAloneAndKeepsTheMean) {
+  const StoredSamples samples = learnable(500, 1);
+  const Trained trained =
+      fit(fresh(Kind::mlp), samples, {.learning_rate = 0.02, .epochs = 20, .dropout = 0.4}, &samples);
+  EXPECT_EQ(trained.validation_loss.back(), loss(trained.network, samples));
+  const Trained still = fit(trained.network, samples, {.learning_rate = 0, .epochs = 1, .dropout = 0.4}, &samples);
+  EXPECT_EQ(still.validation_loss.back(), trained.validation_loss.back());
+  EXPECT_GT(still.training_loss.back(), 1.1 * still.validation_loss.back());
+
+  std::vector<float> masks(20000);
+  draw_masks(0.3, Random(1), masks);
+  EXPECT_NEAR(std::ranges::count(masks, 0.0F), 6000, 250);
+  EXPECT_NEAR(std::accumulate(masks.begin(), masks.end(), 0.0), 20000, 350);
 }
 
 TEST(Train, FindsTheWeightedMeanOfTheTargetsThatAreThere) {
