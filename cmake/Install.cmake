@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS eofcast_cli COMPONENT program)
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
+install(FILES src/report/page/notices.txt TYPE DOC COMPONENT program)
 install(DIRECTORY docs examples TYPE DOC COMPONENT program)
 
 add_library(eofcast INTERFACE)
@@ -43,4 +44,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeccodes-data, libudunits2-data")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS gmt-dcw)
 include(CPack)

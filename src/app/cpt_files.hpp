@@ -9,12 +9,14 @@
 
 namespace eofcast::app {
 
-/// Gathers seasonal forecasts, to write them as CPT reads them.
+/// Gathers forecasts, to write them as CPT reads them.
 class CptFiles {
  public:
   explicit CptFiles(const io::ForecastLayout& layout);
 
   void add(const Forecast& forecast);
+  std::string means_text() const;
+  std::string terciles_text() const;
   /// Drafts `<stem>-cpt.tsv` and `<stem>-terciles-cpt.tsv`.
   void write(const std::string& stem, io::RunFolder& folder) const;
 

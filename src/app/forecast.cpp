@@ -6,6 +6,10 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/output/checksum.hpp"
+#include "app/forecast_outputs.hpp"
+#include "transform/season.hpp"
+#include "study/heatwaves.hpp"
+#include "io/text.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -30,51 +34,73 @@ std::optional<Period> issue_period(const IssueOptions& options, Calendar calenda
   return range;
 }
 
+/// The issue times that may serve the season that ends in a year.
+Period issues_for_year(int year, const IssueOptions& options, const Task& task) {
+  if (!task.seasonal()) throw UsageError("--year is for a model of a season; give --from and --until the date to issue from");
+  if (!options.from.empty()) throw UsageError("give --year or else --from, not both");
+  const Calendar calendar = task.target.series.time.calendar;
+  const Instant start = season_period(*task.target.season, year, calendar).start;
+  return {add_months(start, -24, calendar), start + 1};
+}
+
 }  // namespace
 
-void forecast(const ModelRequest& request, const IssueOptions& options, Monitor& monitor) {
-  io::refuse_other_format(request.out, io::Output::netcdf);
+void forecast(const ModelRequest& request, const IssueOptions& options, Monitor& monitor, Products products) {
+  if (!request.out.empty()) products.files.insert(products.files.begin(), request.out);
+  ForecastOutputs::check_names(products);
   Operation operation(request, monitor);
   const StoredModel& model = operation.model();
-  io::refuse_to_overwrite(request.out, {request.model});
-  const std::optional<Period> issues = issue_period(options, model.inputs.front().time.calendar);
-  const Task task = operation.read(issues ? 0 : operation.forecaster().rows_needed());
+  const TimeAxis& trained = model.inputs.front().time;
+  std::optional<Period> issues = issue_period(options, trained.calendar);
+  const size_t rows = operation.forecaster().rows_needed();
+  const Task task = operation.read(issues || rows == 0 ? 0 : std::max(rows, products.report.empty() ? 0 : heatwave_past_days));
   if (options.max_age_days) refuse_stale(task, *options.max_age_days);
+  if (options.year) issues = issues_for_year(*options.year, options, task);
 
   io::ForecastLayout layout = layout_of(task, operation.local());
-  const TimeAxis& trained = model.inputs.front().time;
   layout.attributes = operation.provenance("forecast", task).attributes("forecast");
   layout.attributes.emplace_back("model_file_checksum", io::file_checksum(request.model, monitor));
   layout.attributes.emplace_back("trained_until", trained.label(0));
-  io::Replacement file(request.out);
-  io::ForecastWriter writer(file.draft(), layout);
-  std::vector<std::string> notes = operation.notes();
+  // A job that writes no page must not fail for want of the shapes that the run had.
+  Recipe recipe = operation.recipe();
+  const auto is_for_page = [](const std::string& assignment) { return assignment.starts_with("bulletin."); };
+  if (products.report.empty() && products.areas.empty()) {
+    if (std::ranges::any_of(request.overrides, is_for_page))
+      throw UsageError("the keys of bulletin have no effect without --report or --areas");
+    recipe.bulletin = {};
+  }
+  const Publication publication(recipe, layout.space, monitor);
+  std::vector<std::string> inputs = operation.files(), notes = operation.notes();
+  inputs.push_back(request.model);
+  ForecastOutputs outputs(products, layout, publication, std::move(inputs));
+
   size_t seen = 0;
-  Instant last = 0;
+  Instant first_valid = 0;
   const auto write = [&](const Forecast& issued) {
+    if (options.year && closing_year(layout.period_of(issued, 0), layout.calendar) != *options.year) return;
     if (!issues && season_is_over(task, issued)) {
       // The run's own data still give the run's own forecast.
       if (has_newer_data(task, model))
-        throw DataError("{} The next needs data that have not arrived; to issue a past season, give --from",
-                        past_season_note(task, issued));
+        throw DataError("{} The next needs data that have not arrived; to issue a past season, give --year or --from", past_season_note(task, issued));
       monitor.say(notes.emplace_back(past_season_note(task, issued)));
     }
-    writer.add(issued);
+    if (outputs.issues() == 0) first_valid = issued.valid_time.front();
+    outputs.add(issued);
     seen += issued.valid_time.front() <= trained.stamps.front() ? 1 : 0;
-    last = issued.init;
   };
-  for (std::string& note : operation.forecaster().forecast(task, issues, write, monitor))
-    notes.push_back(std::move(note));
-  if (writer.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
-  writer.close(notes);
-  file.commit();
+  for (std::string& note : operation.forecaster().forecast(task, issues, write, monitor)) notes.push_back(std::move(note));
+  if (outputs.issues() == 0 && options.year)
+    throw DataError("--year {}: the data do not allow a forecast of that season; give those that come just before it", *options.year);
+  if (outputs.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
   if (seen > 0)
-    monitor.say(
-        fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its "
-                    "skill by hindcast.nc",
-                    trained.label(0), counted(seen, "forecast")));
-  monitor.say(fmt::format("Wrote {} to {}, issued {} {}", counted(writer.issues(), "forecast"), request.out,
-                          writer.issues() > 1 ? "up to" : "at", format_instant(last, layout.calendar)));
+    monitor.say(notes.emplace_back(fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its skill by hindcast.nc",
+                                               trained.label(0), counted(seen, "forecast"))));
+  if (const std::string note = note_on_normal(recipe, outputs.last()); !note.empty()) monitor.say(notes.emplace_back(note));
+  outputs.commit(task, model.skill.value_or(Verification()), notes);
+  monitor.say(describe_forecasts(task, first_valid, outputs.last()));
+  monitor.say(fmt::format("Wrote {} to {}, issued {} {}{}", counted(outputs.issues(), "forecast"), io::listed(outputs.names()),
+                          outputs.issues() > 1 ? "up to" : "at", format_instant(outputs.last().init, layout.calendar),
+                          outputs.issues() > 1 && !products.report.empty() ? "; the page is of the last" : ""));
 }
 
 }  // namespace eofcast::app

@@ -6,6 +6,7 @@
 #include "app/conform.hpp"
 #include "app/recipe/recipe.hpp"
 #include "core/error.hpp"
+#include "io/file_kind.hpp"
 
 namespace eofcast::app {
 
@@ -18,7 +19,7 @@ VerifyFiles VerifyFiles::of(const std::string& first, const std::vector<std::str
       if (seen.insert(path).second) (io::holds_forecasts(path) ? files.forecasts : files.observations).push_back(path);
     }
   // If the first holds none, its reader will say that the order is wrong.
-  if (files.observations.empty() && io::holds_forecasts(files.forecasts.front()))
+  if (files.observations.empty() && (io::holds_forecasts(files.forecasts.front()) || io::file_kind(files.forecasts.front()) == io::FileKind::cpt))
     throw UsageError("verify needs the observations too; all the files given hold forecasts");
   return files;
 }
@@ -26,17 +27,19 @@ VerifyFiles VerifyFiles::of(const std::string& first, const std::vector<std::str
 ForecastFiles::ForecastFiles(std::vector<std::string> paths, std::string variable)
     : paths_(std::move(paths)),
       variable_(std::move(variable)),
-      layout_(reader_.emplace(paths_.front(), variable_).layout()) {}
+      reader_(io::ForecastSource::open(paths_.front(), variable_)), layout_(reader_->layout()) {}
 
-const io::ForecastReader& ForecastFiles::open(size_t file) const {
+const io::ForecastSource& ForecastFiles::open(size_t file) const {
   if (reader_ && opened_ == file) return *reader_;
   opened_ = file;
-  const io::ForecastLayout& own = reader_.emplace(paths_[file], variable_).layout();
+  reader_.reset();
+  reader_ = io::ForecastSource::open(paths_[file], variable_);
+  const io::ForecastLayout& own = reader_->layout();
   const Parties parties{paths_[file], paths_.front()};
   conform_calendar({own.calendar}, layout_.calendar, parties);
   const auto quantity = [](const io::ForecastLayout& of) {
-    const std::string season = fmt::format(", {} of {}", of.statistic == Statistic::sum ? "sum" : "mean",
-                                           describe(of.season.value_or(Season{})));
+    const std::string season =
+        fmt::format(", {} of {}", describe(of.statistic), describe(of.season.value_or(Season{})));
     return fmt::format("{} ({}){}", of.variable.name, of.variable.units, of.season ? season : "");
   };
   if (quantity(own) != quantity(layout_))

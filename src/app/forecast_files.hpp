@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,19 +20,19 @@ struct VerifyFiles {
 /// Forecast files of one quantity at the same places. There may be more than a process can keep open.
 class ForecastFiles {
  public:
-  /// `variable` is as for `ForecastReader`.
+  /// `variable` is as for `ForecastSource`.
   ForecastFiles(std::vector<std::string> paths, std::string variable);
 
   const std::vector<std::string>& paths() const { return paths_; }
   /// That of the first file.
   const io::ForecastLayout& layout() const { return layout_; }
   /// Valid until another is opened. Throws `DataError` if it forecasts something else than the first does.
-  const io::ForecastReader& open(size_t file) const;
+  const io::ForecastSource& open(size_t file) const;
 
  private:
   std::vector<std::string> paths_;
   std::string variable_;
-  mutable std::optional<io::ForecastReader> reader_;
+  mutable std::unique_ptr<io::ForecastSource> reader_;
   mutable size_t opened_ = 0;
   io::ForecastLayout layout_;
 };

@@ -86,14 +86,23 @@ std::vector<std::string> files_at_hand(const io::Source& source, std::vector<std
 
 bool is_recipe_path(const std::string& path) { return lower_case(path).ends_with(".toml"); }
 
-Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides) {
+Section document_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides) {
   const bool has_recipe = std::ranges::any_of(paths, is_recipe_path);
   if (paths.empty() || (has_recipe && paths.size() > 1))
     throw UsageError(
         "expected one recipe or else data files; to run a recipe on other data, add --set target.files=FILE");
   Section document = has_recipe ? read_document(paths.front()) : data_document(paths);
   for (const std::string& assignment : overrides) apply_override(assignment, document);
-  return recipe_of(document, has_recipe ? std::filesystem::absolute(paths.front()).parent_path().string() : ".");
+  return document;
+}
+
+std::string folder_of_paths(const std::vector<std::string>& paths) {
+  return is_recipe_path(paths.front()) ? std::filesystem::absolute(paths.front()).parent_path().string() : ".";
+}
+
+Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides) {
+  const Section document = document_from_paths(paths, overrides);
+  return recipe_of(document, folder_of_paths(paths));
 }
 
 Recipe with_local_files(Recipe recipe, Monitor& monitor, std::vector<std::string>* lapses) {
@@ -129,8 +138,9 @@ Input input_of(const InputRecipe& recipe, size_t position, Series series) {
   Input input{.label = position == 0 ? "target" : fmt::format("predictor {} ({})", position, series.variable.name),
               .series = std::move(series),
               .season = parse_season(recipe.season),
-              .statistic = recipe.statistic == "sum" ? Statistic::sum : Statistic::mean,
-              .known_ahead = recipe.known_ahead.value_or(false)};
+              .statistic = parse_statistic(recipe.statistic),
+              .known_ahead = recipe.known_ahead.value_or(false),
+              .rain = recipe.rain.rules()};
   for (const BoxRecipe& box : recipe.boxes) input.boxes.push_back({box.name, box.box()});
   return input;
 }

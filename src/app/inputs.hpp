@@ -11,6 +11,9 @@ namespace eofcast::app {
 
 /// The recipe of a command line: one TOML file, or data files alone, with "table.key=value" overrides.
 Recipe recipe_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides);
+/// The same before it is checked, and the folder that its relative paths start at.
+Section document_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides);
+std::string folder_of_paths(const std::vector<std::string>& paths);
 bool is_recipe_path(const std::string& path);
 
 /// The recipe with its globs expanded and its URLs fetched. Throws `UsageError` if a URL was saved without its secrets.

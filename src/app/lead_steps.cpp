@@ -12,7 +12,7 @@ namespace {
 constexpr double most_leads = 100'000;
 
 /// How many steps of the observations each lead lies after `init`, by `valid_time` or else by its units.
-std::vector<double> distances_of(const io::ForecastReader& file, const TimeAxis& time) {
+std::vector<double> distances_of(const io::ForecastSource& file, const TimeAxis& time) {
   const double year_seconds = days_in_year(time.calendar) * seconds_per_day;
   const double step_seconds = year_seconds / time.steps_per_year();
   const Step unit = file.layout().step;
@@ -35,7 +35,7 @@ std::vector<double> distances_of(const io::ForecastReader& file, const TimeAxis&
 
 }  // namespace
 
-LeadSteps LeadSteps::of(const io::ForecastReader& file, const TimeAxis& observed, bool seasonal,
+LeadSteps LeadSteps::of(const io::ForecastSource& file, const TimeAxis& observed, bool seasonal,
                         const std::string& path) {
   const std::vector<double>& leads = file.leads();
   const std::vector<double> distances = distances_of(file, observed);

@@ -17,7 +17,7 @@ struct LeadSteps {
   bool from_zero = false;
 
   /// Throws `DataError`, which names the file by `path`, if the leads do not fall on separate steps.
-  static LeadSteps of(const io::ForecastReader& file, const TimeAxis& observed, bool seasonal, const std::string& path);
+  static LeadSteps of(const io::ForecastSource& file, const TimeAxis& observed, bool seasonal, const std::string& path);
 };
 
 }  // namespace eofcast::app

@@ -15,7 +15,7 @@ struct ModelRequest {
   /// where the model's recipe says.
   std::vector<std::string> data;
   std::string out;
-  /// As `--set`, for `[target]`, `[[predictor]]` and `[[guidance]]` alone.
+  /// As `--set`, for `[target]`, `[[predictor]]`, `[[guidance]]`, `[bulletin]` and the title alone.
   std::vector<std::string> overrides = {};
   /// Skip the check of the values against the range that the model was fitted to.
   bool trust_values = false;
@@ -26,10 +26,20 @@ struct IssueOptions {
   std::string from, until;
   /// Refuse data whose newest step ended more than this many days ago.
   std::optional<double> max_age_days;
+  /// In place of the dates, for a seasonal model: the year in which the season to forecast ends.
+  std::optional<int> year = {};
 };
 
-/// Writes a forecast file, with no training.
-void forecast(const ModelRequest& request, const IssueOptions& issues, Monitor& monitor);
+/// What `forecast` writes.
+struct Products {
+  /// Each is NetCDF unless it ends in .csv, .tsv (CPT) or .tif.
+  std::vector<std::string> files = {};
+  /// The bulletin, and a table of the districts and index boxes. Either may be empty.
+  std::string report = {}, areas = {};
+};
+
+/// Forecasts with no training. The request's `out`, if it has one, is one more of the files.
+void forecast(const ModelRequest& request, const IssueOptions& issues, Monitor& monitor, Products products = {});
 
 /// Writes the model, trained on with the data. `out` may be the model itself.
 void update(const ModelRequest& request, Monitor& monitor);

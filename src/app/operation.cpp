@@ -56,7 +56,7 @@ Operation::Operation(const ModelRequest& request, Monitor& monitor)
   forecaster_ = load_forecaster(model_.pipeline, recipe_.settings);
   local_ = with_local_files(recipe_, monitor, &notes_);
   files_ = input_files(local_);
-  io::refuse_to_overwrite(request.out, files_);
+  if (!request.out.empty()) io::refuse_to_overwrite(request.out, files_);
 }
 
 Task Operation::read(size_t rows) {

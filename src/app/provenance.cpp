@@ -8,6 +8,7 @@
 #include "data/rate.hpp"
 #include "io/download.hpp"
 #include "io/output/checksum.hpp"
+#include "transform/rain_statistics.hpp"
 #include "transform/season.hpp"
 
 namespace eofcast::app {
@@ -16,7 +17,7 @@ namespace {
 /// Unless its file says, a value for less than a month may as well be a reading or an extreme as a mean.
 std::string cell_method(const Input& target, const InputRecipe& recipe, const std::string& declared) {
   const Series& series = target.series;
-  if (target.season) return recipe.statistic;
+  if (target.season) return is_of_daily_rain(target.statistic) ? "" : recipe.statistic;
   if (!recipe.source.average.empty()) return "mean";
   if (!declared.empty()) return declared == "sum" && rate_of(series.variable) ? "mean" : declared;
   if (is_rainfall(series.variable) && !rate_of(series.variable)) return "sum";

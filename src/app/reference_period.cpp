@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "transform/seasonal_task.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -33,6 +34,7 @@ ReferencePeriod ReferencePeriod::of(const TimeAxis& time, size_t first_verified,
   if (period.end - period.first < least_reference_rows)
     throw DataError("climatology needs at least {} steps, but the observations, from {} to {}, have {} for it",
                     least_reference_rows, time.label(0), time.label(time.size() - 1), period.end - period.first);
+  period.years = fmt::format("{}/{}", year_of(time, period.first), year_of(time, period.end - 1));
   period.note = fmt::format("Climatology and persistence are fitted to the observations from {} to {}.",
                             time.label(period.first), time.label(period.end - 1));
   const size_t from = std::max(period.first, first_verified), to = std::min(period.end, end_verified);

@@ -18,6 +18,8 @@
 #include "core/error.hpp"
 #include "report/report.hpp"
 #include "study/study.hpp"
+#include "app/publication.hpp"
+#include "report/labels.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -29,7 +31,7 @@ constexpr const char* recipe_heading =
 
 /// Every file that a run may write, but for its recipe.
 std::vector<std::string> result_names() {
-  return {"report.html",
+  return {"report.html", "bulletin.html",
           "forecast.nc",
           "hindcast.nc",
           "free-run.nc",
@@ -71,6 +73,7 @@ class Run {
     provenance_ = {"run", title_of(recipe, task_), recipe.simulated,
                    public_recipe_text(with_decisions(plan_.recipe, decided_)), checksums_of(files, monitor)};
     layout_ = layout_of(task_, local);
+    publication_.emplace(recipe, layout_.space, monitor);
   }
 
   std::string carry_out() {
@@ -79,25 +82,51 @@ class Run {
       study_.notes.push_back(past_season_note(task_, *study_.forecast));
       monitor_.say(study_.notes.back());
     }
+    if (const std::string note = study_.forecast ? note_on_normal(plan_.own, *study_.forecast) : ""; !note.empty())
+      monitor_.say(study_.notes.emplace_back(note));
     if (plan_.recipe.compares()) compare();
     if (options_.team) options_.team->announce(std::nullopt);
 
     monitor_.stage("Writing the results", 1);
     write_forecasts();
     StoredModel{public_recipe_text(with_decisions(plan_.own, decided_)), std::move(known_), task_.indices,
-                std::move(study_.model)}
+                std::move(study_.model), study_.verification}
         .save(folder_.draft("model.nc"), provenance_);
     write_scores();
-    if (!options_.model_only) write_report();
+    if (!options_.model_only) {
+ write_report();
+ write_bulletin();
+}
     commit();
     monitor_.advance(1);
-    if (!study_.forecast) monitor_.say(no_forecast());
+    monitor_.say(study_.forecast ? describe_forecasts(task_, study_.forecast->valid_time.front(), *study_.forecast) : no_forecast());
     if (!options_.model_only) monitor_.say(fmt::format("Results are in {}; start with report.html", options_.out));
 
     std::string text = score_text(study_.verification, layout_.variable.units);
     if (!plan_.recipe.compares()) return text;
     const Exhibit exhibit = comparison_.exhibit();
     return fmt::format("{}\n{}\n\n{}", text, exhibit.caption, aligned_text(std::get<Table>(exhibit.content)));
+  }
+
+  /// After `carry_out`.
+  void summarise(OverviewSheet& sheet) const {
+    const Verification& scores = study_.verification;
+    sheet.season = describe(task_.target.season.value_or(Season{}));
+    sheet.verdict = scores.verdict + (study_.forecast ? "" : " " + no_forecast());
+    sheet.rpss = scores.score(scores.model, "all", 0, "rpss");
+    sheet.correlation = scores.score(scores.model, "all", 0, "acc");
+    if (study_.forecast) add_map(bulletin(), sheet);
+  }
+
+  std::string overview(const std::vector<OverviewSheet>& sheets) const {
+    const Recipe& recipe = plan_.recipe;
+    return render_overview({.title = recipe.title.empty() ? report::variable_label(layout_.variable) : recipe.title,
+                            .simulated = recipe.simulated,
+                            .task = task_,
+                            .verification = Verification(),
+                            .version = version(),
+                            .boundaries = &publication_->boundaries()},
+                           recipe.bulletin.issuer, sheets);
   }
 
  private:
@@ -122,6 +151,7 @@ class Run {
   io::ForecastWriter writer(const std::string& name, const std::string& content) {
     io::ForecastLayout layout = layout_;
     layout.attributes = provenance_.attributes(content);
+    layout.normals = content == "forecast";
     if (content == "hindcast" && plan_.own.settings.hindcast.leave_out > 0)
       layout.attributes.emplace_back("validation", "leave-out: each year's model was also trained on later years");
     return {folder_.draft(name), std::move(layout)};
@@ -133,7 +163,7 @@ class Run {
     CptFiles cpt(layout_);
     Study result = study(0, {.on_hindcast = [&](const Forecast& hindcast) {
                            hindcasts.add(hindcast);
-                           cpt.add(hindcast);
+                           if (task_.seasonal()) cpt.add(hindcast);
                          }});
     hindcasts.close(notes_with(result));
     cpt.write("hindcast", folder_);
@@ -153,7 +183,7 @@ class Run {
       file.add(*study_.forecast);
       file.close(notes_with(study_));
       CptFiles cpt(layout_);
-      cpt.add(*study_.forecast);
+      if (task_.seasonal()) cpt.add(*study_.forecast);
       cpt.write("forecast", folder_);
     }
     if (study_.free_run) {
@@ -197,8 +227,16 @@ class Run {
                                   .exhibits = std::move(study_.exhibits),
                                   .notes = notes_with(study_),
                                   .recipe = public_recipe_text(plan_.recipe),
-                                  .version = version()}));
+                                  .version = version(), .boundaries = &publication_->boundaries()}));
   }
+
+  void write_bulletin() {
+    const bool is_wanted = task_.seasonal() || plan_.recipe.bulletin != BulletinRecipe();
+    if (!study_.forecast || (!is_wanted && study_.forecast->heatwaves.chances.empty())) return;
+    io::write_text(folder_.draft("bulletin.html"), render_bulletin(bulletin()));
+  }
+
+  Bulletin bulletin() const { return publication_->bulletin(task_, *study_.forecast, study_.verification, notes_with(study_)); }
 
   /// Takes the first name that holds neither this run's input nor a recipe that a person wrote.
   void write_recipe(std::vector<std::string>& outdated) {
@@ -261,6 +299,7 @@ class Run {
   Plan plan_;
   Provenance provenance_;
   io::ForecastLayout layout_;
+  std::optional<Publication> publication_;
   Study study_;
   Comparison comparison_;
 };
@@ -269,6 +308,29 @@ class Run {
 
 std::string run(const Recipe& recipe, const RunOptions& options, Monitor& monitor) {
   return Run(recipe, options, monitor).carry_out();
+}
+
+std::string run(const std::vector<OutlookRecipe>& outlooks, const RunOptions& options, Monitor& monitor) {
+  if (outlooks.size() == 1) return run(outlooks.front().recipe, options, monitor);
+  const auto path_of = [&](const std::string& name) { return (fs::path(options.out) / name).string(); };
+  if (fs::exists(path_of("model.nc")))
+    throw UsageError("{} holds a run of one outlook, whose results would stay beside these; choose another --out", options.out);
+  std::vector<OverviewSheet> sheets;
+  std::string text;
+  for (const OutlookRecipe& outlook : outlooks) {
+    monitor.say(fmt::format("Outlook {} of {}: {}", sheets.size() + 1, outlooks.size(), outlook.folder));
+    RunOptions own = options;
+    own.out = path_of(outlook.folder);
+    Run one(outlook.recipe, own, monitor);
+    text += fmt::format("{}{}: {}", text.empty() ? "" : "\n", outlook.folder, one.carry_out());
+    one.summarise(sheets.emplace_back(OverviewSheet{outlook.folder, outlook.lead}));
+    if (sheets.size() < outlooks.size()) continue;
+    io::Replacement page(path_of("outlooks.html"));
+    io::write_text(page.draft(), one.overview(sheets));
+    page.commit();
+  }
+  monitor.say(fmt::format("{} sets them side by side", path_of("outlooks.html")));
+  return text;
 }
 
 void serve(const Recipe& recipe, Team& team, Monitor& monitor) {

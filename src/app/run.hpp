@@ -7,6 +7,7 @@
 #include "app/recipe/recipe.hpp"
 #include "core/monitor.hpp"
 #include "study/search/cooperation.hpp"
+#include "app/outlooks.hpp"
 
 namespace eofcast::app {
 
@@ -34,6 +35,9 @@ struct RunOptions {
 /// Fits, hindcasts, verifies, refits, forecasts and writes the run's folder. Returns the scores as text for a
 /// terminal. Only the first rank of a team calls it.
 std::string run(const Recipe& recipe, const RunOptions& options, Monitor& monitor);
+
+/// The same for each outlook, in a folder of its own if there are several, with a page that sets them side by side.
+std::string run(const std::vector<OutlookRecipe>& outlooks, const RunOptions& options, Monitor& monitor);
 
 /// What the other ranks do meanwhile.
 void serve(const Recipe& recipe, Team& team, Monitor& monitor);

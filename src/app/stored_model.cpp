@@ -53,6 +53,7 @@ StoredModel StoredModel::load(const std::string& path) {
   StoredModel model{archive.get<std::string>("recipe"), load_list(archive, "inputs", load_input),
                     load_list(archive, "indices", load_region), archive.take("pipeline")};
   require_intact(!model.inputs.empty());
+  if (archive.has("skill")) model.skill = Verification::load(archive.child("skill"));
   if (archive.count("format_version") == 1) {
     const Recipe recipe = recipe_of(parse_document(model.recipe, path), "/");
     const auto& target = model.inputs.front();
@@ -69,6 +70,7 @@ void StoredModel::save(const io::Destination& destination, const Provenance& pro
   put_list(archive, "inputs", inputs, save_input);
   put_list(archive, "indices", indices, save_region);
   archive.put_child("pipeline", std::move(pipeline));
+  if (skill) archive.put_child("skill", skill->save());
   Provenance own = provenance;
   own.recipe = recipe;
   io::write_model_file(destination, archive, own.attributes("model"));

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "app/plausible_values.hpp"
 #include "app/provenance.hpp"
 #include "core/archive.hpp"
+#include "verify/verification.hpp"
 
 namespace eofcast::app {
 
@@ -31,6 +33,8 @@ struct StoredModel {
   std::vector<KnownInput> inputs;
   std::vector<Region> indices;
   Archive pipeline;
+  /// The scores of its run's hindcast, which an update passes on. A model of format 1 has none.
+  std::optional<Verification> skill = {};
 
   static StoredModel load(const std::string& path);
   void save(const io::Destination& destination, const Provenance& provenance) &&;

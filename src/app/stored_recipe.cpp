@@ -19,7 +19,7 @@ void refuse_relabelling(const InputRecipe& stored, const InputRecipe& asked, siz
   };
   const std::pair<const char*, bool> kept[] = {
       {"season", months(stored) == months(asked)},
-      {"statistic", stored.statistic == asked.statistic},
+      {"statistic", stored.statistic == asked.statistic && stored.rain.rules() == asked.rain.rules()},
       {"level", !stored.source.level || !asked.source.level || stored.source.level == asked.source.level},
       {"known_ahead", stored.known_ahead.value_or(false) == asked.known_ahead.value_or(false)},
       {"box", std::ranges::equal(stored.boxes, asked.boxes, same_box)}};
@@ -53,9 +53,11 @@ Recipe recipe_to_operate(const StoredModel& model, const ModelRequest& request, 
   Section document = parse_document(recipe_text(stored), request.model);
   for (const std::string& assignment : request.overrides) {
     if (!assignment.starts_with("target.") && !assignment.starts_with("predictor.") &&
-        !assignment.starts_with("guidance."))
+        !assignment.starts_with("guidance.") && !assignment.starts_with("bulletin.") &&
+        !assignment.starts_with("title="))
       throw UsageError(
-          "--set {}: a stored model takes only keys of target, predictor and guidance; run its recipe again to "
+          "--set {}: a stored model takes only keys of target, predictor, guidance and bulletin; run its recipe again "
+          "to "
           "change the others",
           assignment.substr(0, assignment.find('=')));
     apply_override(assignment, document);

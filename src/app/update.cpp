@@ -15,8 +15,11 @@ void update(const ModelRequest& request, Monitor& monitor) {
         "target: the data end at {}, before the {} that the model has seen; give the whole record, with "
         "the newer steps",
         time.label(time.size() - 1), trained.label(0));
-  StoredModel updated{
-      public_recipe_text(operation.recipe()), {}, model.indices, operation.forecaster().updated(task, monitor)};
+  StoredModel updated{public_recipe_text(operation.recipe()),
+                      {},
+                      model.indices,
+                      operation.forecaster().updated(task, monitor),
+                      model.skill};
   for (const Input* input : inputs_of(task)) {
     const PlausibleValues& known = model.inputs[updated.inputs.size()].values;
     updated.inputs.push_back(KnownInput::of(input->series, known.updated(input->series)));

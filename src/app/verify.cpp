@@ -10,8 +10,11 @@
 #include "app/foreign_files.hpp"
 #include "app/inputs.hpp"
 #include "app/lead_steps.hpp"
+#include "app/observing_recipe.hpp"
+#include "app/publication.hpp"
 #include "app/reference_period.hpp"
 #include "app/score_tables.hpp"
+#include "app/station_cells.hpp"
 #include "app/summary.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -19,46 +22,14 @@
 #include "io/opendap.hpp"
 #include "io/output/checksum.hpp"
 #include "io/output/run_folder.hpp"
+#include "io/text.hpp"
 #include "report/report.hpp"
 #include "study/study.hpp"
 #include "transform/season.hpp"
+#include "verify/verdict.hpp"
 
 namespace eofcast::app {
 namespace {
-
-/// How to read the observations: as the forecast's own run did, if it says, and else over the forecast's area.
-Recipe observing_recipe(const VerifyRequest& request, const io::ForecastReader& file,
-                        const std::vector<std::string>& observations, const std::string& shown_as) {
-  const io::ForecastLayout& layout = file.layout();
-  Recipe recipe;
-  if (!file.attribute("eofcast_version").empty() && !file.attribute("recipe").empty()) {
-    const Recipe own = recipe_of(parse_document(file.attribute("recipe"), shown_as), "/");
-    recipe = {.simulated = own.simulated, .target = own.target, .indices = own.indices, .settings = own.settings};
-    recipe.target.source.until.clear();
-    // Without the mask, land would count as places that were not forecast.
-    if (!std::filesystem::exists(recipe.target.source.mask)) forget_run_limits(recipe.target.source);
-  } else if (layout.space.is_grid() && !layout.space.grid.curvilinear()) {
-    const auto [south, north] = std::ranges::minmax(layout.space.grid.y.values);
-    recipe.target.source.latitude = {south, north};
-  }
-  if (layout.season) recipe.target.season = describe(*layout.season);
-  recipe.target.statistic = layout.statistic == Statistic::sum ? "sum" : "mean";
-  recipe.target.source.files = observations;
-
-  Section document = parse_document(recipe_text(recipe), shown_as);
-  for (const std::string& assignment : request.overrides) {
-    const std::string key = assignment.substr(0, assignment.find('='));
-    const bool relabels = layout.season && (key == "target.season" || key == "target.statistic");
-    if (relabels || !(key.starts_with("target.") || key.starts_with("verify.") || key.starts_with("index.") ||
-                      key == "title" || key == "simulated"))
-      throw UsageError(
-          "--set {}: that is settled by the forecasts; verify takes the reading keys of target, "
-          "verify.tolerance and index boxes",
-          key);
-    apply_override(assignment, document);
-  }
-  return recipe_of(document, ".");
-}
 
 /// The row with that stamp or, failing that, the one whose period holds the instant.
 std::optional<size_t> row_at(const TimeAxis& time, Instant instant) {
@@ -73,7 +44,8 @@ class Pairing {
   Pairing(const VerifyRequest& request, const VerifyFiles& given, Monitor& monitor)
       : forecasts_(given.forecasts, request.variable),
         parties_{given.observations.at(0), io::public_url(request.forecast)},
-        recipe_(observing_recipe(request, forecasts_.open(0), given.observations, parties_.wanted)),
+        recipe_(observing_recipe(request, forecasts_.open(0), given.observations, parties_.wanted, monitor)),
+        only_chances_(forecasts_.open(0).has_only_chances()),
         trust_values_(request.trust_values),
         climatology_named_(!request.climatology.empty()) {
     if (given.forecasts.size() > 1)
@@ -84,21 +56,27 @@ class Pairing {
     task_.target = input_of(recipe_.target, 0, read_observations(local.target.source, monitor));
     Series& series = task_.target.series;
     conform_calendar(series.time, forecasts_.layout().calendar, parties_);
-    keep_common_locations(series);
+    at_stations_ = forecasts_.layout().space.is_grid() && !series.space.is_grid();
+    if (!at_stations_ && !request.positions.empty())
+      throw UsageError("--position has no effect unless a grid is verified at stations; leave it out");
+    if (at_stations_)
+      keep_stations_on_grid(series, request.positions);
+    else
+      keep_common_locations(series);
     if (task_.seasonal()) seasons_ = seasons_of(task_.target);
-    conform_units(seasons_ ? *seasons_ : series, forecasts_.layout().variable.units, parties_);
+    if (!only_chances_) conform_units(seasons_ ? *seasons_ : series, forecasts_.layout().variable.units, parties_);
     task_.indices = index_regions(recipe_.indices, series);
     find_issues(monitor);
     const size_t first = issues_.front().first_row;
     const size_t end = std::min(issues_.back().first_row + furthest_step_, observed().time.size());
     if (climatology_named_ || with_references_ < leads_.size())
       period_ = ReferencePeriod::of(observed().time, first, end, request.climatology);
+    if (period_) fitted_ = fit_references(observed(), period_->first, period_->end);
     check_observations({observed().time.periods[first].start, observed().time.periods[end - 1].end}, monitor);
     files_.insert(files_.end(), given.forecasts.begin(), given.forecasts.end());
   }
 
   Verification score(Monitor& monitor) const {
-    const auto fitted = period_ ? fit_references(observed(), period_->first, period_->end) : nullptr;
     const size_t every =
         issues_.size() > 1 ? (issues_.back().first_row - issues_.front().first_row) / (issues_.size() - 1) : 1;
     Scorer scorer({.model = "forecast",
@@ -114,9 +92,7 @@ class Pairing {
     Agreement agreement;
     for (const Issue& issue : issues_) {
       monitor.check();
-      Forecast forecast = aligned(issue);
-      if (fitted && (climatology_named_ || forecast.reference.climatology.empty()))
-        forecast.reference = fitted(forecast);
+      const Forecast forecast = with_references(issue);
       const Matrix<float> truth = outcome(issue);
       agreement.add(forecast.field.mean.flat(), truth.flat());
       scorer.add({forecast, forecast.reference, truth});
@@ -126,6 +102,7 @@ class Pairing {
     Verification verification = scorer.finish();
     if (std::isnan(verification.score(verification.model, "all", 0, "rmse")))
       throw DataError("{}: no forecast value has an observation to meet it", parties_.wanted);
+    if (only_chances_) eofcast::verify::keep_scores_of_chances(verification);
     return verification;
   }
 
@@ -150,7 +127,9 @@ class Pairing {
     io::RunFolder folder(out);
     if (std::filesystem::exists(folder.path("model.nc")))
       throw UsageError("{} holds a run, whose scores and report would be overwritten; choose another --out", out);
-    const std::vector<std::string> results{"scores.csv", "scores_by_month.csv", "report.html", "summary.json"};
+    const std::vector<std::string> results{"scores.csv", "scores_by_month.csv", "report.html", "review.html",
+                                           "summary.json"};
+    const Publication publication(recipe_, observed().space, monitor);
     for (const std::string& name : results) io::refuse_to_overwrite(folder.path(name), files_);
     const Provenance provenance{
         "verify", title_of(recipe_, task_), recipe_.simulated, {}, checksums_of(files_, monitor)};
@@ -164,7 +143,9 @@ class Pairing {
                                   .verification = verification,
                                   .no_forecast = fmt::format("This page scores the forecasts in {}.", parties_.wanted),
                                   .notes = notes(),
-                                  .version = version()}));
+                                  .version = version(),
+                                  .boundaries = &publication.boundaries()}));
+    if (const std::string page = review(publication); !page.empty()) io::write_text(folder.draft("review.html"), page);
     io::ForecastLayout layout = layout_of(task_, recipe_);
     layout.variable = observed().variable;
     const std::string summary = summary_json({.status = "ok",
@@ -185,6 +166,62 @@ class Pairing {
     /// The row of the observations that lead 1 is for.
     size_t first_row;
   };
+
+  Forecast with_references(const Issue& issue) const {
+    Forecast forecast = aligned(issue);
+    if (fitted_ && (climatology_named_ || at_stations_ || forecast.reference.climatology.empty())) {
+      forecast.reference = fitted_(forecast);
+      forecast.normal_period = period_->years;
+    }
+    // A case is scored only if it has a mean, but no score of this one is reported.
+    if (only_chances_)
+      std::ranges::transform(forecast.field.mean.flat(), forecast.reference.climatology.flat(),
+                             forecast.field.mean.data(), std::plus());
+    return forecast;
+  }
+
+  /// The last season beside its outlook; empty unless that has terciles.
+  std::string review(const Publication& publication) const {
+    if (!task_.seasonal()) return {};
+    Forecast forecast = with_references(issues_.back());
+    Reference& reference = forecast.reference;
+    if (forecast.terciles.empty() || reference.lower_tercile.empty() || reference.upper_tercile.empty()) return {};
+    if (reference.normal.empty()) reference.normal = reference.climatology;
+    forecast.is_amount = forecast.is_amount || is_rainfall(observed().variable);
+    const Verification unknown;
+    Bulletin bulletin = publication.bulletin(task_, forecast, unknown, notes());
+    bulletin.observed = outcome(issues_.back());
+    bulletin.has_values = !only_chances_;
+    return render_bulletin(bulletin);
+  }
+
+  void keep_stations_on_grid(Series& series, const std::vector<std::string>& positions) {
+    place_stations(series.space, positions, parties_);
+    const Forecast first = forecasts_.open(0).read(0);
+    const std::vector<size_t> cells =
+        cells_of_stations(series.space, forecasts_.layout().space, first.field.mean.row(0));
+    std::vector<size_t> kept;
+    std::vector<std::string> outside;
+    for (size_t station = 0; station < cells.size(); ++station) {
+      if (cells[station] == off_grid) {
+        outside.push_back(series.space.names[station]);
+        continue;
+      }
+      kept.push_back(station);
+      columns_.push_back(cells[station]);
+    }
+    if (kept.empty())
+      throw DataError("{}: none of the stations lies in or beside a cell that {} forecasts", parties_.found,
+                      parties_.wanted);
+    series.notes.emplace_back(
+        "Each station is set against the nearest cell with a forecast, and against references of its own, so a "
+        "difference in level between the two counts as error.");
+    if (!outside.empty())
+      series.notes.push_back(
+          fmt::format("Left out the stations that are off the grid or have no position: {}.", io::listed(outside)));
+    series.values = pick_columns(series.values, kept);
+    series.space = series.space.subset(kept);
+  }
 
   /// Of several variables, the one with the forecast's name.
   Series read_observations(io::Source source, Monitor& monitor) const {
@@ -233,7 +270,7 @@ class Pairing {
           PlausibleValues::of(Past(series, first)).check_rows(series, {parties_.found, trust_values_}, first, end);
   }
 
-  std::vector<Issue> issues_in(const io::ForecastReader& file, const LeadSteps& leads, size_t number) const {
+  std::vector<Issue> issues_in(const io::ForecastSource& file, const LeadSteps& leads, size_t number) const {
     const TimeAxis& time = observed().time;
     if (task_.seasonal() && file.valid_times(0).empty())
       throw DataError("{}: a seasonal forecast needs valid_time(init, lead)", forecasts_.paths()[number]);
@@ -256,10 +293,10 @@ class Pairing {
     Instant earliest = std::numeric_limits<Instant>::max();
     for (const std::string& path : forecasts_.paths()) {
       monitor.check();
-      const io::ForecastReader& file = forecasts_.open(leads_.size());
+      const io::ForecastSource& file = forecasts_.open(leads_.size());
       leads_.push_back(LeadSteps::of(file, time, task_.seasonal(), path));
       furthest_step_ = std::max(furthest_step_, leads_.back().furthest_step);
-      with_references_ += file.reference(0).climatology.empty() ? 0 : 1;
+      with_references_ += at_stations_ || file.reference(0).climatology.empty() ? 0 : 1;
       earliest = std::min(earliest, std::ranges::min(file.inits()));
       const std::vector<Issue> issues = issues_in(file, leads_.back(), leads_.size() - 1);
       outside_ += file.inits().size() - issues.size();
@@ -292,13 +329,13 @@ class Pairing {
   }
 
   Forecast aligned(const Issue& issue) const {
-    const io::ForecastReader& file = forecasts_.open(issue.file);
+    const io::ForecastSource& file = forecasts_.open(issue.file);
     const LeadSteps& leads = leads_[issue.file];
     Forecast forecast = file.read(issue.position);
     Reference& reference = forecast.reference;
     for (Matrix<float>* field :
          {&forecast.field.mean, &forecast.field.lower, &forecast.field.upper, &reference.climatology,
-          &reference.persistence, &reference.lower_tercile, &reference.upper_tercile})
+          &reference.persistence, &reference.lower_tercile, &reference.upper_tercile, &reference.normal})
       *field = by_step(pick_columns(*field, columns_), leads);
     for (auto* layers : {&forecast.terciles, &forecast.quantiles, &forecast.members})
       for (Matrix<float>& layer : *layers) layer = by_step(pick_columns(layer, columns_), leads);
@@ -329,7 +366,9 @@ class Pairing {
   ForecastFiles forecasts_;
   Parties parties_;
   Recipe recipe_;
-  bool trust_values_, climatology_named_;
+  bool only_chances_, trust_values_, climatology_named_;
+  /// Whether a grid is verified at stations, to which the references that it was issued with do not apply.
+  bool at_stations_ = false;
   std::vector<std::string> files_, checking_notes_;
   Task task_;
   std::optional<Series> seasons_;
@@ -342,6 +381,7 @@ class Pairing {
   size_t with_references_ = 0, outside_ = 0, repeated_ = 0;
   /// Absent if no reference need be fitted.
   std::optional<ReferencePeriod> period_;
+  std::function<Reference(const Forecast&)> fitted_;
   std::vector<Issue> issues_;
 };
 

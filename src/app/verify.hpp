@@ -8,7 +8,7 @@
 namespace eofcast::app {
 
 struct VerifyRequest {
-  /// A path, glob or URL of files in the layout of hindcast.nc.
+  /// A path, glob or URL of files in the layout of hindcast.nc, or of CPT.
   std::string forecast;
   /// The observations, and any further forecast files.
   std::vector<std::string> data;
@@ -23,6 +23,8 @@ struct VerifyRequest {
   std::string climatology = {};
   /// Skip the checks that the observations are plausible, and agree with the forecasts in level and scale.
   bool trust_values = false;
+  /// Of stations whose files do not say where they are: "NAME=LAT,LON", or "LAT,LON" for the only one.
+  std::vector<std::string> positions = {};
 };
 
 /// Scores the forecasts beside climatology and persistence. Returns the scores as text for a terminal.

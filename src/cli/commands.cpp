@@ -49,6 +49,8 @@ struct Arguments {
   int threads = 0;
   bool quiet = false, json = false, trust_values = false;
   app::IssueOptions issues;
+  app::Products products;
+  std::vector<std::string> positions;
 };
 
 CLI::App* add_command(CLI::App& program, Arguments& given, const std::string& name, const std::string& job) {
@@ -64,10 +66,9 @@ void add_run_options(CLI::App* command, Arguments& given) {
   command->add_option("--seed", given.seed, "Seed of every random choice; 1 by default");
 }
 
-void add_model_options(CLI::App* command, Arguments& given, const std::string& result) {
+void add_model_options(CLI::App* command, Arguments& given) {
   command->add_option("model", given.subject, "The model.nc of a run")->required();
   command->add_option("data", given.paths, "The newest data of the target and any predictors or guidance");
-  command->add_option("-o,--out", given.out, result)->required();
   command->add_flag("--trust-values", given.trust_values, "Accept values far from those that the model was fitted to");
 }
 
@@ -83,21 +84,27 @@ void define(CLI::App& program, Arguments& given) {
   add_run_options(add_command(program, given, "demo", "Run on a simulated ocean; needs no download"), given);
 
   CLI::App* forecast = add_command(program, given, "forecast", "Forecast from a stored model, with no training");
-  add_model_options(forecast, given, "The forecast file to write");
+  add_model_options(forecast, given);
+  forecast->add_option("-o,--out", given.products.files, "A file to write: .nc, .csv, .tsv (CPT) or .tif; may be repeated")->allow_extra_args(false);
+  forecast->add_option("--report", given.products.report, "The bulletin to write, as .html");
+  forecast->add_option("--areas", given.products.areas, "A table of the districts and index boxes to write, as .csv");
+  forecast->add_option("--year", given.issues.year, "Forecast the season that ends in this year")->check(CLI::Range(1, 9999));
   forecast->add_option("--from", given.issues.from, "Backfill: the first issue date");
   forecast->add_option("--until", given.issues.until, "Backfill: the last issue date; the newest by default");
   forecast->add_option("--max-age", given.issues.max_age_days, "Refuse data that ended more than this many days ago")
       ->check(CLI::Range(0.0, 1e6));
-  add_model_options(add_command(program, given, "update", "Continue training a stored model on newer data"), given,
-                    "The model file to write; it may be the one read");
+  CLI::App* update = add_command(program, given, "update", "Continue training a stored model on newer data");
+  add_model_options(update, given);
+  update->add_option("-o,--out", given.out, "The model file to write; it may be the one read")->required();
 
   CLI::App* verify = add_command(program, given, "verify", "Score forecast files against observations");
-  verify->add_option("forecast", given.subject, "A file with the dimensions init and lead")->required();
+  verify->add_option("forecast", given.subject, "A file with the dimensions init and lead, or a forecast of CPT's")->required();
   verify->add_option("data", given.paths, "Any further forecast files, and the observations")->required();
   verify->add_option("--variable", given.variable, "The forecast's variable, if the file does not name it");
   verify->add_option("--climatology", given.climatology, "The period to fit climatology to, such as 1991/2020");
+  verify->add_option("--position", given.positions, "Where a station is, as NAME=LAT,LON or, of the only one, LAT,LON")->allow_extra_args(false);
   verify->add_flag("--trust-values", given.trust_values, "Accept observations far from the forecasts or from normal");
-  verify->add_option("-o,--out", given.out, "A folder for scores.csv, summary.json and report.html");
+  verify->add_option("-o,--out", given.out, "A folder for scores.csv, summary.json, report.html and review.html");
 
   CLI::App* inspect = add_command(program, given, "inspect", "Say what files hold and what is wrong with them");
   inspect->add_option("data", given.paths, "Data files")->required();
@@ -114,9 +121,9 @@ std::string run(const std::string& command, Arguments given, app::Team* team, Mo
     const std::string out = given.out.empty() ? "out/demo" : given.out;
     return app::run(app::demo_recipe(out, given.overrides), {.out = out}, monitor);
   }
-  const app::Recipe recipe = app::recipe_from_paths(given.paths, given.overrides);
+  const std::vector<app::OutlookRecipe> outlooks = app::outlooks_from_paths(given.paths, given.overrides);
   if (team && team->rank() > 0) {
-    app::serve(recipe, *team, monitor);
+    for (const app::OutlookRecipe& outlook : outlooks) app::serve(outlook.recipe, *team, monitor);
     return {};
   }
   const std::string& first = given.paths.front();
@@ -124,7 +131,7 @@ std::string run(const std::string& command, Arguments given, app::Team* team, Mo
   std::erase_if(name, [](char c) { return c == '*' || c == '?'; });
   const std::string out =
       given.out.empty() ? "out/" + (name.empty() || name.starts_with('.') ? "run" : name) : given.out;
-  return app::run(recipe,
+  return app::run(outlooks,
                   {.out = out,
                    .recipe_path = app::is_recipe_path(first) ? first : "",
                    .team = team,
@@ -136,8 +143,9 @@ std::string check(const Arguments& given) {
   std::string text;
   for (const std::string& path : given.paths) {
     if (!app::is_recipe_path(path)) throw UsageError("{}: expected a recipe, whose name ends in .toml", path);
-    const app::Recipe recipe = app::recipe_from_paths({path}, given.overrides);
-    text += fmt::format("{}: valid, {}\n", path, counted(app::variants_of(recipe).size(), "variant"));
+    const std::vector<app::OutlookRecipe> outlooks = app::outlooks_from_paths({path}, given.overrides);
+    text += fmt::format("{}: valid, {}{}\n", path, counted(app::variants_of(outlooks.front().recipe).size(), "variant"),
+                        outlooks.size() > 1 ? " of each of " + counted(outlooks.size(), "outlook") : "");
   }
   return text;
 }
@@ -148,7 +156,7 @@ std::string carry_out(const std::string& command, const Arguments& given, app::T
   if (command == "check") return check(given);
   if (command == "verify")
     return app::verify(
-        {given.subject, given.paths, given.out, given.variable, given.overrides, given.climatology, given.trust_values},
+        {given.subject, given.paths, given.out, given.variable, given.overrides, given.climatology, given.trust_values, given.positions},
         monitor);
   if (command == "inspect") {
     const auto variables = io::inspect(app::recipe_from_paths(given.paths, given.overrides).target.source, {}, monitor);
@@ -156,7 +164,7 @@ std::string carry_out(const std::string& command, const Arguments& given, app::T
   }
   const app::ModelRequest request{given.subject, given.paths, given.out, given.overrides, given.trust_values};
   if (command == "forecast")
-    app::forecast(request, given.issues, monitor);
+    app::forecast(request, given.issues, monitor, given.products);
   else
     app::update(request, monitor);
   return {};

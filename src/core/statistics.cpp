@@ -2,6 +2,7 @@
 
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <algorithm>
@@ -34,6 +35,15 @@ double student_quantile(double freedom, double level) {
 double gamma_below(double shape, double value) { return boost::math::gamma_p(shape, value, Quick()); }
 
 double gamma_quantile(double shape, double level) { return boost::math::gamma_p_inv(shape, inside(level), Quick()); }
+
+double gamma_shape(double log_ratio) {
+  // Thom's estimate is near, and the ratio is nearly inverse to the shape, so each step gains a digit or more.
+  constexpr int steps = 8;
+  double shape = (1 + std::sqrt(1 + 4 * log_ratio / 3)) / (4 * log_ratio);
+  for (int step = 0; step < steps; ++step)
+    shape *= (std::log(shape) - boost::math::digamma(shape, InDouble())) / log_ratio;
+  return shape;
+}
 
 double f_test_probability(double statistic, double freedom) {
   if (!(statistic > 0)) return 1;

@@ -46,6 +46,19 @@ std::optional<Season> parse_season(std::string_view text) {
   return Season{static_cast<int>(start) + 1, static_cast<int>(lower.size())};
 }
 
+const std::vector<std::string>& statistic_names() {
+  static const std::vector<std::string> names{"mean", "sum", "wet-days", "dry-spell", "onset"};
+  return names;
+}
+
+const std::string& describe(Statistic statistic) { return statistic_names().at(static_cast<size_t>(statistic)); }
+
+Statistic parse_statistic(std::string_view text) {
+  const std::vector<std::string>& names = statistic_names();
+  const auto found = std::ranges::find(names, text);
+  return found == names.end() ? Statistic::mean : static_cast<Statistic>(found - names.begin());
+}
+
 std::string describe(Season season) {
   const auto name = [](int month) { return std::string(month_names[(month - 1) % 12].substr(0, 3)); };
   return season.length == 1 ? name(season.first_month)

@@ -20,7 +20,24 @@ struct Season {
 std::optional<Season> parse_season(std::string_view text);
 std::string describe(Season season);
 
-enum class Statistic { mean, sum };
+/// What a season's rows are summed up by. The last three are of daily rain.
+enum class Statistic { mean, sum, wet_days, dry_spell, onset };
+/// As a recipe spells them, in that order.
+const std::vector<std::string>& statistic_names();
+const std::string& describe(Statistic statistic);
+/// The mean, for any other text.
+Statistic parse_statistic(std::string_view text);
+
+/// What the statistics of daily rain count. Amounts are in millimetres.
+struct RainRules {
+  /// A day with less is dry.
+  double wet_day = 1;
+  /// The rains begin once so much has fallen in so many days, unless a dry spell of `onset_dry_days` starts within
+  /// `onset_watch` days.
+  double onset_rain = 20;
+  int onset_days = 3, onset_dry_days = 7, onset_watch = 30;
+  bool operator==(const RainRules&) const = default;
+};
 
 struct NamedBox {
   std::string name;
@@ -46,6 +63,7 @@ struct Input {
   bool known_ahead = false;
   /// In a task of seasons, what messages call each row: "Aug 2020".
   std::vector<std::string> row_names;
+  RainRules rain = {};
 
   /// What is known about a period at an issue time, both in the target's calendar: the rows that end within the period
   /// or, if none is known yet, the last before. Rows past the end of the series are due, but have not arrived.

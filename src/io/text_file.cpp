@@ -21,7 +21,11 @@ std::string read_text_file(const std::string& path, const std::string& encoding)
   std::string bytes(size, '\0');
   if (!std::ifstream(plain.path(), std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
     throw DataError("{}: cannot read the file", path);
+  return decoded_text(std::move(bytes), encoding, path);
+}
 
+std::string decoded_text(std::string bytes, const std::string& encoding, const std::string& path) {
+  const size_t size = bytes.size();
   const std::string name = encoding.empty() ? "UTF-8" : encoding;
   iconv_t converter = iconv_open("UTF-8", name.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1)

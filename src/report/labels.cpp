@@ -2,13 +2,37 @@
 
 #include <fmt/core.h>
 
+#include "core/text.hpp"
 #include "report/detail.hpp"
 #include "transform/season.hpp"
 
 namespace eofcast::report {
 
 Variable forecast_variable(const Input& target) {
-  return season_variable(target.series.variable, target.season ? target.statistic : Statistic::mean);
+  Variable variable = season_variable(target.series.variable, target.season ? target.statistic : Statistic::mean);
+  for (const char* celsius : {"degc", "deg_c", "degree_c", "degrees_c", "celsius", "degree_celsius", "degrees_celsius"})
+    if (lower_case(variable.units) == celsius) variable.units = "°C";
+  return variable;
+}
+
+Wording Wording::of(const Input& target, const Forecast* forecast) {
+  if (target.statistic == Statistic::onset) return {{"Early", "Near normal", "Late"}, "dryness"};
+  if (target.statistic == Statistic::dry_spell)
+    return {{"Shorter than normal", "Near normal", "Longer than normal"}, "dryness"};
+  const bool is_wet = target.statistic == Statistic::wet_days || is_rainfall(target.series.variable) ||
+                      (forecast != nullptr && forecast->is_amount);
+  return {{"Below normal", "Near normal", "Above normal"}, is_wet ? "wetness" : "anomaly"};
+}
+
+std::string issue_label(Instant init, const Input& target) {
+  const TimeAxis& time = target.series.time;
+  return stamp_label(init, {.calendar = time.calendar, .step = target.season ? Step{.months = 1} : time.step});
+}
+
+std::string period_label(const std::string& period) {
+  const size_t slash = period.find('/');
+  if (slash == std::string::npos) return period;
+  return period.substr(0, slash) + (period.find('-') == std::string::npos ? "–" : " to ") + period.substr(slash + 1);
 }
 
 std::string variable_label(const Variable& variable) {

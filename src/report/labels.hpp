@@ -1,13 +1,25 @@
 #pragma once
 
+#include <array>
 #include <string>
 
+#include "data/forecast.hpp"
 #include "data/task.hpp"
 
 namespace eofcast::report {
 
-/// What the forecasts are of, which for the sum of a rate is not what the record holds.
+/// What the forecasts are of, which for the sum of a rate is not what the record holds. Its units are for reading.
 Variable forecast_variable(const Input& target);
+
+/// How to speak of more and less of a quantity.
+struct Wording {
+  std::array<std::string, 3> categories;
+  /// "wetness" if more is wetter, "dryness" if it is drier, and otherwise "anomaly".
+  std::string palette;
+
+  /// The forecast may be null.
+  static Wording of(const Input& target, const Forecast* forecast);
+};
 
 /// The long name if there is one.
 std::string variable_label(const Variable& variable);
@@ -15,6 +27,10 @@ std::string variable_label(const Variable& variable);
 std::string stamp_label(Instant stamp, const TimeAxis& time);
 /// The same for a forecast's valid time, which in a seasonal task is such as "Dec-Feb 2019/20".
 std::string valid_label(Instant stamp, const Input& target);
+/// The same for an issue, which for a season is known to the month.
+std::string issue_label(Instant init, const Input& target);
+/// "1991–2020" for "1991/2020".
+std::string period_label(const std::string& period);
 /// "Lead (months)".
 std::string lead_axis_label(Step step);
 /// Seconds since 1970 in the browser's calendar, at the same date or as far through the year.

@@ -8,6 +8,7 @@
 #include "report/encode.hpp"
 #include "report/labels.hpp"
 #include "verify/metrics.hpp"
+#include "report/lines.hpp"
 
 namespace eofcast::report {
 namespace {
@@ -18,6 +19,8 @@ Matrix<float> difference(Matrix<float> left, const Matrix<float>& right) {
   for (size_t i = 0; i < left.flat().size(); ++i) left.flat()[i] -= right.flat()[i];
   return left;
 }
+
+const Matrix<float>& normal_of(const Reference& reference) { return reference.normal.empty() ? reference.climatology : reference.normal; }
 
 /// The chances that a forecast holds, beyond its mean and interval.
 std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& units) {
@@ -32,6 +35,8 @@ std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& un
   for (size_t i = 0; i < forecast.percentile_exceedance.size(); ++i)
     layers.push_back({"percentile", fmt::format("Chance of passing local percentile {:g}", forecast.percentiles[i]),
                       "probability", "chance", forecast.percentile_exceedance[i], chances});
+  if (!forecast.heatwaves.chances.empty())
+    layers.push_back({"heatwave", "Chance of a marine heatwave", "probability", "warning", forecast.heatwaves.chances[0], chances});
   return layers;
 }
 
@@ -51,12 +56,12 @@ Layer score_layer(const Metric& metric, const ScoreMap& map, const std::string& 
 
 class Builder {
  public:
-  Builder(const ReportInput& input, Detail detail)
+  Builder(const ReportInput& input, Detail detail, std::span<const Layer> more)
       : input_(input),
         scores_(input.verification),
         target_(input.task.target.series),
         variable_(forecast_variable(input.task.target)),
-        detail_(detail) {
+        wording_(Wording::of(input.task.target, input.forecast)), more_(more), detail_(detail) {
     for (const size_t index : spread(scores_.leads, detail.items(60))) leads_.push_back(static_cast<int>(index + 1));
   }
 
@@ -77,6 +82,8 @@ class Builder {
   const Verification& scores_;
   const Series& target_;
   Variable variable_;
+  Wording wording_;
+  std::span<const Layer> more_;
   Detail detail_;
   /// Those whose scores are shown, after 0 for all together.
   std::vector<int> leads_{0};
@@ -85,18 +92,21 @@ class Builder {
 Json Builder::forecast_atlas(const Forecast& issued, const Reference& reference,
                              const std::vector<std::string>& valid) const {
   const std::string& units = variable_.units;
-  const bool rain = is_rainfall(variable_);
-  const Matrix<float> anomaly = difference(issued.field.mean, reference.climatology);
+  const Matrix<float> anomaly = difference(issued.field.mean, normal_of(reference));
   Atlas atlas{.space = target_.space, .outlines = input_.task.indices, .most_values = 250'000};
   for (size_t lead = 0; lead < valid.size(); ++lead)
     atlas.frames.push_back(valid.size() > 1 ? fmt::format("{} (lead {})", valid[lead], lead + 1) : valid[lead]);
-  atlas.layers = {{"anomaly", "Forecast anomaly", units, rain ? "wetness" : "anomaly", anomaly},
-                  {"mean", "Forecast", units, rain ? "rain" : "value", issued.field.mean}};
+  atlas.layers = {{"anomaly", "Forecast anomaly", units, wording_.palette, anomaly},
+                  {"mean", "Forecast", units, wording_.palette == "wetness" ? "rain" : "value", issued.field.mean}};
   Matrix<float> width;
   if (!issued.field.lower.empty()) {
     width = difference(issued.field.upper, issued.field.lower);
     atlas.layers.push_back({"width", "Width of the 80% interval", units, "error", width});
   }
+  const Matrix<float> percent = issued.is_amount ? issued.percent_of_normal(issued.field.mean) : Matrix<float>();
+  if (!percent.empty()) atlas.layers.push_back({"percent", "Percent of normal", "%", wording_.palette, percent, {}, 100});
+  if (!issued.spi.mean.empty()) atlas.layers.push_back({"spi", "Standardized precipitation index", "", "wetness", issued.spi.mean});
+  atlas.layers.insert(atlas.layers.end(), more_.begin(), more_.end());
   for (Layer& layer : chance_layers(issued, units)) atlas.layers.push_back(std::move(layer));
   return encode(atlas, detail_);
 }
@@ -155,7 +165,7 @@ Json Builder::plume(const Forecast& issued, const Reference& reference, const Re
           {"mean", mean(issued.field.mean)},
           {"lower", bound(&Estimate::lower)},
           {"upper", bound(&Estimate::upper)},
-          {"climatology", mean(reference.climatology)},
+          {"normal", mean(normal_of(reference))},
           {"persistence", mean(reference.persistence)},
           {"chances", columns}};
 }
@@ -175,7 +185,8 @@ Json Builder::forecast(const Forecast& issued, const Reference& reference) const
     times.push_back(time_of(issued.valid_time[lead]));
     labels.push_back(valid[lead]);
   }
-  return {{"init", stamp_label(issued.init, target_.time)},
+  return {{"init", issue_label(issued.init, input_.task.target)},
+{"normalPeriod", period_label(issued.normal_period)},
           {"time", times},
           {"valid", labels},
           {"plumes", plumes},
@@ -274,7 +285,9 @@ Json Builder::page() const {
   return {{"model", clipped(scores_.model)},
           {"variable", variable_label(variable_)},
           {"units", clipped(variable_.units)},
-          {"rain", is_rainfall(variable_)},
+          {"palette", wording_.palette},
+{"categories", wording_.categories},
+{"boundaries", encode(input_.boundaries != nullptr ? *input_.boundaries : Boundaries(), target_.space, detail_)},
           {"ocean", is_sea_surface_temperature(variable_)},
           {"simulated", input_.simulated},
           {"seasonal", input_.task.seasonal()},
@@ -294,8 +307,10 @@ Json Builder::page() const {
 
 }  // namespace
 
-std::string page_data(const ReportInput& input, Detail detail) {
-  const std::string text = Builder(input, detail).page().dump(-1, ' ', false, Json::error_handler_t::replace);
+Json page_data(const ReportInput& input, Detail detail, std::span<const Layer> more) { return Builder(input, detail, more).page(); }
+
+std::string script_text(const Json& data) {
+  const std::string text = data.dump(-1, ' ', false, Json::error_handler_t::replace);
   return boost::replace_all_copy(text, "<", "\\u003c");
 }
 

@@ -2,37 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <kainjow/mustache.hpp>
+#include <nlohmann/json.hpp>
 
 #include "report/assets.hpp"
 #include "report/labels.hpp"
 #include "report/page_data.hpp"
+#include "report/page_shell.hpp"
 
 namespace eofcast {
 namespace {
 
 using namespace report;
-using Slots = kainjow::mustache::data;
 
-constexpr size_t most_bytes = 9'500'000, most_notes = 200;
-
-/// Coastlines would only mislead on a simulated ocean.
-bool needs_coastlines(const ReportInput& input) {
-  const auto on_globe = [](const Exhibit& exhibit) {
-    const auto* maps = std::get_if<Maps>(&exhibit.content);
-    return maps != nullptr && !maps->space.latitude.empty();
-  };
-  return !input.simulated &&
-         (!input.task.target.series.space.latitude.empty() || std::ranges::any_of(input.exhibits, on_globe));
-}
-
-Slots facts(const ReportInput& input) {
-  Slots list(Slots::type::list);
-  const auto add = [&](const char* name, const std::string& value) {
-    Slots fact("name", name);
-    fact.set("value", clipped(value));
-    list.push_back(fact);
-  };
+Facts report_facts(const ReportInput& input) {
+  Facts list;
+  const auto add = [&](const char* name, const std::string& value) { list.emplace_back(name, value); };
   const auto add_span = [&](const char* name, Instant first, Instant last) {
     const Input& target = input.task.target;
     add(name, valid_label(first, target) + (first == last ? "" : " to " + valid_label(last, target)));
@@ -45,50 +29,30 @@ Slots facts(const ReportInput& input) {
   add("Model", input.verification.model);
   if (input.forecast != nullptr)
     add_span("Forecast for", input.forecast->valid_time.front(), input.forecast->valid_time.back());
+  if (input.forecast != nullptr && !input.forecast->normal_period.empty()) add("Normal", period_label(input.forecast->normal_period));
   const auto verified = input.verification.valid_time.flat();
   if (!verified.empty()) add_span("Verified on", verified.front(), verified.back());
   return list;
 }
 
-Slots notes(const std::vector<std::string>& all) {
-  Slots list(Slots::type::list);
-  for (size_t i = 0; i < std::min(all.size(), most_notes); ++i) list.push_back(clipped(all[i], 2000));
-  if (all.size() > most_notes) list.push_back(fmt::format("{} more notes are left out.", all.size() - most_notes));
-  return list;
-}
-
 Slots fixed_slots(const ReportInput& input) {
-  Slots slots;
-  slots.set("title", clipped(input.title));
-  slots.set("simulated", input.simulated);
+  Slots slots = common_slots(input);
   slots.set("verdict", clipped(input.verification.verdict, 2000));
   const Verification& scores = input.verification;
   slots.set("skilful", scores.skilful && !(scores.score(scores.model, "all", 0, "skill_persistence_upper") < 0));
-  slots.set("facts", facts(input));
+  slots.set("facts", slots_of(report_facts(input)));
   slots.set("hindcast_only", input.forecast == nullptr);
   slots.set("no_forecast", clipped(input.no_forecast, 5000));
   slots.set("has_exhibits", !input.exhibits.empty());
-  slots.set("notes", notes(input.notes));
-  slots.set("has_notes", !input.notes.empty());
   slots.set("recipe", clipped(input.recipe, 200'000));
-  slots.set("version", clipped(input.version));
-  slots.set("notices", notices);
-  slots.set("style", page_style);
-  slots.set("d3", d3_script);
-  slots.set("coastlines", needs_coastlines(input) ? coastlines : "[]");
-  slots.set("script", page_script);
+  slots.set("script", std::string(page_script) + report_script);
   return slots;
 }
 
 }  // namespace
 
 std::string render_report(const ReportInput& input) {
-  kainjow::mustache::mustache page(page_template);
-  Slots slots = fixed_slots(input);
-  for (Detail detail;; detail.scale *= 0.6) {
-    slots.set("data", page_data(input, detail));
-    if (std::string html = page.render(slots); html.size() <= most_bytes) return html;
-  }
+  return render_page(page_template, fixed_slots(input), [&](Slots& slots, Detail detail) { slots.set("data", script_text(page_data(input, detail))); });
 }
 
 }  // namespace eofcast

@@ -7,6 +7,7 @@
 #include "data/forecast.hpp"
 #include "data/task.hpp"
 #include "verify/verification.hpp"
+#include "data/shape.hpp"
 
 namespace eofcast {
 
@@ -27,6 +28,8 @@ struct ReportInput {
   /// As TOML.
   std::string recipe = {};
   std::string version = {};
+  /// May be null.
+  const Boundaries* boundaries = nullptr;
 };
 
 /// One page of HTML that works offline.

@@ -64,7 +64,7 @@ class StoredForecaster final : public Forecaster {
     Issuer issuer(pipeline_, *record, settings_, least_history(series.time) - 1);
     for (const Case issue : cases) {
       monitor.check();
-      on_forecast(issuer.issue(issue));
+      on_forecast(issuer.publish(issue));
       monitor.advance(1);
     }
     return notes;

@@ -2,30 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/vector_math.hpp"
+#include "study/heatwaves.hpp"
+#include "study/normals_fit.hpp"
+#include "study/products.hpp"
 
 namespace eofcast {
 namespace {
 
-constexpr double lower_level = 0.1, upper_level = 0.9;
 /// In standard deviations. One wilder error says no more of a change of regime than this does.
 constexpr float wildest_recent_error = 5;
-/// A forecast that leaves this share of the variance is taken to have no skill, as a few dozen cases cannot tell.
-constexpr float no_skill = 0.8F;
 
 Matrix<float> product(Matrix<float> a, const Matrix<float>& b, float factor) {
   for (size_t i = 0; i < a.flat().size(); ++i) a.data()[i] *= b.data()[i] * factor;
   return a;
 }
 
-Estimate estimate_of(const Distribution& distribution) {
-  Estimate estimate{distribution.mean, distribution.quantile(lower_level), distribution.quantile(upper_level)};
-  // A place that is nearly always dry can have its mean above its ninth decile.
-  for (size_t i = 0; i < estimate.mean.flat().size(); ++i)
-    estimate.upper.data()[i] = std::max(estimate.upper.data()[i], estimate.mean.data()[i]);
-  return estimate;
+/// The standard deviation of the climate, from that of the errors and the share of its variance that they are.
+Matrix<float> scale_of_climate(Matrix<float> error, const Matrix<float>& unexplained) {
+  for (size_t i = 0; i < error.flat().size(); ++i) error.data()[i] /= std::sqrt(std::max(unexplained.data()[i], 1e-6F));
+  return error;
+}
+
+/// The root mean square over a box, at one lead.
+float typical_in(const Region& box, std::span<const float> values) {
+  double squares = 0;
+  for (const size_t place : box.locations) squares += std::pow(values[place], 2);
+  return static_cast<float>(std::sqrt(squares / static_cast<double>(box.locations.size())));
 }
 
 }  // namespace
@@ -45,7 +49,7 @@ Issuer::Issuer(const Pipeline& pipeline, const Task& record, const Settings& set
       track_record_(track_record_of(pipeline, settings)),
       next_row_(first_row) {}
 
-Forecast Issuer::issue(Case issue, const Observer& observer) {
+Forecast Issuer::make(Case issue, const Observer& observer, bool with_products) {
   const size_t reach = std::min(issue.row, track_record_.reach(issue.target().time, issue.row));
   for (Case earlier{&record_, std::max(next_row_, issue.row - reach)}; earlier.row < issue.row; ++earlier.row)
     if (track_record_.counts(earlier) && frame_.awaited(earlier).empty()) draft(earlier, {});
@@ -55,27 +59,30 @@ Forecast Issuer::issue(Case issue, const Observer& observer) {
   const Distribution distribution{drafted.mean, product(drafted.factors.forecast, pipeline_.spread.size, correction),
                                   drafted.bounds, frame_.climate.climatology.mean(), pipeline_.spread.shapes};
 
+  const Spread& spread = pipeline_.spread;
+  const Prospect prospect{distribution,
+                          pipeline_.normals,
+                          issue.target(),
+                          issue.row,
+                          spread.size,
+                          scale_of_climate(product(drafted.factors.normal, spread.size, 1), spread.unexplained),
+                          drafted.guided.empty()
+                              ? spread.unexplained
+                              : product(product(spread.unexplained, drafted.guided, 1), drafted.guided, 1)};
+
   const ForecastSettings& wanted = settings_.forecast;
-  Estimate field = estimate_of(distribution);
-  Forecast forecast{
-      .init = issue.init(),
-      .field = {located(std::move(field.mean)), located(std::move(field.lower)), located(std::move(field.upper))},
-      .indices = estimate_indices(drafted, correction),
-      .quantile_levels = wanted.quantiles,
-      .thresholds = wanted.thresholds,
-      .percentiles = wanted.percentiles};
-  std::vector<size_t> steps(leads_);
-  std::iota(steps.begin(), steps.end(), 1);
-  for (const size_t lead : steps) forecast.valid_time.push_back(issue.valid_time(lead));
-  forecast.reference = pipeline_.normals.reference(issue.target(), issue.row, steps);
-  if (pipeline_.normals.climatology.has_tide()) forecast.tide = forecast.reference.climatology;
-  add_chances(issue, drafted, distribution, forecast);
-  for (const double level : wanted.quantiles) forecast.quantiles.push_back(located(distribution.quantile(level)));
+  Forecast forecast = forecast_of(prospect, wanted);
+  forecast.init = issue.init();
+  // A date is never a share of another.
+  if (record_.target.statistic == Statistic::onset) forecast.is_amount = false;
+  for (const size_t lead : prospect.steps()) forecast.valid_time.push_back(issue.valid_time(lead));
+  if (with_products) add_products(prospect, forecast);
+  add_indices(issue, drafted, correction, with_products, forecast);
   if (wanted.members > 0) {
     const Matrix<float> deviates =
         pipeline_.spread.perturbations(wanted.members, Random(settings_.seed).fork("members").fork(forecast.init));
     for (size_t member = 0; member < deviates.rows(); ++member)
-      forecast.members.push_back(located(distribution.member(deviates.row(member))));
+      forecast.members.push_back(prospect.located(distribution.member(deviates.row(member))));
   }
   return forecast;
 }
@@ -133,49 +140,12 @@ Bounds Issuer::bounds_at(Case issue) const {
   return bounds;
 }
 
-// A sample's percentiles stray from those of the distribution fitted to it, and a forecast that knew only that much
-// would seem to have skill. So the less the forecast explains, the more its chances are read at the percentiles of
-// its own climatological distribution, which give a normal forecast the climatological chances.
-void Issuer::add_chances(Case issue, const Draft& drafted, const Distribution& distribution, Forecast& forecast) const {
-  const Normals& normals = pipeline_.normals;
-  Matrix<float> unexplained = pipeline_.spread.unexplained;
-  const Matrix<float> normal = normals.climatology.ahead(issue.target().time, issue.row, leads_);
-  Distribution climate{normal, product(drafted.factors.normal, pipeline_.spread.size, 1), drafted.bounds,
-                       distribution.usual, distribution.shapes};
-  for (size_t i = 0; i < normal.flat().size(); ++i)
-    climate.scale.data()[i] /= std::sqrt(std::max(unexplained.data()[i], 1e-6F));
-  if (!drafted.guided.empty())
-    unexplained = product(product(std::move(unexplained), drafted.guided, 1), drafted.guided, 1);
-  const auto chance_above = [&](size_t index, double level) {
-    Matrix<float> threshold = normals.at_level(index, issue, normal);
-    const Matrix<float> fitted = climate.quantile(level);
-    for (size_t i = 0; i < threshold.flat().size(); ++i)
-      threshold.data()[i] +=
-          std::min(1.0F, unexplained.data()[i] / no_skill) * (fitted.data()[i] - threshold.data()[i]);
-    return located(distribution.chance_above(std::move(threshold)));
-  };
-
-  std::vector<Matrix<float>>& terciles = forecast.terciles;
-  terciles = {chance_above(0, 1.0 / 3), {leads_, issue.target().space.size()}, chance_above(1, 2.0 / 3)};
-  for (size_t i = 0; i < terciles[0].flat().size(); ++i) {
-    // Where there are no terciles, the bound is missing, and so are the chances.
-    const float masked = 0 * forecast.reference.lower_tercile.data()[i];
-    const float not_below = terciles[0].data()[i] + masked, above = std::min(not_below, terciles[2].data()[i]);
-    terciles[0].data()[i] = 1 - not_below;
-    terciles[1].data()[i] = not_below - above;
-    terciles[2].data()[i] = above;
-  }
-  for (size_t i = 0; i < forecast.percentiles.size(); ++i)
-    forecast.percentile_exceedance.push_back(chance_above(2 + i, forecast.percentiles[i] / 100));
-  for (const double threshold : forecast.thresholds)
-    forecast.exceedance.push_back(
-        located(distribution.chance_above({leads_, frame_.places(), static_cast<float>(threshold)})));
-}
-
 // A box is one more place, with the means of its places' bounds and factors, and errors of its own.
-Estimate Issuer::estimate_indices(const Draft& drafted, float correction) const {
+void Issuer::add_indices(Case issue, const Draft& drafted, float correction, bool with_products,
+                         Forecast& forecast) const {
   const size_t count = record_.indices.size();
-  Matrix<float> mean(leads_, count), scale = pipeline_.spread.index_size;
+  const Matrix<float>& size = pipeline_.spread.index_size;
+  Matrix<float> mean(leads_, count), scale = size, normal_scale = size, guided(leads_, count, 1.0F);
   Bounds bounds{.is_amount = drafted.bounds.is_amount, .dry_share = std::vector<float>(count)};
   std::vector<float> usual;
   for (size_t index = 0; index < count; ++index) {
@@ -186,17 +156,34 @@ Estimate Issuer::estimate_indices(const Draft& drafted, float correction) const 
     usual.push_back(over_box(frame_.climate.climatology.mean()));
     for (size_t lead = 0; lead < leads_; ++lead) {
       mean(lead, index) = over_box(drafted.mean.row(lead));
-      double squares = 0;
-      for (const size_t place : box.locations) squares += std::pow(drafted.factors.forecast(lead, place), 2);
-      scale(lead, index) *=
-          correction * static_cast<float>(std::sqrt(squares / static_cast<double>(box.locations.size())));
+      scale(lead, index) *= correction * typical_in(box, drafted.factors.forecast.row(lead));
+      if (!with_products) continue;
+      normal_scale(lead, index) *= typical_in(box, drafted.factors.normal.row(lead));
+      if (!drafted.guided.empty()) guided(lead, index) = typical_in(box, drafted.guided.row(lead));
     }
   }
-  return estimate_of({std::move(mean), std::move(scale), bounds, usual});
-}
+  const Distribution distribution{std::move(mean), std::move(scale), bounds, usual};
+  forecast.indices = estimate_of(distribution);
+  if (!with_products || !pipeline_.normals.of_boxes) return;
 
-Matrix<float> Issuer::located(Matrix<float> values) const {
-  return frame_.climate.climatology.on_locations(std::move(values), record_.target.series.space.size());
+  const Normals& normals = *pipeline_.normals.of_boxes;
+  require_intact(normals.variance.size() == count);
+  Matrix<float> unexplained = product(size, size, 1);
+  for (size_t i = 0; i < unexplained.flat().size(); ++i)
+    unexplained.data()[i] = std::fmin(unexplained.data()[i] / normals.variance[i % count], 1.0F);
+  const size_t rows = std::min(issue.row + 1, normals.heatwave_index > 0 ? heatwave_past_days : 1);
+  const Series past = box_record(record_, {issue.row + 1 - rows, issue.row + 1});
+  const Prospect prospect{distribution,
+                          normals,
+                          past,
+                          rows - 1,
+                          size,
+                          scale_of_climate(std::move(normal_scale), unexplained),
+                          product(product(unexplained, guided, 1), guided, 1)};
+  Forecast boxes = forecast_of(prospect, settings_.forecast);
+  std::tie(boxes.init, boxes.valid_time, boxes.is_amount) = std::tie(forecast.init, forecast.valid_time, forecast.is_amount);
+  add_products(prospect, boxes);
+  forecast.boxes = std::make_shared<const Forecast>(std::move(boxes));
 }
 
 }  // namespace eofcast

@@ -19,8 +19,10 @@ class Issuer {
   /// The errors of issues before `first_row` do not correct the spread, since their history is too short.
   Issuer(const Pipeline& pipeline, const Task& record, const Settings& settings, size_t first_row = 0);
 
-  /// Rows must ascend.
-  Forecast issue(Case issue, const Observer& observer = {});
+  /// A forecast with all that is scored. Rows must ascend.
+  Forecast issue(Case issue, const Observer& observer = {}) { return make(issue, observer, false); }
+  /// The same with the products that only a published forecast has.
+  Forecast publish(Case issue) { return make(issue, {}, true); }
   const Anomalies& anomalies() const { return stream_.anomalies(); }
 
  private:
@@ -33,11 +35,10 @@ class Issuer {
     Matrix<float> guided;
   };
 
+  Forecast make(Case issue, const Observer& observer, bool with_products);
   Draft draft(Case issue, const Observer& observer);
   Bounds bounds_at(Case issue) const;
-  void add_chances(Case issue, const Draft& drafted, const Distribution& distribution, Forecast& forecast) const;
-  Estimate estimate_indices(const Draft& drafted, float correction) const;
-  Matrix<float> located(Matrix<float> values) const;
+  void add_indices(Case issue, const Draft& drafted, float correction, bool with_products, Forecast& forecast) const;
 
   const Pipeline& pipeline_;
   const Frame& frame_;

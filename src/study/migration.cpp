@@ -95,14 +95,13 @@ Archive of_steps(Archive pipeline, const TimeAxis& last) {
     spread.put("exponents",
                bounds.is_amount ? exponents_of(leads, normal_term, 0.5) : exponents_of(leads, season_term, 1));
   });
-  Archive normals, percentiles = pipeline.take("percentiles");
+  Archive percentiles = pipeline.take("percentiles");
   percentiles.put("spacing", Floats(places));
   percentiles.put("origin", Floats(places));
-  normals.put_child("climatology", climate.child("climatology"));
-  normals.put_child("percentiles", std::move(percentiles));
-  normals.put_child("bounds", bounds.save());
-  normals.put_counts("dry_places", {});
-  pipeline.put_child("normals", std::move(normals));
+  const Normals normals{.climatology = Climatology::load(climate.child("climatology")),
+                        .bounds = bounds,
+                        .percentiles = Percentiles::load(percentiles)};
+  pipeline.put_child("normals", normals.save());
   pipeline.put_child("bounds", bounds.save());
   pipeline.put("least_share", 0.001);
   pipeline.put("last_stamp", last.stamps.back());

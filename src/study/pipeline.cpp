@@ -9,6 +9,7 @@
 #include "core/parallel.hpp"
 #include "core/vector_math.hpp"
 #include "learn/kinds.hpp"
+#include "study/normals_fit.hpp"
 
 namespace eofcast {
 namespace {
@@ -191,10 +192,7 @@ Pipeline Pipeline::fit(const Task& record, const Round& round, Evidence& evidenc
 
   const Series seasons = record.seasonal() ? chosen_rows(series, period.chosen, 0, 0) : Series{};
   const Past training = record.seasonal() ? Past(seasons) : Past(series, period.end);
-  const Normals::Options wanted{settings.forecast.percentiles, settings.seasonal.dry, record.seasonal()};
-  pipeline.normals = settings.transform.seasonal_cycle || record.seasonal()
-                         ? Normals::fit(training, frame.climate, wanted)
-                         : Normals::fit(training, Climate::fit(training, true), wanted);
+  pipeline.normals = fit_normals(record, round.fit, training, frame.climate, settings);
   pipeline.bounds = overruled(pipeline.normals.bounds, training, settings);
   const bool is_reference = options.learners.size() == 1 && options.learners.front().kind->is(ModelKind::reference);
   // A reference must be able to repeat a step without rain.

@@ -9,7 +9,10 @@ Keys ForecastSettings::keys() {
           {"percentiles", &percentiles, 1, 99},
           {"terciles", &terciles},
           {"members", &members, 0, 200},
-          {.name = "bounds", .slot = &bounds, .may_be_infinite = true}};
+          {.name = "bounds", .slot = &bounds, .may_be_infinite = true},
+          {"normal", &normal},
+          {"spi", &spi},
+          {"heatwaves", &heatwaves}};
 }
 
 Keys HindcastSettings::keys() {

@@ -29,6 +29,12 @@ struct ForecastSettings {
   int members = 0;
   /// The least and the greatest value possible, in place of those that the variable and its record suggest.
   std::vector<double> bounds;
+  /// The years behind anomalies, terciles and percentiles, as "1991/2020"; empty for the latest 30 of each fit.
+  std::string normal;
+  /// Give the standardized precipitation index.
+  bool spi = false;
+  /// Give the chances of marine heatwaves; by default, if the target is a daily sea temperature.
+  std::optional<bool> heatwaves;
 
   Keys keys();
 };

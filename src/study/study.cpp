@@ -104,7 +104,7 @@ class Walk {
     }
     study_.awaited = frame.awaited(next);
     if (study_.awaited.empty()) {
-      study_.forecast = Issuer(pipeline, record_, settings_).issue(next);
+      study_.forecast = Issuer(pipeline, record_, settings_).publish(next);
       tell(late_data(pipeline, next));
     }
     study_.model = save_forecaster(pipeline, record_);

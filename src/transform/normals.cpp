@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "core/parallel.hpp"
 #include "core/vector_math.hpp"
 
 namespace eofcast {
@@ -41,31 +43,117 @@ std::vector<float> last_anomalies(const Climatology& climatology, const Series& 
   return last;
 }
 
+Matrix<float> cycle_at(const Climatology& climatology, const TimeAxis& time, size_t row,
+                       std::span<const size_t> steps) {
+  Matrix<float> cycle(steps.size(), climatology.size());
+  for (size_t i = 0; i < steps.size(); ++i) climatology.add(climatology.terms(time, row, steps[i]), 0, 1, cycle.row(i));
+  return cycle;
+}
+
+Matrix<float> within(const Bounds& bounds, Matrix<float> values) {
+  for (size_t row = 0; row < values.rows(); ++row)
+    for (size_t i = 0; i < values.columns(); ++i) values(row, i) = bounds.clamp(i, values(row, i));
+  return values;
+}
+
+void compare_with_training(const Past& record, const Climate& climate, std::span<const size_t> rows, Normals& normals) {
+  normals.shift = normals.narrowing = std::vector<float>(climate.size());
+  const Anomalies anomalies(record, climate);
+  parallel_blocks(climate.size(), location_block, [&](size_t first, size_t count) {
+    Matrix<float> values(1, count);
+    std::vector<double> sums(count), squares(count), counts(count);
+    for (const size_t row : rows) {
+      anomalies.read_observed(row, first, values);
+      for (size_t i = 0; i < count; ++i) {
+        const double value = std::isnan(values(0, i)) ? 0 : values(0, i);
+        sums[i] += value;
+        squares[i] += value * value;
+        counts[i] += std::isnan(values(0, i)) ? 0 : 1;
+      }
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const double mean = sums[i] / counts[i];
+      const double ratio = (squares[i] - mean * sums[i]) / (counts[i] - 1) / climate.variance[first + i];
+      normals.shift[first + i] = static_cast<float>(mean);
+      normals.narrowing[first + i] = std::isnormal(ratio) && ratio > 0 ? static_cast<float>(std::sqrt(ratio)) : 1;
+    }
+  });
+}
+
 }  // namespace
 
 Normals Normals::fit(const Past& training, const Climate& climate, const Options& options) {
-  std::vector<double> levels{1.0 / 3, 2.0 / 3};
-  for (const double percentile : options.percentiles) levels.push_back(percentile / 100);
-  const Bounds bounds = Bounds::fit(training, climate);
-  Normals normals{climate.climatology, Percentiles::fit(training, climate, bounds, levels), bounds};
+  Normals normals{
+      .climatology = climate.climatology, .bounds = Bounds::fit(training, climate), .variance = climate.variance};
   if (options.seasonal && (normals.bounds.is_amount || options.dry))
     normals.dry_places = find_dry_places(training, climate.climatology, options.dry);
+
+  const Past& record = options.period != nullptr ? *options.record : training;
+  std::vector<size_t> rows(training.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (options.period != nullptr) {
+    std::tie(rows, normals.period) = std::tie(options.period->rows, options.period->label);
+    if (rows.size() != training.rows() || record.time().stamps[rows.front()] != training.time().stamps.front())
+      compare_with_training(record, climate, rows, normals);
+  }
+
+  std::vector<double> levels{1.0 / 3, 2.0 / 3};
+  for (const double percentile : options.percentiles) levels.push_back(percentile / 100);
+  const TimeAxis& time = record.time();
+  const bool is_ample = options.stated || options.spi ||
+                        static_cast<double>(rows.size() + 1) >= least_table_years * time.steps_per_year();
+  if (!NormalTable::suits(time.step) || !(time.step.months == 12 || (is_ample && climate.climatology.has_seasons()))) {
+    normals.percentiles = Percentiles::fit(record, climate, normals.bounds, levels, rows);
+    return normals;
+  }
+  if (options.curves) {
+    normals.curve_index = levels.size();
+    levels.insert(levels.end(), curve_levels.begin(), curve_levels.end());
+  }
+  if (options.heatwaves) {
+    normals.heatwave_index = std::ranges::find(levels, heatwave_level) - levels.begin();
+    if (normals.heatwave_index == levels.size()) levels.push_back(heatwave_level);
+  }
+  normals.table = NormalTable::fit(record, climate.climatology, normals.bounds, {rows, levels, options.spi});
   return normals;
 }
 
-Matrix<float> Normals::at_level(size_t level, Case issue, Matrix<float> normal) const {
-  for (size_t lead = 0; lead < normal.rows(); ++lead) {
-    percentiles.add(level, issue.target().time.phase(issue.row, lead + 1), normal.row(lead));
-    for (size_t i = 0; i < normal.columns(); ++i) normal(lead, i) = bounds.clamp(i, normal(lead, i));
+Matrix<float> Normals::centre(const TimeAxis& time, size_t row, std::span<const size_t> steps) const {
+  return shift.empty() ? cycle_at(climatology, time, row, steps) : mean(time, row, steps);
+}
+
+Matrix<float> Normals::mean(const TimeAxis& time, size_t row, std::span<const size_t> steps) const {
+  if (!table) {
+    Matrix<float> cycle = cycle_at(climatology, time, row, steps);
+    // An amount changes by a share, so that its dry season stays dry.
+    for (size_t i = 0; i < steps.size(); ++i)
+      for (size_t place = 0; place < shift.size(); ++place) {
+        const float usual = climatology.mean()[place];
+        cycle(i, place) += shift[place] * (bounds.is_amount_at(place) && usual > 0 ? cycle(i, place) / usual : 1);
+      }
+    return within(bounds, std::move(cycle));
   }
-  return normal;
+  Matrix<float> values(steps.size(), climatology.size());
+  for (size_t i = 0; i < steps.size(); ++i)
+    std::ranges::copy(table->mean(table->slot(time, row, steps[i])), values.row(i).begin());
+  return values;
+}
+
+Matrix<float> Normals::at_level(size_t level, const TimeAxis& time, size_t row, std::span<const size_t> steps) const {
+  Matrix<float> values =
+      table ? Matrix<float>(steps.size(), climatology.size()) : cycle_at(climatology, time, row, steps);
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (table) std::ranges::copy(table->quantile(level, table->slot(time, row, steps[i])), values.row(i).begin());
+    if (percentiles) percentiles->add(level, time.phase(row, steps[i]), values.row(i));
+  }
+  return within(bounds, std::move(values));
 }
 
 Reference Normals::reference(const Series& series, size_t row, std::span<const size_t> steps) const {
-  Matrix<float> normal(steps.size(), climatology.size());
-  for (size_t lead = 0; lead < steps.size(); ++lead)
-    climatology.add(climatology.terms(series.time, row, steps[lead]), 0, 1, normal.row(lead));
-  Reference reference{normal, normal, normal, normal};
+  const TimeAxis& time = series.time;
+  const Matrix<float> normal = cycle_at(climatology, time, row, steps);
+  Reference reference{normal, normal, at_level(0, time, row, steps), at_level(1, time, row, steps),
+                      mean(time, row, steps)};
   const std::vector<float> last =
       steps.front() > 0 ? last_anomalies(climatology, series, row) : std::vector<float>(normal.columns());
   // A bound that the last observation has crossed is none.
@@ -77,8 +165,6 @@ Reference Normals::reference(const Series& series, size_t row, std::span<const s
   }
   for (size_t lead = 0; lead < steps.size(); ++lead) {
     const std::span<float> lower = reference.lower_tercile.row(lead), upper = reference.upper_tercile.row(lead);
-    percentiles.add(0, series.time.phase(row, steps[lead]), lower);
-    percentiles.add(1, series.time.phase(row, steps[lead]), upper);
     add_scaled(reference.persistence.row(lead), 1, last);
     for (const std::span<float> values : {reference.climatology.row(lead), reference.persistence.row(lead)})
       for (size_t i = 0; i < values.size(); ++i) values[i] = std::min(std::max(values[i], floor[i]), ceiling[i]);
@@ -91,8 +177,8 @@ Reference Normals::reference(const Series& series, size_t row, std::span<const s
     }
     for (const size_t place : dry_places) lower[place] = upper[place] = missing_value;
   }
-  for (Matrix<float>* part :
-       {&reference.climatology, &reference.persistence, &reference.lower_tercile, &reference.upper_tercile})
+  for (Matrix<float>* part : {&reference.climatology, &reference.persistence, &reference.lower_tercile,
+                              &reference.upper_tercile, &reference.normal})
     *part = climatology.on_locations(std::move(*part), series.space.size());
   return reference;
 }
@@ -100,15 +186,38 @@ Reference Normals::reference(const Series& series, size_t row, std::span<const s
 Archive Normals::save() const {
   Archive archive;
   archive.put_child("climatology", climatology.save());
-  archive.put_child("percentiles", percentiles.save());
   archive.put_child("bounds", bounds.save());
   archive.put_counts("dry_places", dry_places);
+  archive.put("variance", variance);
+  archive.put("period", period);
+  if (table) archive.put_child("table", table->save());
+  if (percentiles) archive.put_child("percentiles", percentiles->save());
+  archive.put("shift", shift);
+  archive.put("narrowing", narrowing);
+  archive.put_count("curve_index", curve_index);
+  archive.put_count("heatwave_index", heatwave_index);
+  if (of_boxes) archive.put_child("of_boxes", of_boxes->save());
   return archive;
 }
 
 Normals Normals::load(const Archive& archive) {
-  return {Climatology::load(archive.child("climatology")), Percentiles::load(archive.child("percentiles")),
-          Bounds::load(archive.child("bounds")), archive.counts("dry_places")};
+  const auto floats = [&](const char* name) { return archive.get<std::vector<float>>(name); };
+  Normals normals{.climatology = Climatology::load(archive.child("climatology")),
+                  .bounds = Bounds::load(archive.child("bounds")),
+                  .dry_places = archive.counts("dry_places"),
+                  .variance = floats("variance"),
+                  .period = archive.get<std::string>("period"),
+                  .shift = floats("shift"),
+                  .narrowing = floats("narrowing"),
+                  .curve_index = archive.count("curve_index"),
+                  .heatwave_index = archive.count("heatwave_index")};
+  if (archive.has("table"))
+    normals.table = NormalTable::load(archive.child("table"));
+  else
+    normals.percentiles = Percentiles::load(archive.child("percentiles"));
+  if (archive.has("of_boxes")) normals.of_boxes = std::make_shared<const Normals>(load(archive.child("of_boxes")));
+  require_intact(!normals.table || normals.table->places() == normals.climatology.size());
+  return normals;
 }
 
 }  // namespace eofcast

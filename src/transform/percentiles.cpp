@@ -12,9 +12,6 @@ namespace {
 
 /// Steps close in time say much the same, so more than this many in a season add cost and little else.
 constexpr size_t most_season_rows = 600;
-constexpr size_t rows_to_find_ties = 64;
-/// Categories of tied values are never equal. One that is all at a bound may hold this much more than its share.
-constexpr double tied_allowance = 0.1;
 
 /// As `quantile_of_sorted`, but reorders the values only as far as needed.
 float select_quantile(std::vector<float>& values, double level) {
@@ -26,8 +23,8 @@ float select_quantile(std::vector<float>& values, double level) {
   return static_cast<float>(*below + (position - std::floor(position)) * (above - *below));
 }
 
-/// The step between a place's values and one of those values, if a third of a sample of them repeat others. Ties at
-/// the extremes are no sign of it, since they come from bounds.
+}  // namespace
+
 std::pair<float, float> spacing_of(const Past& training, size_t location, std::span<const size_t> rows) {
   std::vector<float> values;
   for (const size_t row : rows)
@@ -44,8 +41,6 @@ std::pair<float, float> spacing_of(const Past& training, size_t location, std::s
   return 3 * repeats > inner ? std::pair(spacing, values.front()) : std::pair(0.0F, 0.0F);
 }
 
-}  // namespace
-
 double quantile_of_sorted(std::span<const float> sorted, double level) {
   const double position = std::clamp(level, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<size_t>(position);
@@ -54,14 +49,14 @@ double quantile_of_sorted(std::span<const float> sorted, double level) {
 }
 
 Percentiles Percentiles::fit(const Past& training, const Climate& climate, const Bounds& bounds,
-                             const std::vector<double>& levels) {
+                             const std::vector<double>& levels, std::span<const size_t> period) {
   Percentiles result;
   const double steps = training.time().steps_per_year();
-  if (climate.climatology.has_seasons() && steps >= 12 && static_cast<double>(training.rows()) >= 10 * steps)
+  if (climate.climatology.has_seasons() && steps >= 12 && static_cast<double>(period.size()) >= 10 * steps)
     result.seasons_ = 4;
   result.values_ = Matrix<float>(levels.size() * result.seasons_, climate.size());
   std::vector<std::vector<size_t>> rows(result.seasons_);
-  for (size_t row = 0; row < training.rows(); ++row) rows[result.season_of(training.time().phase(row))].push_back(row);
+  for (const size_t row : period) rows[result.season_of(training.time().phase(row))].push_back(row);
 
   const Anomalies anomalies(training, climate);
   const std::vector<size_t> tie_rows = spread_over(0, training.rows(), rows_to_find_ties);

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "data/rate.hpp"
+#include "transform/rain_statistics.hpp"
 
 namespace eofcast {
 namespace {
@@ -15,6 +16,12 @@ namespace {
 constexpr Instant bound_tolerance = 17 * seconds_per_day;
 /// The share of a season's days or weeks that a place may lack.
 constexpr double gap_tolerance = 0.1;
+
+struct SeasonRule {
+  Season season;
+  Statistic statistic;
+  RainRules rain;
+};
 
 /// The rows that make up one season, and the share of each that counts. There are none if the season is incomplete.
 struct Makeup {
@@ -110,19 +117,53 @@ std::vector<float> combined(const Series& series, const Makeup& makeup, double f
   return values;
 }
 
+/// A statistic of daily rain at each place. Adds to `patched` those that lacked some days.
+std::vector<float> of_daily_rain(const Series& series, const Makeup& makeup, const SeasonRule& rule, double millimetres,
+                                 size_t& patched) {
+  std::vector<float> values(series.values.columns(), missing_value), days(makeup.shares.size());
+  for (size_t c = 0; !days.empty() && c < values.size(); ++c) {
+    double lacking = 0;
+    for (size_t day = 0; day < days.size(); ++day) {
+      days[day] = static_cast<float>(series.values(makeup.first + day, c) * millimetres);
+      lacking += std::isnan(days[day]) ? 1 : 0;
+    }
+    if (lacking > gap_tolerance * static_cast<double>(days.size())) continue;
+    values[c] = rain_statistic(days, rule.statistic, rule.rain);
+    patched += lacking > 0 && rule.statistic == Statistic::wet_days ? 1 : 0;
+  }
+  return values;
+}
+
+void note_seasons_without_onset(Series& seasons, const std::string& label) {
+  size_t count = 0;
+  for (size_t row = 0; row < seasons.time.size(); ++row) {
+    const Period period = seasons.time.periods[row];
+    const Instant days = (period.end - period.start) / seconds_per_day;
+    count += std::ranges::count_if(seasons.values.row(row), [&](float day) { return day > static_cast<float>(days); });
+  }
+  if (count > 0)
+    seasons.notes.push_back(
+        fmt::format("For {} of {}, counted over years and places, the rains never began, and the onset is taken as the "
+                    "day after the season.",
+                    counted(count, "season"), label));
+}
+
 /// Says what was assumed in making `seasons` of `series`.
-void add_notes(Series& seasons, const Series& series, Season season, size_t patched, const std::string& label) {
+void add_notes(Series& seasons, const Series& series, const SeasonRule& rule, size_t patched,
+               const std::string& label) {
+  const Season season = rule.season;
+  if (rule.statistic == Statistic::onset) note_seasons_without_onset(seasons, label);
   if (is_whole_year(series.time, series.time.periods[0]) && season.length < 12) {
     seasons.notes.push_back(
         fmt::format("Since {} has one row a year, each is taken as the {} season that ends in that year.", label,
                     describe(season)));
   }
-  if (seasons.variable.units != series.variable.units) {
+  if (rule.statistic == Statistic::sum && seasons.variable.units != series.variable.units) {
     seasons.notes.push_back(
         fmt::format("Since {} is a rate in {}, its sum is the rate times the length of the season, in {}.", label,
                     series.variable.units, seasons.variable.units));
   }
-  if (series.variable.is_daily_amount && !seasons.variable.is_daily_amount) {
+  if (rule.statistic == Statistic::sum && series.variable.is_daily_amount) {
     seasons.notes.push_back(fmt::format(
         "Since {} holds ECMWF's mean amounts per day, its sum is that times the days of the season.", label));
   }
@@ -137,6 +178,7 @@ void add_notes(Series& seasons, const Series& series, Season season, size_t patc
 }  // namespace
 
 Variable season_variable(const Variable& variable, Statistic statistic) {
+  if (is_of_daily_rain(statistic)) return rain_variable(statistic);
   const std::optional<Rate> rate = statistic == Statistic::sum ? rate_of(variable) : std::nullopt;
   if (!rate) return variable;
   // The standard name is that of the rate, and goes with it.
@@ -146,7 +188,7 @@ Variable season_variable(const Variable& variable, Statistic statistic) {
 
 Series seasons_of(const Input& input) {
   if (!input.season) throw UsageError("{}: expected a season, found none", input.label);
-  return seasons_of(input.series, *input.season, input.statistic, input.label);
+  return seasons_of(input.series, *input.season, input.statistic, input.label, input.rain);
 }
 
 Period season_period(Season season, int year, Calendar calendar) {
@@ -163,8 +205,10 @@ int closing_year(Period period, Calendar calendar) {
   return to_date(period.end - std::min(bound_tolerance + 1, period.end - period.start), calendar).year;
 }
 
-Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label) {
+Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label,
+                  const RainRules& rain) {
   const TimeAxis& time = series.time;
+  const SeasonRule rule{season, statistic, rain};
   if (time.size() == 0)
     throw DataError("{}: expected a record with a {} season, found no rows", label, describe(season));
   Series result{season_variable(series.variable, statistic),
@@ -175,13 +219,15 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
   std::vector<float> values;
   size_t rows = 0, patched = 0;
   const std::optional<Rate> rate = rate_of(series.variable);
+  const double millimetres = is_of_daily_rain(statistic) ? millimetres_per_unit(series, statistic, label) : 0;
   const int last_year = to_date(time.periods.back().end, time.calendar).year;
   for (int year = to_date(time.periods.front().start, time.calendar).year; year <= last_year; ++year) {
     const Period period = season_period(season, year, time.calendar);
     Makeup makeup = makeup_of(time, period);
     const bool found = !makeup.shares.empty();
     const double factor = found && statistic == Statistic::sum ? weigh_for_sum(makeup, time, season, rate, label) : 1;
-    const auto row = combined(series, makeup, factor, patched);
+    const auto row = is_of_daily_rain(statistic) ? of_daily_rain(series, makeup, rule, millimetres, patched)
+                                                 : combined(series, makeup, factor, patched);
     const bool observed = has_value(row);
     if (!observed && rows == 0) continue;
     values.insert(values.end(), row.begin(), row.end());
@@ -199,7 +245,7 @@ Series seasons_of(const Series& series, Season season, Statistic statistic, cons
   values.resize(rows * series.values.columns());
   result.values = Matrix<float>(rows, series.values.columns(), std::move(values));
   result.time = result.time.slice(0, rows);
-  add_notes(result, series, season, patched, label);
+  add_notes(result, series, rule, patched, label);
   return result;
 }
 

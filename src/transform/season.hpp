@@ -16,11 +16,12 @@ int closing_year(Period period, Calendar calendar);
 /// One row a year, from the first season with a value to the last, each stamped as the last row that went into it.
 /// A season is missing wherever one of its months is, or over a tenth of its days or weeks. The sum of a rate is an
 /// amount, in other units. Throws `DataError`, naming `label`, if no season is complete.
-Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label);
+Series seasons_of(const Series& series, Season season, Statistic statistic, const std::string& label,
+                  const RainRules& rain = {});
 
 /// The same for an input that names its season.
 Series seasons_of(const Input& input);
-/// What an input's seasons measure: the sum of a rate is an amount.
+/// What an input's seasons measure: the sum of a rate is an amount, and a statistic of daily rain is in days.
 Variable season_variable(const Variable& variable, Statistic statistic);
 
 }  // namespace eofcast

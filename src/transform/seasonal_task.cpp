@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "transform/guidance.hpp"
+#include "transform/rain_statistics.hpp"
 #include "transform/season.hpp"
 
 namespace eofcast {
@@ -25,10 +26,10 @@ std::string months_of(Period period, Calendar calendar) {
 /// the month before the target season.
 Series predictor_seasons(const Input& input, Season target, bool known_ahead) {
   if (input.season) return seasons_of(input);
-  if (known_ahead) return seasons_of(input.series, target, input.statistic, input.label);
+  if (known_ahead) return seasons_of(input.series, target, input.statistic, input.label, input.rain);
   const TimeAxis& time = input.series.time;
-  if (time.step.months == 0)
-    return seasons_of(input.series, {(target.first_month + 10) % 12 + 1, 1}, input.statistic, input.label);
+  if (time.step.months == 0 || is_of_daily_rain(input.statistic))
+    return seasons_of(input.series, {(target.first_month + 10) % 12 + 1, 1}, input.statistic, input.label, input.rain);
   Series rows = input.series;
   if (is_whole_year(time, time.periods.at(0))) {
     rows.notes.push_back(

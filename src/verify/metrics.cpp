@@ -76,11 +76,16 @@ double discrimination(const Totals& totals, Source source) {
   return source == model ? value : 0.5;
 }
 
+/// `YearCorrelations` gives it.
+double not_from_sums(const Totals& /*totals*/, Source /*source*/) { return none; }
+
 constexpr Metric all[] = {
     {"rmse", "Root mean squared error", 0, endless, 0, none, true, rmse},
     {"mae", "Mean absolute error", 0, endless, 0, none, true, mean_error<absolute>},
     {"bias", "Bias", -endless, endless, 0, none, true, bias},
     {"acc", "Anomaly correlation", -1, 1, 1, 0, false, correlation},
+    {"pearson", "Pearson correlation", -1, 1, 1, 0, false, not_from_sums},
+    {"spearman", "Spearman correlation", -1, 1, 1, 0, false, not_from_sums},
     {"skill_climatology", "Skill against climatology", -endless, 1, 1, 0, false, skill<climatology>},
     {"skill_persistence", "Skill against persistence", -endless, 1, 1, 0, false, skill<persistence>},
     {"mean_relative_error", "Mean relative error", 0, endless, 0, none, false, mean_error<relative, relative_cases>},

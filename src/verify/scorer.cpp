@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "verify/box_series.hpp"
 #include "verify/case_scorer.hpp"
+#include "verify/correlations.hpp"
 #include "verify/ledger.hpp"
 #include "verify/thin.hpp"
 #include "verify/verdict.hpp"
@@ -69,6 +70,7 @@ struct Scorer::State {
   std::vector<Ledger> ledgers;
   /// Each box, then the first stations or the area mean.
   std::vector<TrackRecorder> tracks;
+  YearCorrelations correlations;
   bool is_grid = false;
   std::vector<Instant> valid_time;
   size_t issues = 0, rank_bins = 10;
@@ -188,6 +190,7 @@ void Scorer::add(const Outcome& issue) {
   const std::vector<Instant>& valid = issue.forecast.valid_time;
   for (size_t lead = 0; lead < setup.leads; ++lead)
     state.valid_time.push_back(lead < valid.size() ? valid[lead] : issue.forecast.init);
+  if (setup.seasonal && setup.leads == 1) state.correlations.add(issue, state.mapped);
   const int month = to_date(issue.forecast.init, setup.calendar).month;
   parallel_for(state.ledgers.size(), [&](size_t region) {
     if (region == 0)
@@ -208,6 +211,7 @@ Verification Scorer::finish() const {
     result.maps = state.draw_maps(reckoning.metrics);
     for (const TrackRecorder& track : state.tracks) result.tracks.push_back(track.finish(setup.leads));
     result.valid_time = Matrix<Instant>(state.issues, setup.leads, state.valid_time);
+    if (setup.seasonal && setup.leads == 1) state.correlations.report(setup.indices.size(), result);
   }
   const Ledger& domain = state.ledgers[0];
   const double unforecast = domain.total(unforecast_cases), unreferenced = domain.total(unreferenced_cases);

@@ -173,4 +173,19 @@ void pass_verdict(Verification& verification, Unscored unscored) {
   verification.verdict += ".";
 }
 
+void keep_scores_of_chances(Verification& verification) {
+  const auto needs_values = [](const std::string& metric) {
+    return !(metric.starts_with("rps") || metric.starts_with("brier") || metric.starts_with("roc") || metric == "2afc");
+  };
+  std::erase_if(verification.scores, [&](const Score& score) { return needs_values(score.metric); });
+  std::erase_if(verification.by_start_month, [&](const MonthScore& row) { return needs_values(row.score.metric); });
+  std::erase_if(verification.maps, [&](const ScoreMap& map) { return needs_values(map.metric); });
+  verification.tracks.clear();
+  const double rpss = verification.score(verification.model, "all", 0, "rpss");
+  verification.skilful = false;
+  verification.verdict = fmt::format(
+      "The chances score {} than a third for each category, with an RPSS of {:.3f}. Without values, there is no test of whether that is luck.",
+      rpss > 0 ? "better" : "no better", rpss);
+}
+
 }  // namespace eofcast::verify

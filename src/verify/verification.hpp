@@ -83,6 +83,12 @@ struct Verification {
 
   /// NaN if there is no such score.
   double score(const std::string& of_model, const std::string& region, int lead, const std::string& metric) const;
+  /// Null if there is no such map.
+  const ScoreMap* map(const std::string& metric) const;
+
+  /// Only what a bulletin shows of it: the verdict, the main scores and their maps, and the first and last times.
+  Archive save() const;
+  static Verification load(const Archive& archive);
 };
 
 }  // namespace eofcast

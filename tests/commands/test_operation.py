@@ -210,7 +210,7 @@ def test_a_season_that_is_over_is_not_issued_again(cli, data, sst, tmp_path):
 
 
 def test_no_output_is_named_for_another_format(cli, data, sst_run, tmp_path):
-    for name in ("today.csv", "today.TIF", "today.zarr", "today.nc.gz"):
+    for name in ("today.html", "today.PNG", "today.zarr", "today.nc.gz"):
         cli("forecast", sst_run / "model.nc", "--out", tmp_path / name, status=2, says="end the name in .nc")
     cli("update", sst_run / "model.nc", "--out", tmp_path / "model.pkl", status=2, says="end the name in .nc")
     cli("run", data / "sst.toml", "--out", tmp_path / "run.nc", status=2, says="a folder")

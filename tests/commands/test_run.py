@@ -215,5 +215,5 @@ def test_a_terminal_gets_a_bar(cli, data, tmp_path):
 def test_the_model_file_keeps_format_version_2(cli, sst, rain_run):
     with xr.open_datatree(rain_run / "model.nc") as tree:
         assert tree.attrs["format_version"] == 2
-        assert set(tree["model"]) == {"recipe", "inputs", "indices", "pipeline"}
+        assert set(tree["model"]) == {"recipe", "inputs", "indices", "pipeline", "skill"}
         np.testing.assert_array_equal(tree["model/inputs/1/space/x/values"], sst.lon)

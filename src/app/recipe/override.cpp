@@ -44,9 +44,12 @@ void apply_override(const std::string& assignment, Section& document) {
     section = &child_at(*section, name, position, origin);
   }
   Entry entry = parse_entry(words.back(), assignment.substr(equals + 1), origin);
-  if (entry.name == "files" || entry.name == "mask")
-    for (Scalar& value : entry.values)
-      if (auto* text = std::get_if<std::string>(&value); text && !text->empty()) *text = anchored(*text);
+  const auto is_path = [&](const std::string& text) {
+    return section->name == "bulletin" ? names_shapes(entry.name, text)
+                                       : !text.empty() && (entry.name == "files" || entry.name == "mask");
+  };
+  for (Scalar& value : entry.values)
+    if (auto* text = std::get_if<std::string>(&value); text && is_path(*text)) *text = anchored(*text);
   section->set(std::move(entry));
 }
 

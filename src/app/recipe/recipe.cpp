@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "io/text.hpp"
 #include "learn/kinds.hpp"
+#include "transform/normal_period.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -28,6 +29,7 @@ std::string home_of(const std::string& name) {
   if (name == "known_ahead") return "in [[predictor]]";
   if (name == "delay" || name == "start_month") return "in [[guidance]]";
   tables.push_back({"target", blank.target.keys()});
+  tables.push_back({"bulletin", blank.bulletin.keys()});
   for (const SettingsTable& table : tables)
     if (std::ranges::count(names_of(table.keys), name) > 0) return "in [" + table.name + "]";
   return {};
@@ -120,9 +122,10 @@ InputRecipe read_input(const Section& section, const std::string& folder) {
   if (!input.season.empty() && !parse_season(input.season))
     throw UsageError(R"({}: {}.season must be months such as "Apr", "Dec-Feb" or "DJF"; found "{}")",
                      origin_of(section, "season"), section.name, input.season);
-  if (input.statistic == "sum" && !input.source.average.empty())
-    throw UsageError(R"({}: statistic = "sum" would add up the means that {}.average makes; leave average out)",
-                     origin_of(section, "average"), section.name);
+  if (input.statistic != "mean" && !input.source.average.empty())
+    throw UsageError(R"({}: statistic = "{}" would add up the means that {}.average makes; leave average out)",
+                     origin_of(section, "average"), input.statistic, section.name);
+  input.rain.check(parse_statistic(input.statistic), section);
   return input;
 }
 
@@ -180,6 +183,15 @@ void read_settings(const Section& section, Recipe& recipe) {
   for (const Entry& entry : section.entries)
     if (const Choice choice{section.name, entry}; apply_first(choice, recipe.settings)) recipe.lists.push_back(choice);
   check_date(recipe.settings.hindcast.train_until, "hindcast.train_until", origin_of(section, "train_until"));
+  if (const std::string& normal = recipe.settings.forecast.normal; !normal.empty() && !parse_years(normal))
+    throw UsageError(R"({}: forecast.normal must be the first and the last year, such as "1991/2020"; found "{}")",
+                     origin_of(section, "normal"), normal);
+}
+
+void read_bulletin(const Section& section, const std::string& folder, BulletinRecipe& bulletin) {
+  assign_all(section, bulletin.keys(), section.name);
+  for (const Section& child : section.children) refuse_nesting(child, section.name);
+  bulletin.settle(section, folder);
 }
 
 Alternative read_alternative(const Section& section) {
@@ -208,9 +220,9 @@ void refuse_seasonal_keys(const Section& section) {
     throw UsageError("{}: guidance.start_month needs a season to forecast; set target.season, or leave it out",
                      month->origin);
   const auto entry = std::ranges::find(section.entries, "statistic", &Entry::name);
-  if (entry == section.entries.end() || entry->values.front() != Scalar(std::string("sum"))) return;
-  throw UsageError(R"({}: {}.statistic = "sum" needs a season to sum over; set target.season, or leave it out)",
-                   entry->origin, section.name);
+  if (entry == section.entries.end() || entry->values.front() == Scalar(std::string("mean"))) return;
+  throw UsageError("{}: {}.statistic = {} needs a season to sum over; set target.season, or leave it out",
+                   entry->origin, section.name, toml_text(*entry));
 }
 
 void read_top(const Section& document, Recipe& recipe) {
@@ -243,7 +255,8 @@ Box BoxRecipe::box() const {
 Keys InputRecipe::keys() {
   Keys keys = source.keys();
   keys.push_back({"season", &season});
-  keys.push_back(choice("statistic", &statistic, {"mean", "sum"}));
+  keys.push_back(choice("statistic", &statistic, statistic_names()));
+  std::ranges::copy(rain.keys(), std::back_inserter(keys));
   keys.push_back({"known_ahead", &known_ahead});
   return keys;
 }
@@ -320,10 +333,12 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
       throw UsageError("{}: a recipe has one [{}] table; found a second", section.origin, section.name);
     else if (section.name == "target")
       recipe.target = read_input(section, folder);
+    else if (section.name == "bulletin")
+      read_bulletin(section, folder, recipe.bulletin);
     else if (std::ranges::count(tables, section.name, &SettingsTable::name) > 0)
       read_settings(section, recipe);
     else
-      unknown_table(section.name, section.origin, {"target", "predictor", "guidance", "index", "compare"});
+      unknown_table(section.name, section.origin, {"target", "predictor", "guidance", "index", "compare", "bulletin"});
   }
   if (!seen.contains("target")) throw UsageError("{}: the recipe needs a [target] table with files", document.origin);
   if (recipe.target.season.empty()) std::ranges::for_each(document.children, refuse_seasonal_keys);

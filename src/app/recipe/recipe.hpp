@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/recipe/document.hpp"
+#include "app/recipe/product_keys.hpp"
 #include "data/task.hpp"
 #include "io/source.hpp"
 #include "study/settings.hpp"
@@ -27,6 +28,7 @@ struct InputRecipe {
   std::vector<BoxRecipe> boxes;
   /// Predictors only.
   std::optional<bool> known_ahead = {};
+  RainRecipe rain = {};
 
   Keys keys();
 };
@@ -73,6 +75,7 @@ struct Recipe {
   Settings settings;
   std::vector<Choice> lists;
   std::vector<Alternative> alternatives;
+  BulletinRecipe bulletin = {};
 
   /// The keys at the top of a recipe, but for the seed, which is wider than a key can hold.
   Keys keys();

@@ -57,6 +57,7 @@ std::string recipe_text(Recipe recipe) {
     const bool searches = tables[i].name != "search" || !recipe.settings.search.method.empty();
     if ((searches && tables[i].name != idle) || table != settings_text(blank[i], {})) text += table;
   }
+  if (recipe.bulletin != BulletinRecipe()) text += "\n[bulletin]\n" + lines(recipe.bulletin.keys());
   for (const Alternative& alternative : recipe.alternatives) text += alternative_text(alternative);
   return text;
 }

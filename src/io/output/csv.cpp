@@ -34,7 +34,7 @@ void add_line(const std::vector<Cell>& cells, std::string& text) {
 
 std::string csv_text(const Table& table) {
   std::string text;
-  add_line(table.header, text);
+  if (!table.header.empty()) add_line(table.header, text);
   for (const auto& row : table.rows) add_line(row, text);
   return text;
 }

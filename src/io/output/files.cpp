@@ -113,6 +113,7 @@ void refuse_other_format(const std::string& path, Output output) {
   const std::string suffix = lower_case(fs::path(path).extension().string());
   if (output == Output::folder && is_one_of(suffix, {".nc", ".nc4"}))
     throw UsageError("--out {}: this command writes a folder, with the NetCDF files in it; leave out {}", path, suffix);
+  if (output == Output::forecast && is_one_of(suffix, {".csv", ".tsv", ".tif", ".tiff"})) return;
   // Any other suffix may be a date or a version.
   if (is_one_of(suffix, {".csv",  ".tsv",  ".txt",  ".json",    ".geojson", ".toml", ".xml",  ".html",  ".htm",
                          ".xls",  ".xlsx", ".ods",  ".parquet", ".feather", ".zarr", ".grib", ".grib2", ".grb",
@@ -120,8 +121,14 @@ void refuse_other_format(const std::string& path, Output output) {
                          ".svg",  ".pdf",  ".npy",  ".npz",     ".mat",     ".pkl",  ".pt",   ".onnx",  ".gz",
                          ".bz2",  ".xz",   ".zst",  ".zip",     ".tar"}))
     throw UsageError("--out {}: this command writes {}, not {}; {}", path,
-                     output == Output::folder ? "a folder" : "NetCDF", suffix,
-                     output == Output::folder ? "leave the suffix out" : "end the name in .nc");
+                     output == Output::folder   ? "a folder"
+                     : output == Output::netcdf ? "NetCDF"
+                                                : "NetCDF, CSV, CPT or GeoTIFF",
+                     suffix,
+                     output == Output::folder ? "leave the suffix out"
+                     : output == Output::netcdf
+                         ? "end the name in .nc"
+                         : "end the name in .nc, .csv, .tsv or .tif, or give --report for a page");
 }
 
 std::string writer_mark() { return fmt::format("{}{}-{:08x}", host_mark(), getpid(), std::random_device()()); }

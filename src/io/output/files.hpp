@@ -41,7 +41,7 @@ void require_room(const Destination& file, double bytes);
 /// Throws `UsageError` if writing `output` would destroy one of the inputs, under any of its names.
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
-enum class Output { netcdf, folder };
+enum class Output { netcdf, forecast, folder };
 /// Throws `UsageError` if the suffix of `path` promises a format that this output does not have.
 void refuse_other_format(const std::string& path, Output output);
 

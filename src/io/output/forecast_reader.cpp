@@ -134,7 +134,7 @@ ForecastReader::ForecastReader(const std::string& path, const std::string& varia
   layout_.variable = {file_.variable_name(variable_), units_of(*arrays_of(file_), variable_),
                       file_.text(variable_, "long_name"), file_.text(variable_, "standard_name")};
   layout_.season = parse_season(attribute("season"));
-  layout_.statistic = attribute("season_statistic") == "sum" ? Statistic::sum : Statistic::mean;
+  layout_.statistic = parse_statistic(attribute("season_statistic"));
   if (const auto regions = file_.find_variable("region"); regions && !file_.is_numeric(*regions))
     layout_.regions = file_.strings(*regions);
   read_times();
@@ -148,7 +148,8 @@ int ForecastReader::choose_variable(const std::string& wanted) const {
     if (!is_forecast(file_, variable)) continue;
     const std::string own = file_.variable_name(variable);
     if (own == name) return variable;
-    if (!own.starts_with("valid_time") && own != "tercile_probability" && !own.ends_with("_lower") &&
+    const bool is_derived = (own.ends_with("_anomaly") || own.ends_with("_normal")) && file_.find_variable(own.substr(0, own.rfind('_')));
+    if (!own.starts_with("valid_time") && !is_derived && !is_one_of(own, {"tercile_probability", "tercile_bound", "percent_of_normal"}) && !own.ends_with("_lower") &&
         !own.ends_with("_upper"))
       candidates.push_back(own);
   }
@@ -192,11 +193,6 @@ void ForecastReader::read_times() {
   for (size_t issue = 0; issue < inits_.size(); ++issue)
     for (size_t lead = 0; lead < leads_.size(); ++lead)
       valid_times_(issue, lead) = stamps[by_init ? issue * leads_.size() + lead : lead * inits_.size() + issue];
-}
-
-std::vector<Instant> ForecastReader::valid_times(size_t issue) const {
-  if (valid_times_.empty()) return {};
-  return {valid_times_.row(issue).begin(), valid_times_.row(issue).end()};
 }
 
 void ForecastReader::read_space() {
@@ -327,6 +323,10 @@ Forecast ForecastReader::read(size_t issue) const {
                       only(read_layers(name + "_index_lower", issue, "", {})),
                       only(read_layers(name + "_index_upper", issue, "", {}))};
   forecast.reference = reference(issue);
+  if (forecast.reference.climatology.empty()) return forecast;
+  forecast.reference.normal = only(layers(name + "_normal", ""));
+  if (!forecast.reference.normal.empty()) forecast.normal_period = attribute("normal_period");
+  forecast.is_amount = file_.find_variable("percent_of_normal").has_value();
   return forecast;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/netcdf_file.hpp"
-#include "io/output/forecast_writer.hpp"
+#include "io/output/forecast_source.hpp"
 
 namespace eofcast::io {
 
@@ -14,23 +14,14 @@ bool holds_forecasts(const std::string& path);
 /// Reads a file in the layout of `ForecastWriter` an issue at a time. Other systems' files may order their
 /// dimensions in any way, pack their values, leave out `valid_time`, have a scalar `init` or `lead`, and give members
 /// in place of a mean.
-class ForecastReader {
+class ForecastReader final : public ForecastSource {
  public:
   /// `variable` may be empty if the file names its forecast, or has only one.
   ForecastReader(const std::string& path, const std::string& variable);
 
-  /// Its space has every cell, land included, in the file's order. A lone series is one station with no name.
-  /// Its step is the unit of `leads`, or zero if they only count.
-  const ForecastLayout& layout() const { return layout_; }
-  const std::vector<Instant>& inits() const { return inits_; }
-  const std::vector<double>& leads() const { return leads_; }
-  /// Empty if the file has none.
-  std::vector<Instant> valid_times(size_t issue) const;
-  std::string attribute(const std::string& name) const { return file_.text(NetcdfFile::global, name); }
-
-  Forecast read(size_t issue) const;
-  /// That of `read` alone. Empty unless the file says what the forecast was issued against.
-  Reference reference(size_t issue) const;
+  Forecast read(size_t issue) const override;
+  std::string attribute(const std::string& name) const override { return file_.text(NetcdfFile::global, name); }
+  Reference reference(size_t issue) const override;
 
  private:
   int choose_variable(const std::string& wanted) const;
@@ -47,10 +38,6 @@ class ForecastReader {
   int variable_;
   std::string member_dimension_ = "member";
   std::vector<int> space_dimensions_;
-  ForecastLayout layout_;
-  std::vector<Instant> inits_;
-  std::vector<double> leads_;
-  Matrix<Instant> valid_times_;
 };
 
 }  // namespace eofcast::io

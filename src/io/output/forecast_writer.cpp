@@ -70,14 +70,20 @@ Period season_at(Instant instant, Season season, Calendar calendar) {
   return {start, add_months(start, season.length, calendar)};
 }
 
+Period ForecastLayout::period_of(const Forecast& forecast, size_t lead) const {
+  if (season) return season_at(forecast.valid_time[lead], *season, calendar);
+  return time.period_after(std::min(time.rows_before(forecast.init), time.size() - 1), lead + 1);
+}
+
+Instant ForecastLayout::init_of(const Forecast& forecast) const { return init_stamp(forecast.init, *this); }
+
 ForecastWriter::ForecastWriter(const Destination& destination, ForecastLayout layout)
     : layout_(std::move(layout)), file_(destination, layout_.space, layout_.attributes) {
   for (const char* name : fixed_names) file_.claim(name);
   name_ = file_.claim(layout_.variable.name);
   file_.annotate({{"forecast_variable", name_}, {"source_variable", layout_.variable.name}});
   if (layout_.season)
-    file_.annotate({{"season", describe(*layout_.season)},
-                    {"season_statistic", layout_.statistic == Statistic::sum ? "sum" : "mean"}});
+    file_.annotate({{"season", describe(*layout_.season)}, {"season_statistic", describe(layout_.statistic)}});
 }
 
 void ForecastWriter::define_times(size_t leads) {
@@ -120,7 +126,7 @@ void ForecastWriter::define_estimates(const Forecast& first) {
   const auto add_index = [&](const std::string& suffix, const std::string& meaning, Matrix<float> Estimate::*member) {
     if ((first.indices.*member).empty()) return;
     if (indices_.empty())
-      by_region.push_back(file_.label_axis("region", layout_.regions, {{"long_name", "index box"}}));
+      by_region.push_back(region_.emplace(file_.label_axis("region", layout_.regions, {{"long_name", "index box"}})));
     Attributes attributes = value_attributes(meaning);
     attributes.emplace_back("coordinates", "valid_time");
     indices_.push_back({file_.floats(file_.claim(name_ + "_index" + suffix), by_region, attributes), member});
@@ -158,8 +164,9 @@ void ForecastWriter::define_layers(const Forecast& first) {
   };
 
   if (layout_.terciles && !first.terciles.empty())
-    add("tercile_probability", file_.label_axis("category", {"below", "normal", "above"}, {{"long_name", "tercile"}}),
-        chance("each tercile of the training climate"), &Forecast::terciles);
+    add("tercile_probability",
+        category_.emplace(file_.label_axis("category", {"below", "normal", "above"}, {{"long_name", "tercile"}})),
+        chance("each tercile of the normal"), &Forecast::terciles);
   if (!first.quantiles.empty())
     add(file_.claim(name_ + "_quantile"), levels("quantile", first.quantile_levels, "1"),
         value_attributes("quantile of the forecast"), &Forecast::quantiles);
@@ -177,7 +184,7 @@ void ForecastWriter::define_layers(const Forecast& first) {
 }
 
 void ForecastWriter::put_times(const Forecast& forecast) {
-  file_.put_times(init_, issues_, {init_stamp(forecast.init, layout_)});
+  file_.put_times(init_, issues_, {layout_.init_of(forecast)});
   file_.put_times(valid_time_, issues_, forecast.valid_time);
   if (!valid_bounds_) return;
   const TimeAxis& time = layout_.time;
@@ -185,8 +192,7 @@ void ForecastWriter::put_times(const Forecast& forecast) {
   if (init_bounds_) file_.put_times(*init_bounds_, issues_, {time.periods[row].start, time.periods[row].end});
   std::vector<Instant> bounds;
   for (size_t lead = 0; lead < forecast.valid_time.size(); ++lead) {
-    const Period period = layout_.season ? season_at(forecast.valid_time[lead], *layout_.season, layout_.calendar)
-                                         : time.period_after(row, lead + 1);
+    const Period period = layout_.period_of(forecast, lead);
     bounds.insert(bounds.end(), {period.start, period.end});
   }
   file_.put_times(*valid_bounds_, issues_, bounds);
@@ -198,9 +204,15 @@ void ForecastWriter::add(const Forecast& forecast) {
     define_estimates(forecast);
     if (!forecast.tide.empty()) define_tide();
     define_layers(forecast);
+    if (layout_.normals && !forecast.reference.normal.empty())
+      normals_.emplace(file_, NormalVariables::Setting{name_, layout_.variable.units, outer_, region_, category_},
+                       forecast);
+    normal_periods_.first = forecast.normal_period;
     if (!forecast.reference.climatology.empty()) references_.emplace(file_, outer_, layout_.variable.units);
   }
   put_times(forecast);
+  normal_periods_.second = forecast.normal_period;
+  if (normals_) normals_->add(file_, issues_, forecast);
   if (references_) references_->add(file_, issues_, forecast.reference);
   for (const auto& [variable, member] : fields_)
     if (!(forecast.field.*member).empty()) file_.put_field(variable, issues_, forecast.field.*member);
@@ -219,7 +231,9 @@ void ForecastWriter::add(const Forecast& forecast) {
 }
 
 void ForecastWriter::close(const std::vector<std::string>& notes) {
-  file_.annotate({{"notes", fmt::to_string(fmt::join(notes, "\n"))}});
+  const auto& [first, last] = normal_periods_;
+  file_.annotate({{"normal_period", first == last ? first : first + " to " + last},
+                  {"notes", fmt::to_string(fmt::join(notes, "\n"))}});
   file_.close();
 }
 

@@ -7,6 +7,7 @@
 #include "data/forecast.hpp"
 #include "data/task.hpp"
 #include "io/output/cf_file.hpp"
+#include "io/output/normal_variables.hpp"
 #include "io/output/reference_group.hpp"
 #include "io/output/source_labels.hpp"
 
@@ -29,6 +30,13 @@ struct ForecastLayout {
   /// The rows of the target, from which those of a step-by-step forecast get their periods. May be empty.
   TimeAxis time = {};
   SourceLabels labels = {};
+  /// Whether to write the variables that rest on the normal. Without them, the tercile bounds are still references.
+  bool normals = true;
+
+  /// What a forecast's lead, from 0, is for. Unless it is a season, that needs `time`.
+  Period period_of(const Forecast& forecast, size_t lead) const;
+  /// `init` as the files give it.
+  Instant init_of(const Forecast& forecast) const;
 };
 
 /// The last season to start by an instant.
@@ -75,7 +83,11 @@ class ForecastWriter {
   std::vector<Filling<size_t, std::vector<Matrix<float>> Forecast::*>> layers_;
   /// The fields of the tide and of the surge.
   std::optional<std::pair<size_t, size_t>> tide_;
+  std::optional<int> region_, category_;
+  std::optional<NormalVariables> normals_;
   std::optional<ReferenceWriter> references_;
+  /// Those of the first and the last forecast.
+  std::pair<std::string, std::string> normal_periods_;
 };
 
 }  // namespace eofcast::io

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/linalg.hpp"
+#include "learn/seasonal/canonical_exhibits.hpp"
 #include "learn/seasonal/features.hpp"
 #include "learn/seasonal/gram_modes.hpp"
 #include "learn/seasonal/year_model.hpp"
@@ -174,6 +175,23 @@ Exhibit counts_exhibit(bool canonical, const std::vector<Counts>& counts, const 
           std::move(table)};
 }
 
+/// Those of the weightiest counts that have any pair.
+std::vector<Exhibit> pair_exhibits(const std::vector<Counts>& counts, std::vector<double> weights,
+                                   const CanonicalModes& pairing, const TrainingSet& training) {
+  for (size_t i = 0; i < counts.size(); ++i) weights[i] = counts[i].predictor > 0 ? weights[i] : -1;
+  const Counts& best = counts[std::ranges::max_element(weights) - weights.begin()];
+  const Matrix<double> slopes = pairing.slopes(best);
+  if (slopes.empty()) return {};
+  const linalg::Singular pairs = linalg::svd(slopes);
+  const size_t kept = std::min(best.pairs, pairs.values.size());
+  return canonical_exhibits(
+      training,
+      linalg::multiply(pairs.right.view().row_range(0, kept),
+                       pairing.predictor.series.view().row_range(0, slopes.columns())),
+      linalg::multiply(pairs.left.view().column_range(0, kept),
+                       pairing.target.series.view().row_range(0, slopes.rows()), {.transpose_a = true}));
+}
+
 ModelPointer fit_modal(bool canonical, const Learner& learner, const TrainingSet& training) {
   show_correlations(learner, training);
   std::vector<double> shares = training.years.shares;
@@ -184,6 +202,8 @@ ModelPointer fit_modal(bool canonical, const Learner& learner, const TrainingSet
       counts.size() == 1 ? priors
                          : training.years.plausibility(validated_errors(gram, training.years.target, counts), priors);
   if (learner.exhibits) learner.exhibits->push_back(counts_exhibit(canonical, counts, weights, pairing));
+  if (learner.exhibits && canonical)
+    std::ranges::move(pair_exhibits(counts, weights, pairing, training), std::back_inserter(*learner.exhibits));
 
   Matrix<double> mean_slopes(pairing.target.size(), pairing.predictor.size()), year_weights;
   for (size_t i = 0; i < counts.size(); ++i) {

@@ -7,18 +7,50 @@ const colours = { model: hues[0], climatology: hues[4], persistence: hues[3], ob
 const palettes = {
   anomaly: { diverging: true, ramp: (t) => d3.interpolateRdBu(1 - t) },
   wetness: { diverging: true, ramp: d3.interpolateBrBG },
+  dryness: { diverging: true, ramp: (t) => d3.interpolateBrBG(1 - t) },
   skill: { diverging: true, ramp: d3.interpolatePRGn },
   value: { ramp: d3.interpolateViridis },
   rain: { ramp: d3.interpolateYlGnBu },
   error: { ramp: d3.interpolateYlOrBr },
   chance: { ramp: d3.interpolatePuBu, extent: [0, 1] },
+  warning: { ramp: d3.interpolateYlOrRd, extent: [0, 1] },
 };
 
+/** As on WMO's maps: warm colours for dry or warm, and cool ones for wet or cold. */
+const outerRamps = {
+  wetness: [d3.interpolateOranges, d3.interpolateGnBu],
+  dryness: [d3.interpolateGnBu, d3.interpolateOranges],
+  anomaly: [d3.interpolateBlues, d3.interpolateOrRd],
+}[report.palette];
+
 const categories = [
-  { key: "below", name: "Below normal", ramp: report.rain ? d3.interpolateOranges : d3.interpolateBlues },
-  { key: "normal", name: "Near normal", ramp: (t) => d3.interpolateGreys(0.36 + 0.45 * t) },
-  { key: "above", name: "Above normal", ramp: report.rain ? d3.interpolateGnBu : d3.interpolateOrRd },
-].map((category, i) => ({ ...category, colour: i === 1 ? hues[7] : category.ramp(0.75) }));
+  { key: "below", ramp: outerRamps[0] },
+  { key: "normal", ramp: (t) => d3.interpolateGreys(0.36 + 0.45 * t) },
+  { key: "above", ramp: outerRamps[1] },
+].map((category, i) => ({ ...category, name: report.categories[i], colour: i === 1 ? hues[7] : category.ramp(0.75) }));
+
+/** In place of a colour: white with diagonal lines. */
+const hatched = "hatched";
+
+/** A row of swatches {name, colour}, centred, on as many lines as it needs. Returns its height. */
+function swatchKey(parent, width, entries) {
+  const lines = [[]], length = ({ name }) => 34 + textWidth(name);
+  for (const entry of entries) {
+    if (d3.sum(lines.at(-1), length) + length(entry) > width + 12) lines.push([]);
+    lines.at(-1).push(entry);
+  }
+  lines.forEach((line, row) => {
+    let x = (width + 12 - d3.sum(line, length)) / 2;
+    for (const entry of line) {
+      const item = shifted(parent, x, 19 * row).attr("class", "legend");
+      add(item, "rect", { width: 16, height: 12, fill: entry.colour === hatched ? "#fff" : entry.colour, stroke: "#7b8791", "stroke-width": 0.6 });
+      if (entry.colour === hatched) add(item, "path", { d: "M0,5L5,0M0,11L11,0M5,12L16,1M11,12L16,7", stroke: look.hatch });
+      add(item, "text", { x: 22, y: 10.5 }).text(entry.name);
+      x += length(entry);
+    }
+  });
+  return 19 * lines.length;
+}
 
 /** Bands of colour over all but the most extreme values. A diverging palette is symmetric about its centre. */
 function colourScale(values, { palette, centre = 0 }) {
@@ -68,16 +100,17 @@ const tercileKey = {
     const step = d3.bisectRight(this.steps, chances[best]) - 1;
     return step < 0 ? "#ffffff" : this.shade(best, step);
   },
-  legend(parent, width) {
+  /** `others` are swatches for what is not a category. */
+  legend(parent, width, others) {
     const slot = Math.min(width / 3, 160), cell = (slot - 16) / this.steps.length;
     categories.forEach(({ name }, category) => {
       const bar = shifted(parent, width / 2 + (category - 1.5) * slot + 8, 0).attr("class", "colour-bar");
       this.steps.forEach((_, i) => add(bar, "rect", { x: i * cell, width: cell, height: 11, fill: this.shade(category, i) }));
       const x = d3.scaleLinear().domain([0.4, 1]).range([0, slot - 16]);
       drawAxis(shifted(bar, 0, 11), d3.axisBottom(x).tickValues([0.4, 0.6, 0.8]).tickFormat((chance) => Math.round(100 * chance)));
-      add(bar, "text", { x: (slot - 16) / 2, y: 44, "text-anchor": "middle" }).text(name);
+      add(bar, "text", { x: (slot - 16) / 2, y: 44, "text-anchor": "middle" }).text(textWidth(name) < slot ? name : name.split(" ")[0]);
     });
-    add(parent, "text", { x: width / 2, y: 62, "text-anchor": "middle", fill: look.muted }).text("Chance (%); white is under 40");
-    return 68;
+    add(parent, "text", { x: width / 2, y: 62, "text-anchor": "middle", fill: look.muted }).text(`Chance (%)${others ? "" : "; white is under 40"}`);
+    return others ? 72 + swatchKey(shifted(parent, 0, 72), width, others) : 68;
   },
 };

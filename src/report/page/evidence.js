@@ -43,6 +43,7 @@ function drawHeadline(parent) {
       references.map((name) => `${name} ${formatNumber(pooled("rmse", name))}`).join(", ")],
     ...references.map(skill),
     ["Anomaly correlation", pooled("acc"), formatFixed(pooled("acc"), 2), manyLeads ? "all leads together" : "1 is perfect"],
+    ["RPSS of the terciles", known(pooled("rmse")) ? NaN : pooled("rpss"), formatFixed(pooled("rpss"), 2), "0 is a third for each"],
     ["Inside the 80% interval", pooled("coverage_80"), formatPercent(pooled("coverage_80")), "of the observations"],
   ];
   for (const [name, , text, note] of tiles.filter(([, value]) => known(value))) {
@@ -208,7 +209,13 @@ function addScoreTable(parent) {
 }
 
 function drawEvidence(parent) {
-  if (!domain.model.rmse) return;
+  if (!domain.model.rmse) {
+    if (!domain.model.rpss) return;
+    addScoreMap(parent, { first: "rpss" });
+    drawProbabilities(parent);
+    addScoreTable(parent);
+    return;
+  }
   if (manyLeads) addScoreByLead(parent, "rmse", 0);
   addSkillIntervals(parent);
   // The map opens at the first lead, against the reference that is harder to beat there.
@@ -216,6 +223,7 @@ function drawEvidence(parent) {
   addScoreMap(parent, { first: `skill_${harder}` });
   // With a forecast, this one stands beside the tercile map.
   if (report.seasonal && !report.forecast) addScoreMap(parent, { first: "rpss" });
+  for (const first of ["pearson", "spearman"]) if (layerOf(report.scoreAtlas, first)) addScoreMap(parent, { first });
   addScoreMap(parent, { first: "mae" });
   if (report.tracks.series.length > 0) addTrack(parent);
   if (manyLeads) addScoreByLead(parent, "acc", Math.min(1, report.regions.length - 1));

@@ -5,7 +5,8 @@ const look = {
   ink: "#1b2733",
   muted: "#566573",
   grid: "#e8ecef",
-  blank: "#d4d7da",
+  blank: report.bulletin && !report.ocean ? "#edf1f4" : "#d4d7da",
+  hatch: "#aab2b9",
 };
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -117,4 +118,10 @@ function addTable(parent, { wide = false, controls = {}, view, isNumber = (colum
     for (const row of rows) addRow(body, row, "td");
   }
   draw();
+}
+
+/** Widens a half-width card that has no partner for its row. */
+function fillRows(section) {
+  const halves = section.selectAll(":scope > :not(.wide)").nodes();
+  if (halves.length % 2 === 1) halves.at(-1).classList.add("wide");
 }

@@ -1,5 +1,10 @@
 // The forecast section.
 
+/** "the normal of 1991–2020" */
+function normalName({ normalPeriod } = report.forecast) {
+  return normalPeriod ? `the normal of ${normalPeriod}` : "the normal of the training years";
+}
+
 function addForecastMap(parent, { atlas, init }) {
   addFigure(parent, {
     wide: isWide(atlas),
@@ -10,7 +15,7 @@ function addForecastMap(parent, { atlas, init }) {
     view: ({ layer, lead }) => ({
       title: `${atlas.layers[layer].title}, ${atlas.frames[lead]}`,
       subtitle: joinParts(report.variable, `${report.model}, from data to ${init}`),
-      caption: `Anomalies are departures from the climatology of the fitted record. One colour scale serves all leads.${mapNote(atlas)}`,
+      caption: `Anomalies are departures from ${normalName()}. One colour scale serves all leads.${mapNote(atlas)}`,
       paint: paintField(atlas, layerField(atlas, atlas.layers[layer], lead)),
     }),
   });
@@ -23,18 +28,18 @@ function addTercileMap(parent, { atlas }, wide) {
     view: ({ lead }) => ({
       title: `Likeliest tercile, ${atlas.frames[lead]}`,
       subtitle: joinParts(report.variable, report.model),
-      caption: `In the climate of the training years, each category has a chance of one in three.${mapNote(atlas)}` +
-        (report.rain ? " Places that are dry in this season have no terciles." : ""),
+      caption: `In ${normalName()}, each category has a chance of one in three.${mapNote(atlas)}` +
+        (report.palette === "wetness" ? " Places that are dry in this season have no terciles." : ""),
       paint: paintField(atlas, tercileField(atlas, lead)),
     }),
   });
 }
 
-/** The climatology of past times, as far as a lead falls on the same date of another year. */
-function pastClimatology({ history, climatology }, time) {
-  if (report.seasonal) return history.time.map(() => climatology[0]);
+/** The normal of past times, as far as a lead falls on the same date of another year. */
+function pastNormal({ history, normal }, time) {
+  if (report.seasonal) return history.time.map(() => normal[0]);
   const date = (seconds) => d3.utcFormat("%m-%d %H")(new Date(1000 * seconds));
-  const byDate = new Map(time.map((seconds, i) => [date(seconds), climatology[i]]));
+  const byDate = new Map(time.map((seconds, i) => [date(seconds), normal[i]]));
   return history.time.map((seconds) => byDate.get(date(seconds)));
 }
 
@@ -43,13 +48,13 @@ function departures(values, normals) {
 }
 
 function plumeSeries(plume, time, asAnomaly) {
-  const ahead = (values) => (asAnomaly ? departures(values, plume.climatology) : values);
+  const ahead = (values) => (asAnomaly ? departures(values, plume.normal) : values);
   const { history } = plume;
-  const past = asAnomaly ? departures(history.value, pastClimatology(plume, time)) : history.value;
+  const past = asAnomaly ? departures(history.value, pastNormal(plume, time)) : history.value;
   const single = time.length === 1 ? "points" : undefined;
   const series = [
     { name: "Observed", x: history.time, y: past, colour: colours.observed, marks: true, weight: 1.5 },
-    { name: "Climatology", x: time, y: ahead(plume.climatology), colour: colours.climatology, style: single ?? "dashed" },
+    { name: "Normal", x: time, y: ahead(plume.normal), colour: colours.climatology, style: single ?? "dashed" },
     { name: "Persistence", x: time, y: ahead(plume.persistence), colour: colours.persistence, style: single ?? "dotted" },
     { name: "Forecast", x: time, y: ahead(plume.mean), lower: ahead(plume.lower), upper: ahead(plume.upper),
       band: "80% interval", colour: colours.model, style: single, marks: true, weight: 2.5 },
@@ -63,7 +68,7 @@ function plumeSeries(plume, time, asAnomaly) {
     for (const part of ["y", "lower", "upper"]) if (plumed[part].length > 0) plumed[part] = [past.at(-1), ...plumed[part]];
     Object.assign(plumed, { x: [history.time.at(-1), ...time], bare: 1 });
   }
-  return series.filter(({ y }) => y.some(known)).filter(({ name }) => !(asAnomaly && name === "Climatology"));
+  return series.filter(({ y }) => y.some(known)).filter(({ name }) => !(asAnomaly && name === "Normal"));
 }
 
 function plumeControl({ plumes }) {
@@ -76,7 +81,7 @@ function lastObserved({ stopped }) {
 
 function addPlume(parent, forecast, wide) {
   const { plumes, time, init, omitted } = forecast;
-  const anomalyKnown = !report.seasonal && pastClimatology(plumes[0], time).every(known);
+  const anomalyKnown = !report.seasonal && pastNormal(plumes[0], time).every(known);
   addFigure(parent, {
     wide,
     controls: {
@@ -103,9 +108,9 @@ function addPlumeTable(parent, forecast, wide) {
     wide,
     controls: { series: plumeControl(forecast) },
     view({ series }) {
-      const { name, mean, lower, upper, climatology, chances } = forecast.plumes[series];
-      const anomaly = departures(mean, climatology);
-      // As many decimals as tell the forecast from its bounds and from climatology.
+      const { name, mean, lower, upper, normal, chances } = forecast.plumes[series];
+      const anomaly = departures(mean, normal);
+      // As many decimals as tell the forecast from its bounds and from normal.
       const size = d3.max([...departures(upper, lower), ...anomaly], Math.abs) || d3.max(mean, Math.abs) || 1;
       const places = Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(size))));
       const fixed = (title, values) => ({ title, values, format: (value) => formatFixed(value, places) });
@@ -134,7 +139,7 @@ function addTercileBars(parent, forecast) {
       return {
         title: `${name}: tercile chances, ${forecast.valid[0]}`,
         subtitle: joinParts(report.variable, report.model, lastObserved(forecast.plumes[series])),
-        caption: "In the climate of the training years, each category has a chance of one in three. A dry season has no terciles.",
+        caption: `In ${normalName()}, each category has a chance of one in three. A dry season has no terciles.`,
         paint: (group, width) => barList(group, width, { rows, label: "Chance (%)" }),
       };
     },

@@ -1,4 +1,5 @@
-// Where the locations of a space fall on a map. Maps are in longitude and latitude, true to shape at their middle.
+// Where the locations of a space fall on a map. Maps are in longitude and latitude, true to shape at their middle,
+// but for those of polar.js.
 
 /** A longitude moved by whole turns to lie east of `west`. */
 function eastOf(west, longitude) {
@@ -36,17 +37,19 @@ function regularGeometry(space) {
   // Thinning can leave a wider step at the seam.
   if (space.wraps) columns[columns.length - 1] = columns[0] + 360;
   const locationOf = new Map(expandRuns(space.runs).map((cell, location) => [cell, location]));
+  const within = (edges, value) => (value > edges.at(-1) ? -1 : d3.bisectRight(edges, value, 0, edges.length - 1) - 1);
+  const columnAt = (across) => within(columns, space.geographic ? eastOf(columns[0], across) : across);
+  const locationIn = (row, column) => (row < 0 || column < 0 ? -1 : locationOf.get(row * space.x.length + column) ?? -1);
   return {
     across: space.wraps ? wholeCircle(columns[0]) : [columns[0], columns.at(-1)],
     up: space.geographic ? withinPoles([rows[0], rows.at(-1)]) : [rows[0], rows.at(-1)],
+    locationAt: (across, up) => locationIn(within(rows, up), columnAt(across)),
     fill(pixels, width, height, x, y) {
-      const within = (edges, value) => d3.bisectRight(edges, value, 1, edges.length - 1) - 1;
-      const across = d3.range(width).map((i) => x.invert(i + 0.5))
-        .map((value) => within(columns, space.wraps ? eastOf(columns[0], value) : value));
-      let row = -1, line;
+      const across = d3.range(width).map((i) => columnAt(x.invert(i + 0.5)));
+      let row, line;
       for (let j = 0; j < height; ++j) {
         const here = within(rows, y.invert(j + 0.5));
-        if (here !== row) line = across.map((column) => locationOf.get(here * space.x.length + column) ?? -1);
+        if (here !== row) line = across.map((column) => locationIn(here, column));
         row = here;
         pixels.set(line, j * width);
       }
@@ -62,17 +65,14 @@ function pointBounds(space, share, least) {
   return { across: [west - sides, east + sides], up: withinPoles([south - margin, north + margin]) };
 }
 
-/** Each cell is the parallelogram of its steps along row and column; where cells overlap, the nearest wins. */
-function curvilinearGeometry(space) {
-  const [longitude, latitude] = [space.longitude, space.latitude].map(unpack);
-  const [rowEast, rowNorth, columnEast, columnNorth] = [space.row, space.column].flatMap(({ east, north }) => [east, north]).map(unpack);
-  const bounds = pointBounds(space, 0, d3.median(columnNorth, Math.abs) || 0.01), reach = 0.65;
-  function fill(pixels, width, height, x, y) {
-    const nearest = new Float32Array(pixels.length).fill(reach);
-    const perEast = x(1) - x(0), perNorth = y(1) - y(0);
-    const paint = (location, centreX, centreY) => {
-      const a = rowEast[location] * perEast || 0, b = rowNorth[location] * perNorth || 0;
-      const c = columnEast[location] * perEast || 0, d = columnNorth[location] * perNorth || 0;
+/**
+ * Each cell is the parallelogram of its steps along row and column; where cells overlap, the nearest wins.
+ * `cellsAt(location)` gives [x, y, rowX, rowY, columnX, columnY] in pixels, for each time that it is on the map.
+ */
+function fillParallelograms(pixels, width, height, size, cellsAt) {
+  const reach = 0.65, nearest = new Float32Array(pixels.length).fill(reach);
+  for (let location = 0; location < size; ++location)
+    for (const [centreX, centreY, a, b, c, d] of cellsAt(location)) {
       const halfWidth = reach * (Math.abs(a) + Math.abs(c)), halfHeight = reach * (Math.abs(b) + Math.abs(d));
       for (let j = Math.max(0, Math.floor(centreY - halfHeight)); j < Math.min(height, centreY + halfHeight); ++j)
         for (let i = Math.max(0, Math.floor(centreX - halfWidth)); i < Math.min(width, centreX + halfWidth); ++i) {
@@ -83,43 +83,54 @@ function curvilinearGeometry(space) {
             pixels[j * width + i] = location;
           }
         }
-    };
-    for (let location = 0; location < space.size; ++location)
-      for (const turn of [-360, 0, 360]) paint(location, x(eastOf(bounds.across[0], longitude[location]) + turn), y(latitude[location]));
+    }
+}
+
+/** The steps in longitude and latitude from a cell to the next of its row, and to the next of its column. */
+function cellSteps(space, location) {
+  return [space.row, space.column].map(({ east, north }) => [unpack(east)[location] || 0, unpack(north)[location] || 0]);
+}
+
+function curvilinearGeometry(space) {
+  const [longitude, latitude] = [space.longitude, space.latitude].map(unpack);
+  const bounds = pointBounds(space, 0, d3.median(unpack(space.column.north), Math.abs) || 0.01);
+  function fill(pixels, width, height, x, y) {
+    const perEast = x(1) - x(0), perNorth = y(1) - y(0);
+    fillParallelograms(pixels, width, height, space.size, (location) => {
+      const sides = cellSteps(space, location).flatMap(([east, north]) => [east * perEast, north * perNorth]);
+      return [-360, 0, 360].map((turn) => [x(eastOf(bounds.across[0], longitude[location]) + turn), y(latitude[location]), ...sides]);
+    });
   }
   return { ...bounds, fill };
 }
 
-/** {across, up, fill}: the bounds and, for a grid, a function that writes the location under each pixel. */
+/** The part of a map that holds the districts, if there are any. */
+function aroundDistricts(geometry, space) {
+  const points = space.geographic && report.bulletin ? districts.flat(2) : [];
+  if (points.length === 0) return geometry;
+  const [west, east] = longitudeSpan(Float64Array.from(points, ([longitude]) => longitude));
+  const [south, north] = d3.extent(points, ([, latitude]) => latitude), margin = 0.04 * Math.max(east - west, north - south);
+  const turn = 360 * Math.round((d3.mean(geometry.across) - (west + east) / 2) / 360);
+  const across = [west + turn - margin, east + turn + margin], up = withinPoles([south - margin, north + margin]);
+  return east - west < 300 ? { ...geometry, across, up } : geometry;
+}
+
+/**
+ * {across, up, fill}: the bounds and, for a grid, a function that writes the location under each pixel. On a polar map
+ * they are those of its plane, and `project` and `invert` lead there and back.
+ */
 function geometryOf(space) {
   const makers = { regular: regularGeometry, curvilinear: curvilinearGeometry, stations: () => pointBounds(space, 0.2, 2) };
-  return (space.geometry ??= makers[space.kind](space));
+  if (!space.geometry) {
+    const flat = makers[space.kind](space), shown = aroundDistricts(flat, space);
+    space.geometry = space.geographic && isPolar(shown) ? polarGeometry(space, flat) : shown;
+  }
+  return space.geometry;
 }
 
 /** Width over height. */
 function aspectOf(space) {
-  const { across, up } = geometryOf(space);
-  const shrink = space.geographic ? Math.max(0.3, Math.cos((d3.mean(up) * Math.PI) / 180)) : 1;
+  const { across, up, project } = geometryOf(space);
+  const shrink = space.geographic && !project ? Math.max(0.3, Math.cos((d3.mean(up) * Math.PI) / 180)) : 1;
   return Math.min(8, Math.max(0.3, (shrink * (across[1] - across[0])) / (up[1] - up[0])));
-}
-
-/** Lines of [longitude, latitude], each within one turn east of Greenwich. */
-const coastlines = JSON.parse(document.getElementById("coastlines").textContent).map((steps) => {
-  let longitude = 0, latitude = 0;
-  return d3.range(0, steps.length, 2).map((i) => [(longitude += steps[i]) / 100, (latitude += steps[i + 1]) / 100]);
-});
-
-/** The coastlines as an SVG path, cut to the map, without islands too small to see. */
-function coastPath(x, y) {
-  const [west, east] = x.domain(), perEast = x(1) - x(0), perNorth = y(0) - y(1);
-  const isSpeck = (line) => line.length < 12 && String(line[0]) === String(line.at(-1)) &&
-    line.every(([lon, lat]) => Math.hypot((lon - line[0][0]) * perEast, (lat - line[0][1]) * perNorth) < 1.2);
-  const coordinates = coastlines.filter((line) => !isSpeck(line));
-  const clip = d3.geoClipRectangle(0, 0, x.range()[1], y.range()[0]);
-  let path = "";
-  for (let turn = 360 * Math.floor(west / 360); turn < east; turn += 360) {
-    const place = d3.geoTransform({ point(lon, lat) { this.stream.point(x(lon + turn), y(lat)); } });
-    path += d3.geoPath({ stream: (sink) => place.stream(clip(sink)) })({ type: "MultiLineString", coordinates }) ?? "";
-  }
-  return path.replace(/(\.\d)\d+(e-\d+)?/g, (_, tenths, tiny) => tenths + (tiny ?? ""));
 }

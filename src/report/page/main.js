@@ -1,11 +1,5 @@
 // Lays out the page. Each figure draws itself once it has a width.
 
-/** Widens a half-width card that has no partner for its row. */
-function fillRows(section) {
-  const halves = section.selectAll(":scope > :not(.wide)").nodes();
-  if (halves.length % 2 === 1) halves.at(-1).classList.add("wide");
-}
-
 drawHeadline(d3.select("#headline"));
 if (report.forecast) drawForecast(d3.select("#forecast .figures"), report.forecast);
 drawEvidence(d3.select("#evidence .figures"));

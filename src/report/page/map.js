@@ -1,6 +1,6 @@
 // Fields as maps: cells in an image, under coastlines and axes that stay vectors.
 
-const pixelsPerPoint = 2;
+const pixelsPerPoint = 2, tallestMap = report.bulletin ? 540 : 480;
 
 function degreeLabel(degrees, [negative, positive]) {
   const size = Number(Math.abs(degrees).toFixed(3));
@@ -16,15 +16,21 @@ function degreeTicks([low, high], count) {
   return d3.range(Math.ceil(low / step), Math.floor(high / step) + 1).map((i) => i * step);
 }
 
-/** Scales, coastlines and the location under each pixel, kept for as long as the width stays. */
+/** Scales and the location under each pixel, kept for as long as the width stays. */
 function layOut(space, width) {
   space.layouts ??= new Map();
   if (space.layouts.has(width)) return space.layouts.get(width);
   if (space.layouts.size > 3) space.layouts.clear();
-  const { across, up, fill } = geometryOf(space), margin = 50;
-  const inner = Math.round(Math.min(width - margin - 16, 480 * aspectOf(space))), height = Math.round(inner / aspectOf(space));
+  const { across, up, fill, project, invert, side } = geometryOf(space), margin = project ? 8 : 50;
+  const inner = Math.round(Math.min(width - margin - 16, tallestMap * aspectOf(space))), height = Math.round(inner / aspectOf(space));
   const x = d3.scaleLinear().domain(across).range([0, inner]), y = d3.scaleLinear().domain(up).range([height, 0]);
-  const layout = { x, y, inner, height, left: Math.max(margin, Math.round((width - inner) / 2)), coast: space.geographic ? coastPath(x, y) : "" };
+  const placeAsIs = (...position) => (project?.(...position) ?? position).map((value, axis) => (axis ? y : x)(value));
+  const layout = {
+    x, y, inner, height, side, placeAsIs,
+    left: Math.max(margin, Math.round((width - inner) / 2)),
+    place: (longitude, latitude) => placeAsIs(project ? longitude : eastOf(across[0], longitude), latitude),
+    locate: (i, j) => invert?.(x.invert(i), y.invert(j)) ?? [x.invert(i), y.invert(j)],
+  };
   if (fill) {
     const [columns, rows] = [inner * pixelsPerPoint, height * pixelsPerPoint];
     Object.assign(layout, { columns, rows, pixels: new Int32Array(columns * rows).fill(-1) });
@@ -35,13 +41,15 @@ function layOut(space, width) {
 }
 
 function paintCells({ pixels, columns, rows }, fills) {
-  const bytes = new Map([...new Set([look.blank, ...fills])].map((fill) => {
-    const { r, g, b } = d3.rgb(fill);
-    return [fill, new Uint32Array(Uint8Array.of(r, g, b, 255).buffer)[0]];
-  }));
-  const byLocation = Uint32Array.from([look.blank, ...fills], (fill) => bytes.get(fill));
+  const word = (fill) => {
+    const { r, g, b } = d3.rgb(fill === hatched ? "#fff" : fill);
+    return new Uint32Array(Uint8Array.of(r, g, b, 255).buffer)[0];
+  };
+  const bytes = new Map([...new Set([look.blank, ...fills])].map((fill) => [fill, word(fill)]));
+  const byLocation = Uint32Array.from([look.blank, ...fills], (fill) => bytes.get(fill)), stroke = word(look.hatch);
   const image = new ImageData(columns, rows), words = new Uint32Array(image.data.buffer);
-  for (let i = 0; i < words.length; ++i) words[i] = byLocation[pixels[i] + 1];
+  for (let j = 0, at = 0; j < rows; ++j)
+    for (let i = 0; i < columns; ++i, ++at) words[at] = (i + j) % 10 < 2 && fills[pixels[at]] === hatched ? stroke : byLocation[pixels[at] + 1];
   const canvas = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas.toDataURL();
@@ -63,22 +71,26 @@ function traceOutline({ pixels, columns, inner, height }, outline, size) {
   return { name: outline.name, path, corner };
 }
 
+function haloText(plot, attributes, text) {
+  add(plot, "text", { ...attributes, stroke: "#fff", "stroke-width": 2.5, "stroke-linejoin": "round", "paint-order": "stroke", "pointer-events": "none" }).text(text);
+}
+
 function drawOutlines(plot, layout, { outlines, space }) {
   layout.outlines ??= outlines.map((outline) => traceOutline(layout, outline, space.size)).filter(({ corner }) => corner);
   for (const { name, path, corner } of layout.outlines) {
     add(plot, "path", { class: "outline", d: path, fill: "none", stroke: "#000", "stroke-width": 1.3, "stroke-linecap": "square" });
     const label = shorten(name, layout.inner / 2, 11);
-    add(plot, "text", { x: Math.min(corner[0], layout.inner - textWidth(label, 11) - 2), y: Math.max(corner[1] - 4, 12), "font-size": 11,
-      stroke: "#fff", "stroke-width": 2.5, "stroke-linejoin": "round", "paint-order": "stroke" }).text(label);
+    haloText(plot, { x: Math.min(corner[0], layout.inner - textWidth(label, 11) - 2), y: Math.max(corner[1] - 4, 12), "font-size": 11 }, label);
   }
 }
 
-function drawMarkers(plot, { x, y, inner }, space, field, readout) {
+function drawMarkers(plot, { place, inner, height }, space, field, readout) {
   space.names.forEach((name, i) => {
-    const [cx, cy] = [x(eastOf(x.domain()[0], unpack(space.longitude)[i])), y(unpack(space.latitude)[i])];
-    if (!known(cx + cy)) return;
-    add(plot, "circle", { cx, cy, r: space.size > 200 ? 3 : 6, fill: field.colour(i), stroke: look.ink, "stroke-width": 0.7 })
+    const [cx, cy] = place(unpack(space.longitude)[i], unpack(space.latitude)[i]), r = space.size > 200 ? 3 : 6, fill = field.colour(i);
+    if (!(cx >= 0 && cx <= inner && cy >= 0 && cy <= height)) return;
+    add(plot, "circle", { cx, cy, r, fill: fill === hatched ? "#fff" : fill, stroke: look.ink, "stroke-width": 0.7 })
       .on("mouseenter", () => readout(`${name}: ${field.text(i)}`)).on("mouseleave", () => readout(""));
+    if (fill === hatched) add(plot, "path", { d: `M${cx - 0.7 * r},${cy + 0.7 * r}l${1.4 * r},${-1.4 * r}`, stroke: look.muted, "pointer-events": "none" });
     const side = cx < inner / 2 ? 1 : -1;
     if (space.size <= 12)
       add(plot, "text", { x: cx + 10 * side, y: cy + 4, "font-size": 11, "text-anchor": side > 0 ? "start" : "end" })
@@ -97,30 +109,36 @@ function drawMapAxes(plot, { x, y, inner, height }, space) {
   }
   drawAxis(shifted(plot, 0, height), bottom);
   drawAxis(plot.append("g"), left);
-  add(plot, "rect", { width: inner, height, fill: "none", stroke: "#7b8791" });
 }
 
 /** A field is {colour(location), text(location), legend(group, width)}, and for a list of bars {value, origin, label}. */
 function drawMap(parent, width, atlas, field, readout) {
-  const { space } = atlas, layout = layOut(space, width), { x, y, inner, height } = layout;
+  const { space } = atlas, layout = layOut(space, width), { inner, height } = layout;
   const plot = shifted(parent, layout.left, 4).attr("class", "map");
   if (layout.pixels) {
     const fills = d3.range(space.size).map(field.colour);
     const image = add(plot, "image", { width: inner, height, preserveAspectRatio: "none", "xlink:href": paintCells(layout, fills) });
+    // What lies outside the districts is another service's to forecast.
+    if (report.bulletin && report.seasonal && districts.length > 0 && space.geographic) {
+      add(plot, "rect", { width: inner, height, fill: "#f6f8f9", "pointer-events": "none" });
+      image.attr("clip-path", withinDistricts(plot, layout)).raise();
+    }
     image.on("mouseleave", () => readout("")).on("mousemove", () => {
       const [i, j] = d3.mouse(plot.node()), [column, row] = [i, j].map((at) => Math.floor(at * pixelsPerPoint));
       const location = layout.pixels[row * layout.columns + column] ?? -1;
-      const [across, up] = [x.invert(i), y.invert(j)].map((value) => Number(value.toFixed(1)));
+      const [across, up] = layout.locate(i, j).map((value) => Number(value.toFixed(1)));
       const place = space.geographic ? `${latitudeLabel(up)} ${longitudeLabel(across)}` : `${across}, ${up}`;
       readout(location < 0 ? "" : `${place}: ${field.text(location)}`);
     });
   }
-  add(plot, "path", { class: "coast", d: layout.coast, fill: "none", stroke: "#333c44", "stroke-width": inner < 500 ? 0.45 : 0.6,
-    "stroke-linejoin": "round", "pointer-events": "none" });
-  if (layout.pixels) drawOutlines(plot, layout, atlas);
-  else drawMarkers(plot, layout, space, field, readout);
-  drawMapAxes(plot, layout, space);
-  return height + 36 + field.legend(shifted(parent, 0, height + 36), width);
+  if (space.geographic) drawLines(plot, layout);
+  if (!layout.pixels) drawMarkers(plot, layout, space, field, readout);
+  else if (!report.bulletin) drawOutlines(plot, layout, atlas);
+  if (layout.side) drawGraticule(plot, layout, geometryOf(space));
+  else drawMapAxes(plot, layout, space);
+  add(plot, "rect", { width: inner, height, fill: "none", stroke: "#7b8791" });
+  const top = height + (layout.side ? 18 : 36);
+  return top + field.legend(shifted(parent, 0, top), width);
 }
 
 /** Series with no position are a list of bars: all of them, or those that stand out most. */
