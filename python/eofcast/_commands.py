@@ -104,8 +104,9 @@ def run(
 ) -> Run:
     """Fits, hindcasts, verifies, refits on the whole record and forecasts.
 
-    `source` is a recipe, data files, or an xarray or pandas object. Other keywords are the recipe's tables and top
-    keys, as in `model={"kind": "lim"}, seed=3`. A predictor or an item of guidance is data, or a dict of its keys with
+    `source` is a recipe, data files, an xarray or pandas object, or snapshots: a NumPy array whose first axis is time,
+    or a list of one for each trajectory. Other keywords are the recipe's tables and top keys, as in
+    `model={"kind": "lim"}, seed=3`. A predictor or an item of guidance is data, or a dict of its keys with
     `data` among them. With `out`, the run's folder is kept there.
     """
     with request(predictors, guidance, tables) as call:

@@ -12,9 +12,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Data: TypeAlias = "PathLike | Sequence[PathLike] | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series[Any]"
+Snapshots: TypeAlias = NDArray[Any] | Sequence[NDArray[Any]]
+Data: TypeAlias = "PathLike | Sequence[PathLike] | Snapshots | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series[Any]"
 When: TypeAlias = str | int | datetime.date | np.datetime64 | pd.Period
 Predictor: TypeAlias = "Data | Mapping[str, Any]"
 
@@ -154,6 +156,11 @@ def as_table(data: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
     return table
 
 
+def without_mask(array: NDArray[Any]) -> NDArray[Any]:
+    """A .npy file cannot hold a mask."""
+    return np.where(np.ma.getmaskarray(array), np.nan, np.asarray(array)) if np.ma.isMaskedArray(array) else array
+
+
 class Request:
     """The overrides of one call, and the scratch folder in which its objects become files."""
 
@@ -170,9 +177,12 @@ class Request:
             return [str(path)]
         if isinstance(data, str | os.PathLike):
             return [os.fspath(data)]
-        if isinstance(data, Sequence):
-            return [os.fspath(item) for item in data]
-        raise TypeError(f"expected paths, or an xarray or pandas object with its times; found {type(data).__name__}")
+        if isinstance(data, np.ndarray):
+            np.save(path := self.folder / f"{name}.npy", without_mask(data), allow_pickle=False)
+            return [str(path)]
+        if isinstance(data, Sequence) and all(isinstance(item, str | os.PathLike | np.ndarray) for item in data):
+            return [path for n, item in enumerate(data, start=1) for path in self.paths(item, f"{name}-{n}")]
+        raise TypeError(f"expected paths, NumPy arrays, or an xarray or pandas object with its times; found {type(data).__name__}")
 
     def add_tables(self, name: str, keyword: str, items: Sequence[Predictor]) -> None:
         if not isinstance(items, list | tuple):

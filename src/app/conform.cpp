@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/join/grid_choice.hpp"
+#include "io/snapshots/npy_file.hpp"
 #include "io/source.hpp"
 #include "io/text.hpp"
 
@@ -17,12 +18,16 @@ double apart(double a, double b) { return std::abs(std::remainder(a - b, 360)); 
 
 std::string describe_space(const Space& space) {
   if (space.is_grid()) return "a grid of " + io::describe(space);
+  if (!space.shape.empty()) return "snapshots of the shape " + io::shape_text(space.shape);
   return fmt::format("{} ({})", counted(space.size(), "station"), io::listed(space.names, 8));
 }
 
 [[noreturn]] void refuse_space(const Space& wanted, const Space& found, const Parties& parties) {
   throw DataError("{}: {} has {}, but the data have {}; give data for the same {}", parties.found, parties.wanted,
-                  describe_space(wanted), describe_space(found), wanted.is_grid() ? "grid" : "stations");
+                  describe_space(wanted), describe_space(found),
+                  wanted.is_grid()       ? "grid"
+                  : wanted.shape.empty() ? "stations"
+                                         : "points");
 }
 
 /// The position of each wanted coordinate on the other axis, or nothing if the other is finer or coarser.
@@ -76,7 +81,8 @@ void check_coverage(const std::vector<size_t>& matches, Series& series, const Sp
 }  // namespace
 
 std::vector<size_t> match_locations(const Space& wanted, const Space& found, const Parties& parties) {
-  if (wanted.is_grid() != found.is_grid() || wanted.grid.curvilinear() != found.grid.curvilinear())
+  if (wanted.is_grid() != found.is_grid() || wanted.grid.curvilinear() != found.grid.curvilinear() ||
+      wanted.shape != found.shape)
     refuse_space(wanted, found, parties);
   if (!wanted.is_grid()) return match_stations(wanted, found);
 

@@ -28,8 +28,9 @@ std::optional<Period> issue_period(const IssueOptions& options, Calendar calenda
     throw UsageError("{} must be a date such as 2020, 2020-06 or 2020-06-15; found \"{}\"", flag, text);
   };
   if (options.from.empty()) throw UsageError("--until needs --from; for one issue, give both the same date");
+  const std::string latest = calendar == Calendar::none ? "999999999" : "9999";
   const Period range{period("--from", options.from).start,
-                     period("--until", options.until.empty() ? "9999" : options.until).end};
+                     period("--until", options.until.empty() ? latest : options.until).end};
   if (range.start >= range.end) throw UsageError("--from {} is after --until {}", options.from, options.until);
   return range;
 }

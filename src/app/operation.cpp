@@ -23,7 +23,7 @@ constexpr double most_bytes_to_checksum = 1 << 30;
 
 /// A gauge that is down has a column with no value, which the reader leaves out. It still gets its forecast.
 void add_silent_stations(Series& series, const Space& wanted, io::Source source, Monitor& monitor) {
-  if (wanted.is_grid() || series.space.is_grid()) return;
+  if (wanted.is_grid() || series.space.is_grid() || !series.time.dated()) return;
   std::vector<size_t> columns(series.space.size());
   std::iota(columns.begin(), columns.end(), 0);
   std::vector<std::string> names = series.space.names;

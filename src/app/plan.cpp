@@ -6,6 +6,7 @@
 #include <set>
 #include "app/inputs.hpp"
 #include "app/recipe/binding.hpp"
+#include "app/snapshot_checks.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "learn/kinds.hpp"
@@ -22,6 +23,9 @@ void name_variable(InputRecipe& recipe, const Series& series) {
 std::string describe_input(const Input& input) {
   const Series& series = input.series;
   const std::string& units = series.variable.units;
+  if (!series.time.dated())
+    return fmt::format("{}: {} of {}", input.label, counted(series.time.size(), "snapshot"),
+                       counted(series.space.size(), "point"));
   return fmt::format("{}: {}{}, {}, {} of {}{} from {} to {}", input.label, series.variable.name,
                      units.empty() ? "" : " (" + units + ")",
                      counted(series.space.size(), series.space.is_grid() ? "cell" : "station"),
@@ -67,6 +71,7 @@ void refuse_idle_keys(const Recipe& recipe, const Task& task) {
 }  // namespace
 
 Plan make_plan(const Recipe& recipe, const Task& task) {
+  check_snapshots(recipe, task);
   refuse_idle_keys(recipe, task);
   Plan plan{.recipe = recipe};
   name_variable(plan.recipe.target, task.target.series);

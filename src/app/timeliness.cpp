@@ -18,6 +18,8 @@ Period season_of(const Task& task, const Forecast& forecast) {
 }  // namespace
 
 void refuse_stale(const Task& task, double days) {
+  if (!task.target.series.time.dated())
+    throw UsageError("--max-age needs dates, and snapshots have none; leave it out");
   const std::chrono::duration<double> since_epoch = std::chrono::system_clock::now().time_since_epoch();
   const auto today = static_cast<Instant>(since_epoch.count());
   for (const Input* input : inputs_of(task)) {

@@ -27,6 +27,8 @@ constexpr std::array<std::pair<std::string_view, Calendar>, 12> calendar_names{{
     {"365", Calendar::noleap},
 }};
 
+constexpr std::string_view step_word = "step ";
+
 Instant floor_divide(Instant value, Instant by) { return value / by - (value % by < 0 ? 1 : 0); }
 
 bool before_reform(const Date& date) { return std::tuple(date.year, date.month, date.day) < std::tuple(1582, 10, 15); }
@@ -69,13 +71,14 @@ std::optional<Calendar> parse_calendar(std::string_view name) {
 }
 
 std::string calendar_name(Calendar calendar) {
+  if (calendar == Calendar::none) return "none";
   return std::string(calendar_names[static_cast<size_t>(calendar)].first);
 }
 
 int days_in_month(int year, int month, Calendar calendar) {
   if (calendar == Calendar::day360) return 30;
   if (month != 2) return month == 4 || month == 6 || month == 9 || month == 11 ? 30 : 31;
-  if (calendar == Calendar::noleap) return 28;
+  if (calendar == Calendar::noleap || calendar == Calendar::none) return 28;
   if (calendar == Calendar::all_leap) return 29;
   const bool julian = calendar == Calendar::julian || (calendar == Calendar::standard && year <= 1582);
   return year % 4 == 0 && (julian || year % 100 != 0 || year % 400 == 0) ? 29 : 28;
@@ -86,6 +89,7 @@ double days_in_year(Calendar calendar) {
     case Calendar::julian:
       return 365.25;
     case Calendar::noleap:
+    case Calendar::none:
       return 365;
     case Calendar::all_leap:
       return 366;
@@ -140,6 +144,7 @@ Instant convert_calendar(Instant instant, Calendar from, Calendar to) {
 }
 
 std::string format_instant(Instant instant, Calendar calendar) {
+  if (calendar == Calendar::none) return fmt::format("{}{}", step_word, instant);
   const Date date = to_date(instant, calendar);
   std::string text = fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
   if (date.second != 0)
@@ -148,6 +153,11 @@ std::string format_instant(Instant instant, Calendar calendar) {
 }
 
 std::optional<Period> parse_period(std::string_view text, Calendar calendar) {
+  if (calendar == Calendar::none) {
+    if (text.starts_with(step_word)) text.remove_prefix(step_word.size());
+    const auto step = take_number(text, 1, 9);
+    return step && text.empty() ? std::optional(Period{*step, *step + 1}) : std::nullopt;
+  }
   constexpr std::array<std::string_view, 6> separators{"", "-", "-", "T ", ":", ":"};
   std::array<int, 6> fields{0, 1, 1, 0, 0, 0};
   size_t given = 0;

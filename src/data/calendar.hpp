@@ -8,7 +8,9 @@
 namespace eofcast {
 
 /// The CF calendars. `standard` is Julian until 4 October 1582 and Gregorian from the next day, 15 October.
-enum class Calendar { standard, proleptic_gregorian, julian, noleap, all_leap, day360 };
+/// `none` is for snapshots, whose instants are step numbers. They count as seconds, so that no day or year shows in
+/// them.
+enum class Calendar { standard, proleptic_gregorian, julian, noleap, all_leap, day360, none };
 
 /// Seconds since 1970-01-01 00:00 of a calendar.
 using Instant = std::int64_t;
@@ -46,10 +48,11 @@ Instant add_months(Instant instant, int months, Calendar calendar);
 /// The same date and time in another calendar, or the last day of that month if it is shorter there.
 Instant convert_calendar(Instant instant, Calendar from, Calendar to);
 
-/// "1999-12-31", followed by "T06:00:00" unless it is midnight.
+/// "1999-12-31", followed by "T06:00:00" unless it is midnight. Without a calendar, "step 12".
 std::string format_instant(Instant instant, Calendar calendar);
 
-/// The whole period that "1990", "1999-12", "2009-12-31" or "2009-12-31T06:00[:00]" covers.
+/// The whole period that "1990", "1999-12", "2009-12-31" or "2009-12-31T06:00[:00]" covers. Without a calendar, that of
+/// "12" or "step 12".
 std::optional<Period> parse_period(std::string_view text, Calendar calendar);
 
 }  // namespace eofcast

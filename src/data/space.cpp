@@ -47,6 +47,21 @@ Space Space::of_stations(std::vector<std::string> names) {
   return space;
 }
 
+Space Space::of_points(std::vector<size_t> shape) {
+  std::vector<std::string> names{""};
+  for (const size_t length : shape) {
+    std::vector<std::string> longer;
+    for (const std::string& name : names)
+      for (size_t index = 0; index < length; ++index)
+        longer.push_back(name + (name.empty() ? "" : ",") + std::to_string(index));
+    names = std::move(longer);
+  }
+  Space space = of_stations(std::move(names));
+  for (size_t point = 0; point < space.size(); ++point) space.cells.push_back(point);
+  space.shape = std::move(shape);
+  return space;
+}
+
 Space Space::of_grid(std::vector<double> latitudes, std::vector<double> longitudes, std::vector<size_t> cells) {
   Space space;
   const size_t columns = longitudes.size();
@@ -71,7 +86,8 @@ Space Space::subset(std::span<const size_t> locations) const {
           picked(names, locations),
           picked(latitude, locations),
           picked(longitude, locations),
-          picked(weight, locations)};
+          picked(weight, locations),
+          shape};
 }
 
 std::vector<size_t> Space::locations_in(const Box& box) const {
@@ -94,6 +110,7 @@ Archive Space::save() const {
   archive.put("latitude", latitude);
   archive.put("longitude", longitude);
   archive.put("weight", weight);
+  if (!shape.empty()) archive.put_counts("shape", shape);
   return archive;
 }
 
@@ -105,7 +122,8 @@ Space Space::load(const Archive& archive) {
           archive.get<Archive::Texts>("names"),
           reals("latitude"),
           reals("longitude"),
-          reals("weight")};
+          reals("weight"),
+          archive.has("shape") ? archive.counts("shape") : std::vector<size_t>()};
 }
 
 Neighbours::Neighbours(const Space& space)

@@ -36,18 +36,21 @@ struct Grid {
   bool curvilinear() const { return !latitude.empty(); }
 };
 
-/// The locations of a record: some cells of a grid, or named stations.
+/// The locations of a record: some cells of a grid, named stations, or the points of snapshots.
 struct Space {
   Grid grid;
-  /// Grids only: row * columns + column of each location, ascending.
+  /// Grids: row * columns + column of each location, ascending. Snapshots: its place in the flattened array.
   std::vector<size_t> cells;
-  /// Stations only.
+  /// Stations, and the indices of points.
   std::vector<std::string> names;
   /// Of each location, in degrees; empty where the source does not say.
   std::vector<double> latitude, longitude;
   /// Relative area of each location, in any unit; 1 for stations.
   std::vector<double> weight;
+  /// Snapshots only: the lengths of the axes after time.
+  std::vector<size_t> shape = {};
 
+  static Space of_points(std::vector<size_t> shape);
   static Space of_stations(std::vector<std::string> names);
   /// Cells of a latitude-longitude grid, weighted by the cosine of latitude.
   static Space of_grid(std::vector<double> latitudes, std::vector<double> longitudes, std::vector<size_t> cells);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -65,6 +66,29 @@ TimeAxis TimeAxis::regular(Date first, Step step, size_t count, Calendar calenda
   return axis;
 }
 
+TimeAxis TimeAxis::of_trajectories(const std::vector<size_t>& lengths, Instant first) {
+  TimeAxis axis{.calendar = Calendar::none, .step = {.seconds = 1}};
+  Instant stamp = first - std::accumulate(lengths.begin(), lengths.end() - 1, Instant{0});
+  for (const size_t length : lengths) {
+    if (axis.size() > 0) axis.restarts.push_back(stamp);
+    for (size_t row = 0; row < length; ++row, ++stamp) {
+      axis.stamps.push_back(stamp);
+      axis.periods.push_back({stamp, stamp + 1});
+    }
+  }
+  return axis;
+}
+
+size_t TimeAxis::trajectory_start(size_t row) const {
+  const auto next = std::ranges::upper_bound(restarts, stamps[row]);
+  return next == restarts.begin() ? 0 : rows_before(next[-1]);
+}
+
+size_t TimeAxis::trajectory_end(size_t row) const {
+  const auto next = std::ranges::upper_bound(restarts, stamps[row]);
+  return next == restarts.end() ? size() : rows_before(*next);
+}
+
 double TimeAxis::steps_per_year() const {
   if (step.months > 0) return 12.0 / step.months;
   if (step.within_months) return 12 * static_cast<double>(parts_per_month(step));
@@ -119,7 +143,8 @@ TimeAxis TimeAxis::slice(size_t first, size_t count) const {
   return {calendar,
           step,
           {stamps.data() + first, stamps.data() + first + count},
-          {periods.data() + first, periods.data() + first + count}};
+          {periods.data() + first, periods.data() + first + count},
+          restarts};
 }
 
 Archive TimeAxis::save() const {
@@ -140,7 +165,8 @@ Archive TimeAxis::save() const {
 }
 
 TimeAxis TimeAxis::load(const Archive& archive) {
-  const auto calendar = parse_calendar(archive.get<std::string>("calendar"));
+  const auto& name = archive.get<std::string>("calendar");
+  const auto calendar = name == calendar_name(Calendar::none) ? Calendar::none : parse_calendar(name);
   const auto &stamps = archive.get<Archive::Integers>("stamps"), &starts = archive.get<Archive::Integers>("starts"),
              &ends = archive.get<Archive::Integers>("ends");
   if (!calendar || starts.size() != stamps.size() || ends.size() != stamps.size())

@@ -36,11 +36,20 @@ struct TimeAxis {
   /// What each row averages over; the row is known at the period's end, whatever its stamp. Periods may overlap
   /// (running seasons) or leave holes (one season a year).
   std::vector<Period> periods;
+  /// Snapshots only: the stamps at which another trajectory begins, ascending.
+  std::vector<Instant> restarts = {};
 
   /// `count` rows from `first`, each stamped at the start of a period of one step.
   static TimeAxis regular(Date first, Step step, size_t count, Calendar calendar = Calendar::standard);
 
+  /// Snapshots: trajectories of these lengths, one after another. The last begins at step `first`.
+  static TimeAxis of_trajectories(const std::vector<size_t>& lengths, Instant first = 0);
+
   size_t size() const { return stamps.size(); }
+  bool dated() const { return calendar != Calendar::none; }
+  /// The first row of the trajectory that holds a row, and the row after its last. A dated record is one trajectory.
+  size_t trajectory_start(size_t row) const;
+  size_t trajectory_end(size_t row) const;
   double steps_per_year() const;
   /// The stamp and period `lead` steps after a row, worked out from that row alone.
   Instant stamp_after(size_t row, size_t lead) const;

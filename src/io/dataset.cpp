@@ -18,6 +18,8 @@ std::unique_ptr<Dataset> open_dataset(const std::string& path, const Source& sou
       throw DataError("{} is a table, where a NetCDF, GRIB or CPT file is expected; give files of one kind", path);
     case FileKind::archive:
       throw DataError("{} is an archive within an archive, or among files that are not; unpack it", path);
+    case FileKind::snapshots:
+      throw DataError("{} holds snapshots, where a NetCDF, GRIB or CPT file is expected; give files of one kind", path);
     case FileKind::cpt:
       return parse_cpt(read_text_file(path, source.encoding), path, source);
     case FileKind::grib:

@@ -60,6 +60,7 @@ FileKind file_kind(const std::string& path) {
 
   std::string head = unpacked_head(path);
   if (head.empty()) throw DataError("{}: the file is empty; fetch or save it again", path);
+  if (head.starts_with("\x93NUMPY")) return FileKind::snapshots;
   if (is_workbook(path, head)) return FileKind::table;
   if (is_archive(head)) return is_zarr_store(path) ? FileKind::zarr : FileKind::archive;
   if (const auto kind = gridded_kind(head)) return *kind;
@@ -69,6 +70,9 @@ FileKind file_kind(const std::string& path) {
     throw DataError("{}: expected data, found an HTML or XML page, as a failed download or a login leaves", path);
   if (is_gridded_suffix(lower_case(fs::path(path).extension().string())))
     throw DataError("{}: the name says NetCDF or GRIB, but the file starts with '{}'; it is damaged or misnamed", path,
+                    excerpt(head));
+  if (lower_case(path).ends_with(".npy"))
+    throw DataError("{}: the name says NumPy, but the file starts with '{}'; save it with numpy.save", path,
                     excerpt(head));
   std::erase(head, '\0');  // so that the tags show in UTF-16 too
   return head.find("xmlns:cpt") < 8 || head.find("cpt:nfields") != head.npos ? FileKind::cpt : FileKind::table;

@@ -7,7 +7,7 @@
 namespace eofcast::io {
 
 /// A workbook counts as a table. An archive is one that is neither a workbook nor a Zarr store.
-enum class FileKind { classic_netcdf, netcdf4, grib, zarr, opendap, cpt, table, archive };
+enum class FileKind { classic_netcdf, netcdf4, grib, zarr, opendap, cpt, table, archive, snapshots };
 
 /// Judged by the first bytes, once they are unpacked. Throws a `DataError` that names the cause for a file that no
 /// reader can take.

@@ -1,9 +1,12 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
+#include <set>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/container/container.hpp"
 #include "io/container/members.hpp"
 #include "io/download.hpp"
@@ -83,11 +86,16 @@ std::vector<std::string> resolve_files(const Source& source, const ReadOptions& 
     if (is_url(entry)) {
       paths.push_back(resolve_url(entry, monitor));
     } else {
-      std::ranges::move(expand(entry, options.folder), std::back_inserter(paths));
+      std::vector<std::string> matches = expand(entry, options.folder);
+      std::ranges::sort(matches, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+      std::ranges::move(matches, std::back_inserter(paths));
     }
   }
-  std::ranges::sort(paths);
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+  // Snapshots have no dates to put them in order, and it is the last that is tested.
+  const auto undated = [](const std::string& path) { return lower_case(path).find(".npy") != std::string::npos; };
+  if (!std::ranges::all_of(paths, undated)) std::ranges::sort(paths);
+  std::set<std::string> seen;
+  std::erase_if(paths, [&](const std::string& path) { return !seen.insert(path).second; });
   require_at_most(static_cast<double>(paths.size()), most_files, "files", source.files.front());
   return paths;
 }

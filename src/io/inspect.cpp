@@ -8,6 +8,7 @@
 #include "io/join/catalogue.hpp"
 #include "io/join/grid_choice.hpp"
 #include "io/join/scan.hpp"
+#include "io/snapshots/snapshots.hpp"
 #include "io/table/tables.hpp"
 #include "io/text.hpp"
 
@@ -203,6 +204,8 @@ std::vector<Catalogue> catalogue_all(const std::vector<std::string>& files, cons
 
 std::vector<VariableSummary> inspect(const Source& source, const ReadOptions& options, Monitor& monitor) {
   const std::vector<std::string> files = data_files(source, options, monitor);
+  if (file_kind(files.front()) == FileKind::snapshots)
+    return {summary_of_snapshots(read_snapshots(files, source, monitor))};
   Source keys = source;
   if (file_kind(files.front()) == FileKind::table) {
     ReadOptions finding = options;

@@ -7,6 +7,7 @@
 #include "io/join/catalogue.hpp"
 #include "io/join/gather.hpp"
 #include "io/join/newest.hpp"
+#include "io/snapshots/snapshots.hpp"
 #include "io/table/tables.hpp"
 #include "io/text.hpp"
 
@@ -111,6 +112,7 @@ Series read_files(const std::vector<std::string>& files, const Source& source, c
 Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor) {
   const std::vector<std::string> files = data_files(source, options, monitor);
   if (options.decided) *options.decided = source;
+  if (file_kind(files.back()) == FileKind::snapshots) return read_snapshots(files, source, monitor);
   return read_past_damage(files, source, options, monitor, [&](const std::vector<std::string>& some) {
     return read_files(some, source, options, monitor);
   });

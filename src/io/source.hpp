@@ -73,7 +73,8 @@ struct ReadOptions {
 /// either end. Throws `UsageError` for a bad key and `DataError` for bad data.
 Series read_series(const Source& source, const ReadOptions& options, Monitor& monitor);
 
-/// The local files behind `source.files`, with globs expanded and URLs fetched into the cache, sorted.
+/// The local files behind `source.files`, with globs expanded and URLs fetched into the cache. They are sorted,
+/// but for `.npy` files, which keep the order given.
 std::vector<std::string> resolve_files(const Source& source, const ReadOptions& options, Monitor& monitor);
 
 /// The same, with each archive replaced by the files in it that are to be read.

@@ -235,6 +235,8 @@ class CellExamples final : public Examples {
       target[lead] =
           observed(valid, site) ? (timelines_.of(site)[valid] - origin) / design_.around.scale[site] : missing_value;
     }
+    const TimeAxis& time = training_.task.target.series.time;
+    if (!time.restarts.empty()) forget_other_trajectories(time, row, design_.lookback(), 1, target);
     return static_cast<float>(weight_[site]);
   }
 

@@ -7,7 +7,8 @@
 
 namespace eofcast {
 
-EOFCAST_WIDE void fit_damping(View<const float> values, size_t span, View<float> slopes, View<const float> observed) {
+EOFCAST_WIDE void fit_damping(const TimeAxis& time, View<const float> values, size_t span, View<float> slopes,
+                              View<const float> observed) {
   const size_t count = values.columns();
   const Matrix<float> level = trailing_means(values, span);
   Matrix<float> seen(values.rows(), count, 1.0F);
@@ -18,7 +19,8 @@ EOFCAST_WIDE void fit_damping(View<const float> values, size_t span, View<float>
   std::vector<float> today(count);
   for (size_t row = 0; row < values.rows(); ++row) {
     for (size_t i = 0; i < count; ++i) today[i] = (values(row, i) - level(row, i)) * seen(row, i);
-    for (size_t lead = 0; lead < slopes.rows() && row + lead + 1 < values.rows(); ++lead) {
+    const size_t end = std::min(values.rows(), time.trajectory_end(row));
+    for (size_t lead = 0; lead < slopes.rows() && row + lead + 1 < end; ++lead) {
       const float *later = &values(row + lead + 1, 0), *counts = &seen(row + lead + 1, 0), *base = &level(row, 0);
       float *product = &products(lead, 0), *square = &squares(lead, 0);
       for (size_t i = 0; i < count; ++i) product[i] += counts[i] * today[i] * (later[i] - base[i]);
@@ -43,7 +45,7 @@ Matrix<float> fit_damping(const TrainingSet& training, size_t span,
       training.anomalies.read_observed(0, first, observed);
     }
     if (explain) explain(first, block);
-    fit_damping(block, span, slopes.view().column_range(first, count), observed);
+    fit_damping(training.task.target.series.time, block, span, slopes.view().column_range(first, count), observed);
   });
   return slopes;
 }

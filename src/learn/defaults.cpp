@@ -1,6 +1,7 @@
 #include "learn/defaults.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -11,8 +12,13 @@ namespace {
 
 /// Each mode needs about this many steps to be estimated; beyond the usual number, modes are mostly noise.
 constexpr size_t steps_per_mode = 10, usual_modes = 20, most_modes_for_ric = 200;
+/// Snapshots come from a model, so even their faint modes are signal, down to a thousandth of the amplitude.
+constexpr size_t most_snapshot_modes = 64;
+constexpr double snapshot_ric = 0.999999;
 constexpr double ringing_days = 3;
 constexpr size_t longest_window = 96;
+/// Long enough for errors to feed on themselves, and short enough for chaos to leave a useful gradient.
+constexpr size_t usual_rollout = 8;
 /// A seasonal operator has three times the parameters.
 constexpr double years_for_seasonal_operator = 15;
 
@@ -38,8 +44,35 @@ void check_layers(const ModelSettings& settings) {
 void complete_modes(ModelSettings& settings, const TaskShape& task) {
   default_to(settings.space, "modes");
   if (settings.space == "cells") return;
+  if (!task.snapshot.empty() && !settings.modes && !settings.ric) {
+    settings.modes = static_cast<int>(std::clamp<size_t>(task.training_rows / steps_per_mode, 1, most_snapshot_modes));
+    settings.ric = snapshot_ric;
+  }
   default_to(settings.modes, settings.ric ? most_modes_for_ric
                                           : std::clamp<size_t>(task.training_rows / steps_per_mode, 1, usual_modes));
+}
+
+/// Without noise there is little to overfit, and the error falls for as long as training goes on.
+void default_to_dynamics(ModelSettings& settings, const TaskShape& task) {
+  // The examples to go through take some ten seconds.
+  constexpr size_t window_for_few = 16, examples = 1'200'000, longest_epoch = 8192, most_epochs = 1000;
+  const bool dense = settings.kind == "mlp" || settings.kind == "tcn";
+  default_to(settings.window,
+             task.places > 2 ? 1 : std::clamp<size_t>(task.training_rows / steps_per_mode, 1, window_for_few));
+  // A regression on several smooth steps has huge slopes of opposite sign, which blow up the network's errors.
+  default_to(settings.after_regression, settings.window == 1);
+  if (settings.widths.empty()) default_to(settings.units, dense ? 128 : 96);
+  if (settings.widths.empty() && settings.block_type == 0) default_to(settings.layers, dense ? 3 : 1);
+  default_to(settings.activation, dense ? "smooth-relu" : "tanh");
+  default_to(settings.learning_rate, 0.007);
+  default_to(settings.weight_decay, 0);
+  default_to(settings.anneal, true);
+  default_to(settings.batch, 64);
+  const size_t epoch = std::clamp<size_t>(task.training_rows, 1, longest_epoch);
+  default_to(settings.epochs, std::min(examples / epoch, most_epochs));
+  default_to(settings.epoch_cases, epoch);
+  default_to(settings.patience, 0);
+  default_to(settings.members, 2);
 }
 
 }  // namespace
@@ -60,7 +93,8 @@ void complete_regression(ModelSettings& settings, const TaskShape& task) {
   const size_t window = cells ? (task.grid && task.steps_per_year > 12 ? 8 : 12) : settings.kind == "ridge" ? 2 : 8;
   // A basin rings for days after a storm, and a linear model of a few gauges can afford to listen that long.
   const double steps_per_day = task.steps_per_year / 365;
-  const bool listens = cells && settings.kind == "ridge" && steps_per_day > 2 && task.places <= Frame::few_places;
+  const bool listens = cells && settings.kind == "ridge" && task.snapshot.empty() && steps_per_day > 2 &&
+                       task.places <= Frame::few_places;
   const size_t longest =
       listens ? std::clamp<size_t>(std::lround(ringing_days * steps_per_day), window, longest_window) : window;
   default_to(settings.window, std::clamp<size_t>(task.training_rows / 8, 1, longest));
@@ -72,8 +106,12 @@ void complete_regression(ModelSettings& settings, const TaskShape& task) {
 }
 
 void complete_network(ModelSettings& settings, const TaskShape& task) {
+  if (!task.snapshot.empty() && settings.strategy == "recursive") default_to_dynamics(settings, task);
   complete_regression(settings, task);
   check_layers(settings);
+  if (settings.periodic.value_or(false) && task.snapshot.empty())
+    throw UsageError("model.periodic is for snapshots, and the target has dates; remove it");
+  if (settings.strategy == "recursive") default_to(settings.rollout, std::min(task.leads, usual_rollout));
   const bool cells = settings.space == "cells", field = cells && task.places > Frame::few_places,
              dense = settings.kind == "mlp";
   if (settings.widths.empty()) {
@@ -94,6 +132,27 @@ void complete_network(ModelSettings& settings, const TaskShape& task) {
   default_to(settings.patience, field ? 10 : cells ? 5 : 8);
   default_to(settings.epoch_cases, field ? (dense ? 150'000 : 60'000) : cells ? 30'000 : 4'000);
   default_to(settings.members, field ? 1 : 4);
+}
+
+std::vector<ModelSettings> dynamics_networks(ModelSettings given, const TaskShape& task) {
+  // A whole state needs no past. Noise asks for a little, and a few variables of a larger system for much.
+  constexpr std::array<size_t, 3> windows{1, 3, 16};
+  constexpr size_t most_window_values = 64;
+  if (given.kind == "auto") given.kind = "mlp";
+  given.space = "modes";
+  given.strategy = "recursive";
+  std::vector<ModelSettings> networks;
+  for (const size_t window : windows) {
+    const size_t modes = std::min<size_t>(task.places, given.modes.value_or(usual_modes));
+    if (window > 1 &&
+        (given.window || window * modes > most_window_values || window * steps_per_mode > task.training_rows))
+      break;
+    ModelSettings& network = networks.emplace_back(given);
+    default_to(network.window, window);
+    default_to_dynamics(network, task);
+    complete_network(network, task);
+  }
+  return networks;
 }
 
 }  // namespace eofcast

@@ -12,6 +12,12 @@ ExtraInputs ExtraInputs::of(const ModelSettings& settings, const Frame& frame) {
           .trailing_means = named("trailing-means")};
 }
 
+void forget_other_trajectories(const TimeAxis& time, size_t row, size_t lookback, size_t per_lead,
+                               std::span<float> target) {
+  const size_t leads = time.trajectory_start(row) + lookback > row + 1 ? 0 : time.trajectory_end(row) - row - 1;
+  std::ranges::fill(target.subspan(std::min(leads * per_lead, target.size())), missing_value);
+}
+
 Archive ExtraInputs::save() const {
   Archive archive;
   archive.put_flag("neighbours", neighbours);

@@ -17,8 +17,10 @@ class ScaledExamples final : public Examples {
 
   float fill(size_t row, size_t site, std::span<float> input, std::span<float> target) const override {
     const float weight = raw_->fill(row, site, input, target);
-    inputs_.apply(input);
-    targets_.apply(target);
+    for (size_t first = 0; first < input.size(); first += inputs_.size())
+      inputs_.apply(input.subspan(first, inputs_.size()));
+    for (size_t first = 0; first < target.size(); first += targets_.size())
+      targets_.apply(target.subspan(first, targets_.size()));
     return weight;
   }
 
@@ -53,9 +55,9 @@ ExampleTable draw_examples(const Examples& examples, const ExampleShape& shape, 
   return table;
 }
 
-Framing Framing::fit(const Learner& learner, const TrainingSet& training) {
-  DesignPointer design =
-      learner.settings.space == "cells" ? fit_cell_design(learner, training) : fit_modal_design(learner, training);
+Framing Framing::fit(const Learner& learner, const TrainingSet& training, const ModalBasis* basis) {
+  DesignPointer design = learner.settings.space == "cells" ? fit_cell_design(learner, training)
+                                                           : fit_modal_design(learner, training, basis);
   const ExampleShape shape = design->shape(training.frame);
   if (training.first_issue(design->lookback()) + shape.leads >= training.rows()) {
     throw DataError(
@@ -74,6 +76,10 @@ Framing Framing::fit(const Learner& learner, const TrainingSet& training) {
   std::vector<size_t> input_groups(shape.input_size()), target_groups(shape.output_size());
   for (size_t i = 0; i < input_groups.size(); ++i)
     input_groups[i] = i < shape.window * shape.inputs ? i % shape.inputs : i;
+  // A network on its own output keeps the modes in proportion, so that its errors in the faint ones are not blown up.
+  if (learner.kind->is(ModelKind::network) && method == Method::standard && !design->kept_shares().empty())
+    std::ranges::replace_if(
+        input_groups, [&](size_t group) { return group < shape.outputs_per_lead; }, 0);
   for (size_t i = 0; method == Method::range && i < target_groups.size(); ++i)
     target_groups[i] = i % shape.outputs_per_lead;
   return {std::move(design), Scaler::fit(sample.inputs, input_groups, method),

@@ -23,14 +23,16 @@ std::vector<size_t> rows_of(const Examples& examples);
 /// A design with its inputs and targets scaled to the training period.
 class Framing {
  public:
-  /// Throws `DataError` if the training period holds too few examples.
-  static Framing fit(const Learner& learner, const TrainingSet& training);
+  /// Throws `DataError` if the training period holds too few examples. `basis` spares fitting the same modes
+  /// again.
+  static Framing fit(const Learner& learner, const TrainingSet& training, const ModalBasis* basis = nullptr);
 
   const Design& design() const { return *design_; }
   /// Scaled examples. They refer to the training period and to this framing.
   std::unique_ptr<Examples> examples(const TrainingSet& training) const;
   /// `map` works on scaled values.
   Matrix<float> forecast(const Frame& frame, const History& history, const Map& map) const;
+  const Scaler& input_scaler() const { return inputs_; }
   const Scaler& target_scaler() const { return targets_; }
 
   Archive save() const;

@@ -173,6 +173,9 @@ void HistoryStream::advance_window(size_t end) {
     anomalies_.bridge_gaps(row, history_.recent.view().row_range(0, step + 1));
     predictors_.read(row, 0, step, history_.predictors);
   }
+  // A trajectory's first state stands in for those before it.
+  for (size_t step = lookback - std::min(lookback, end - time_->trajectory_start(end - 1)); step > 0; --step)
+    std::ranges::copy(history_.recent.row(step), history_.recent.row(step - 1).begin());
 }
 
 }  // namespace eofcast

@@ -83,6 +83,7 @@ Matrix<double> fit_operator(const TrainingSet& training, const ModalBasis& basis
   double years = 0;
   for (size_t r = 0; r < pairs; ++r) {
     const size_t row = first + r;
+    if (training.task.target.series.time.trajectory_end(row) == row + 1) continue;
     const auto weights = operator_terms(training.phases[row]);
     for (size_t i = 0; i < terms * size; ++i) from(r, i) = weights[i / size] * state(row, i % size);
     for (size_t i = 0; i < size; ++i) to(r, i) = state(row + 1, i);

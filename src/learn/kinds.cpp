@@ -29,7 +29,8 @@ std::vector<ModelKind> make_registry() {
   const std::string descent =
       " layers units widths activation initialiser optimiser learning_rate weight_decay clip anneal batch epochs "
       "patience epoch_cases members dropout";
-  const std::string deep = regression + descent + " block_type blocks validation_steps scaling";
+  const std::string deep =
+      regression + descent + " block_type blocks validation_steps scaling after_regression rollout periodic";
   const std::string screened = "space modes predictors significance region_cells";
   const std::string evolved =
       " method choosing_share population generations crossover mutation weight_bound polish units epochs learning_rate "
@@ -103,6 +104,8 @@ ModelSettings complete_model(ModelSettings settings, const TaskShape& task) {
 bool reads_key(const ModelSettings& settings, bool seasonal, const std::string& key) {
   if (key == "kind") return true;
   if (lists("folds distribution dry model_output", key)) return seasonal;
+  if (key == "rollout" && settings.kind != "auto" && settings.strategy != "recursive") return false;
+  if (key == "periodic" && settings.space == "cells") return false;
   if (!seasonal && settings.space == "cells" && lists(mode_keys, key)) return false;
   return std::ranges::any_of(model_kinds(), [&](const ModelKind& kind) {
     const bool used = kind.suits(seasonal) && (settings.kind == "auto" || settings.kind == kind.name);

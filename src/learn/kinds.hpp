@@ -19,6 +19,8 @@ struct TaskShape {
   std::optional<Box> index_band = {};
   /// Whether the training period is long enough to tell how its baseline and its seasonal cycle drift.
   bool level_drifts = false, cycle_drifts = false;
+  /// Snapshots only: the lengths of the axes after time.
+  std::vector<size_t> snapshot = {};
 };
 
 /// A row of the registry: all that the rest of the program knows of a kind of model.

@@ -5,7 +5,8 @@
 #include "core/vector_math.hpp"
 #include "learn/damping.hpp"
 #include "learn/design.hpp"
-#include "learn/modal_basis.hpp"
+#include "learn/kinds.hpp"
+#include "learn/modal_shifts.hpp"
 
 namespace eofcast {
 namespace {
@@ -29,6 +30,10 @@ struct ModalDesign final : Design {
   ExtraInputs extra;
   /// Lead x mode: the share of today's departure that is taken as given, so that the learner predicts the change.
   Matrix<float> kept;
+  /// The axes along which examples are also shifted.
+  std::vector<size_t> periodic;
+  /// No departure is forecast to be larger.
+  float limit = HUGE_VALF;
 
   size_t trailing_inputs(const Frame& frame) const {
     return extra.trailing_means ? frame.spans.size() - (frame.has_baseline ? 1 : 0) : 0;
@@ -91,7 +96,8 @@ struct ModalDesign final : Design {
       map(0, input, output);
       for (size_t lead = 0; lead < std::min(layout.leads, leads - done); ++lead) {
         for (size_t mode = 0; mode < modes.size(); ++mode) {
-          departures(done + lead, mode) = output(0, lead * modes.size() + mode) + given(state, lead, mode);
+          departures(done + lead, mode) =
+              std::clamp(output(0, lead * modes.size() + mode) + given(state, lead, mode), -limit, limit);
           path(window + done + lead, mode) = departures(done + lead, mode) + baseline[mode];
         }
       }
@@ -101,6 +107,7 @@ struct ModalDesign final : Design {
 
   size_t lookback() const override { return window; }
   const ModalBasis* basis() const override { return &modes; }
+  std::span<const float> kept_shares() const override { return recursive ? kept.flat() : std::span<const float>(); }
   std::string description() const override {
     return counted(modes.size(), "mode") + (recursive ? ", run on its own output" : "");
   }
@@ -113,6 +120,8 @@ struct ModalDesign final : Design {
     archive.put_flag("recursive", recursive);
     archive.put_child("extra_inputs", extra.save());
     archive.put("kept", kept);
+    if (!periodic.empty()) archive.put_counts("periodic_axes", periodic);
+    if (std::isfinite(limit)) archive.put("limit", double{limit});
     return archive;
   }
 };
@@ -123,7 +132,12 @@ class ModalExamples final : public Examples {
       : design_(design),
         training_(training),
         track_(design.modes.track(training)),
-        baseline_(trailing_means(track_, training.frame.baseline_span())) {
+        baseline_(trailing_means(track_, training.frame.baseline_span())),
+        shifts_(design.modes, training.frame, design.periodic),
+        shape_(design.shape(training.frame)) {
+    shifts = shifts_.size();
+    for (const PredictorTransform& predictor : training.frame.predictors)
+      known_ahead_.insert(known_ahead_.end(), predictor.indices(), predictor.known_ahead);
     first_row = training.first_issue(design.window);
     end_row = training.rows() - design.kept.rows();
     for (size_t k = 0; k < design.trailing_inputs(training.frame); ++k)
@@ -134,29 +148,58 @@ class ModalExamples final : public Examples {
           std::ranges::any_of(places, [&](size_t place) { return training.anomalies.observed(row, place); }));
   }
 
-  float fill(size_t row, size_t /*site*/, std::span<float> input, std::span<float> target) const override {
-    const size_t first = row + 1 - design_.window, modes = track_.columns();
-    ModalState state{.window = track_.view().row_range(first, design_.window),
-                     .predictors = training_.predictors.indices.view().row_range(first, design_.window),
-                     .ahead = training_.ahead.indices.view().row_range(row + 1, design_.kept.rows()),
-                     .baseline = baseline_.row(row),
-                     .phase = training_.phases[row]};
+  /// The steps of a rollout are posed as a forecast poses them: all that it does not forecast stays as at the issue.
+  float fill(size_t row, size_t shift, std::span<float> input, std::span<float> target) const override {
+    const size_t window = shape_.window, leads = shape_.leads, modes = track_.columns(), first = row + 1 - window;
+    const size_t wanted = modes == 0 ? 1 : target.size() / shape_.output_size(),
+                 steps = std::min(wanted, end_row - row);
+    View<const float> path = track_.view().row_range(first, window + steps * leads);
+    View<const float> predictors = training_.predictors.indices.view().row_range(first, window + steps - 1);
+    Matrix<float> shifted, held;
+    if (shift > 0) shifted = shifts_.apply(shift, path);
+    if (steps > 1 && !known_ahead_.empty()) held = held_from_issue(predictors);
+    if (!shifted.empty()) path = shifted.view();
+    if (!held.empty()) predictors = held.view();
+
+    ModalState state{.baseline = baseline_.row(row)};
     for (const Matrix<float>& means : trailing_) state.trailing.push_back(means.row(row));
-    design_.write_input(training_.frame, state, input);
-    for (size_t lead = 0; lead < design_.kept.rows(); ++lead) {
-      for (size_t mode = 0; mode < modes; ++mode) {
-        const float departure = track_(row + lead + 1, mode) - state.baseline[mode];
-        target[lead * modes + mode] =
-            seen_[row + lead + 1] ? departure - design_.given(state, lead, mode) : missing_value;
+    for (size_t step = 0; step < steps; ++step) {
+      state.window = path.row_range(step, window);
+      state.predictors = predictors.row_range(step, window);
+      state.ahead = training_.ahead.indices.view().row_range(row + step + 1, leads);
+      state.phase = training_.phases[row + step];
+      design_.write_input(training_.frame, state, input.subspan(step * shape_.input_size()));
+      for (size_t lead = 0, ahead = step; lead < leads; ++lead, ++ahead) {
+        const bool seen = seen_[row + ahead + 1];
+        for (size_t mode = 0; mode < modes; ++mode) {
+          const float departure = path(window + ahead, mode) - state.baseline[mode];
+          target[ahead * modes + mode] = seen ? departure - design_.given(state, lead, mode) : missing_value;
+        }
       }
     }
+    std::ranges::fill(input.subspan(steps * shape_.input_size()), 0.0F);
+    std::ranges::fill(target.subspan(steps * shape_.output_size()), missing_value);
+    const TimeAxis& time = training_.task.target.series.time;
+    if (!time.restarts.empty()) forget_other_trajectories(time, row, window, modes, target);
     return 1;
   }
 
  private:
+  /// After the first window, the predictors that are not known ahead keep their last values.
+  Matrix<float> held_from_issue(View<const float> predictors) const {
+    Matrix<float> held = Matrix<float>::copy_of(predictors);
+    for (size_t step = shape_.window; step < held.rows(); ++step)
+      for (size_t index = 0; index < held.columns(); ++index)
+        if (!known_ahead_[index]) held(step, index) = held(step - 1, index);
+    return held;
+  }
+
   const ModalDesign& design_;
   const TrainingSet& training_;
   Matrix<float> track_, baseline_;
+  ModalShifts shifts_;
+  ExampleShape shape_;
+  std::vector<bool> known_ahead_;
   std::vector<Matrix<float>> trailing_;
   /// False for a step that is filled in throughout.
   std::vector<bool> seen_;
@@ -168,16 +211,28 @@ std::unique_ptr<Examples> ModalDesign::examples(const TrainingSet& training) con
 
 }  // namespace
 
-DesignPointer fit_modal_design(const Learner& learner, const TrainingSet& training) {
+DesignPointer fit_modal_design(const Learner& learner, const TrainingSet& training, const ModalBasis* basis) {
   const ModelSettings& settings = learner.settings;
   auto design = std::make_shared<ModalDesign>();
-  design->modes = ModalBasis::fit(learner, training);
+  design->modes = basis != nullptr ? *basis : ModalBasis::fit(learner, training);
   design->window = settings.window.value();
   design->recursive = settings.strategy == "recursive";
   design->extra = ExtraInputs::of(settings, training.frame);
   design->kept = Matrix<float>(design->recursive ? 1 : training.leads, design->modes.size());
-  if (settings.predict_change.value() && design->modes.size() > 0)
-    fit_damping(design->modes.track(training), training.frame.baseline_span(), design->kept);
+  if (design->modes.size() == 0) return design;
+  const bool is_network = learner.kind->is(ModelKind::network), may_run_away = is_network && design->recursive;
+  if (is_network && settings.periodic.value_or(false)) {
+    design->periodic = periodic_axes(training);
+    if (design->periodic.empty()) design->periodic.push_back(training.frame.space.shape.size() - 1);
+  }
+  if (!settings.predict_change.value() && !may_run_away) return design;
+  const Matrix<float> track = design->modes.track(training);
+  if (settings.predict_change.value())
+    fit_damping(training.task.target.series.time, track, training.frame.baseline_span(), design->kept);
+  // A network that strays from all that it has seen may grow without bound. It is held to this many times the record.
+  constexpr float widest_swing = 4;
+  if (may_run_away)
+    design->limit = widest_swing * std::max(std::ranges::max(track.flat()), -std::ranges::min(track.flat()));
   return design;
 }
 
@@ -188,6 +243,8 @@ DesignPointer load_modal_design(const Archive& archive) {
   design->recursive = archive.flag("recursive");
   design->extra = ExtraInputs::load(archive.child("extra_inputs"));
   design->kept = archive.get<Matrix<float>>("kept");
+  if (archive.has("periodic_axes")) design->periodic = archive.counts("periodic_axes");
+  if (archive.has("limit")) design->limit = static_cast<float>(archive.get<double>("limit"));
   return design;
 }
 

@@ -55,8 +55,9 @@ struct Learner {
   bool follows_baseline = true;
   /// Take the modes from this part of the domain alone.
   std::optional<Box> focus = {};
-  /// Let a network learn only what a linear regression on the same inputs leaves.
-  bool after_regression = false;
+  /// Recursive networks, of which the best is fitted in place of this one if the record proves to follow nonlinear
+  /// laws.
+  std::vector<ModelSettings> dynamics = {};
   /// Take the modes from anomalies of one variance, so that calm places have as much say as lively ones.
   bool standardised = false;
   /// Makes this a correction to be added to a blend, and no forecast.

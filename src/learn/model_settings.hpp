@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,12 @@ struct ModelSettings {
   std::vector<std::string> inputs;
   /// Predict the change from the last observation rather than the value.
   std::optional<bool> predict_change;
+  /// Let a network learn only what a linear regression on the same inputs leaves.
+  std::optional<bool> after_regression;
+  /// A recursive network ends its training on runs of this many of its own steps.
+  std::optional<int> rollout;
+  /// Snapshots only: also train on copies that are shifted along the periodic axes.
+  std::optional<bool> periodic;
 
   std::optional<int> layers, units;
   /// A width for each layer, in place of `layers` and `units`.
@@ -48,6 +55,10 @@ struct ModelSettings {
   std::optional<int> members;
   /// Also run the network on its own output over the whole record.
   bool free_run = false;
+
+  /// No keys: train on this share of the windows alone, drawn with this seed, as the published search does.
+  double window_share = 1;
+  std::uint64_t window_seed = 0;
 
   Keys keys();
 };

@@ -2,174 +2,205 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/archive_list.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
-#include "learn/network_setup.hpp"
+#include "learn/modal_shifts.hpp"
+#include "learn/network_dynamics.hpp"
 
 namespace eofcast {
 namespace {
 
-/// Early stopping compares one network with itself on the same examples, so this many tell which is the better.
-constexpr size_t watched_examples = 6000;
-
-/// Trains networks on the examples of one training period.
-class Trainer {
+/// A model on its way to being fitted.
+class NetworkFit {
  public:
-  Trainer(const Framing& framing, const TrainingSet& training, nn::TrainOptions options)
-      : training_(training),
-        shape_(framing.design().shape(training.frame)),
-        examples_(framing.examples(training)),
-        options_(std::move(options)) {
-    options_.share_batches = examples_->sites > 1;
+  NetworkFit(Learner learner, const TrainingSet& training, Framing framing)
+      : learner_(std::move(learner)),
+        settings_(learner_.settings),
+        training_(training),
+        model_(std::make_shared<NetworkModel>(std::move(framing))),
+        trainer_(model_->framing, training),
+        options_(train_options_of(settings_)) {
+    model_->options = options_;
+    if (settings_.strategy == "recursive") model_->rollout = settings_.rollout.value_or(1);
+    if (varies() && settings_.after_regression.value_or(false)) model_->regression = trainer_.fit_regression();
   }
 
-  Weights fit_regression() const {
-    return fit_shared_regression(*examples_, shape_, training_.random.fork("regression"));
+  std::shared_ptr<const NetworkModel> as_set() {
+    show_progress();
+    if (!varies()) return model_;
+    return with_members([&](size_t member) {
+      // A network that predicts a change starts from "no change", which early stopping can then fall back on.
+      Trainee trainee = start(member, settings_.predict_change.value());
+      trainer_.train(trainee, settings_, options_);
+      return trainee;
+    });
   }
 
-  nn::Network train(nn::Network network, const Weights& regression, std::optional<int> watched, Random random) const {
-    const std::vector<size_t> rows = rows_of(*examples_);
-    const size_t held = watched ? std::min<size_t>(*watched, rows.size() / 2) : rows.size() / 6;
-    const size_t gap = std::min(shape_.leads, rows.size() / 6);
-    if (options_.patience == 0 || held < 2)
-      return run(std::move(network), samples(rows, regression), nullptr, options_, random).network;
+  /// Mean squared errors of the coefficients, on the rows held back.
+  struct Tryout {
+    double linear = HUGE_VAL, network = HUGE_VAL;
+  };
 
-    const ExampleSamples early = samples({rows.data(), rows.data() + rows.size() - held - gap}, regression);
-    const ExampleSamples late =
-        samples({rows.data() + rows.size() - held, rows.data() + rows.size()}, regression, watched_examples);
-    nn::Trained trained = run(std::move(network), early, &late, options_, random);
-    if (trained.best_epoch == 0) return std::move(trained.network);
-    return settle(std::move(trained.network), regression, (trained.best_epoch + 4) / 5, random);
+  /// Gives the first member some training, beside a regression on the same window.
+  Tryout try_out(double share) {
+    const GrowingTraining growing(trainer_, settings_, options_);
+    const double unit = std::pow(model_->framing.target_scaler().scale(0), 2);
+    Trainee& trainee = first_.emplace(start(0, true));
+    if (model_->regression.empty()) trainer_.fit_regression();
+    const double linear = growing.error_of(trainee);
+    if (model_->regression.empty()) trainer_.forget_regression();
+    return {unit * linear, unit * growing.run(trainee, share)};
   }
 
-  /// Gentle training on every example, which keeps what the network knows.
-  nn::Network settle(nn::Network network, const Weights& regression, size_t epochs, Random random) const {
-    nn::TrainOptions gentle = options_;
-    gentle.learning_rate /= 4;
-    gentle.anneal = true;
-    gentle.epochs = epochs;
-    gentle.patience = 0;
-    return run(std::move(network), samples(rows_of(*examples_), regression), nullptr, gentle, random.fork("settle"))
-        .network;
+  /// Follows `try_out`.
+  std::shared_ptr<const NetworkModel> while_it_pays() {
+    const GrowingTraining growing(trainer_, settings_, options_);
+    show_progress();
+    return with_members([&](size_t member) {
+      Trainee trainee = member == 0 ? first_.value() : start(member, true);
+      if (member > 0) growing.run(trainee, GrowingTraining::first_spell);
+      growing.carry_on(trainee);
+      return trainee;
+    });
   }
 
  private:
-  ExampleSamples samples(std::vector<size_t> rows, const Weights& regression,
-                         size_t most = static_cast<size_t>(-1)) const {
-    return {*examples_, std::move(rows), {most, regression.empty() ? nullptr : &regression}};
+  bool varies() const { return trainer_.shape().output_size() > 0; }
+
+  void show_progress() {
+    // The later spells add up to a quarter to the epochs.
+    const double share = 1 / (1.25 * static_cast<double>(options_.epochs + 1) * settings_.members.value());
+    if (learner_.on_progress) options_.after_epoch = [this, share] { learner_.on_progress(share); };
   }
 
-  nn::Trained run(nn::Network network, const ExampleSamples& examples, const ExampleSamples* validation,
-                  nn::TrainOptions options, Random random) const {
-    if (options.samples_per_epoch >= examples.size()) options.samples_per_epoch = 0;
-    nn::Trained trained = nn::train(std::move(network), examples, validation, options, random, training_.monitor);
-    if (trained.diverged && validation == nullptr)
-      throw Diverged("training diverged at a learning rate of {}; lower model.learning_rate", options_.learning_rate);
-    return trained;
+  Trainee start(size_t member, bool silent) const {
+    const Random random = training_.random.fork(learner_.name).fork(member);
+    return {nn::Network::initial(architecture_of(settings_, trainer_.shape()), random.fork("weights"), silent), random};
   }
 
+  std::shared_ptr<const NetworkModel> with_members(const std::function<Trainee(size_t)>& train) {
+    model_->members.resize(settings_.members.value());
+    model_->logs.resize(model_->members.size());
+    parallel_for(model_->members.size(), [&](size_t member) {
+      Trainee trainee = train(member);
+      model_->members[member] = std::move(trainee.network);
+      model_->logs[member] = std::move(trainee.log);
+    });
+    return model_;
+  }
+
+  Learner learner_;
+  const ModelSettings& settings_;
   const TrainingSet& training_;
-  ExampleShape shape_;
-  std::unique_ptr<Examples> examples_;
+  std::shared_ptr<NetworkModel> model_;
+  NetworkTrainer trainer_;
   nn::TrainOptions options_;
+  std::optional<Trainee> first_;
 };
 
-struct NetworkModel final : Model {
-  explicit NetworkModel(Framing fitted) : framing(std::move(fitted)) {}
-
-  Framing framing;
-  nn::TrainOptions options;
-  /// What the networks add to; empty for none.
-  Weights regression;
-  /// None if the data never vary, and so have no modes.
-  std::vector<nn::Network> members;
-
-  Matrix<float> forecast(const Frame& frame, const History& history) const override {
-    return framing.forecast(frame, history, [&](size_t /*first_site*/, View<float> inputs, View<float> outputs) {
-      for (size_t i = 0; i < inputs.rows(); ++i) {
-        std::ranges::fill(outputs.row(i), 0);
-        if (!regression.empty()) add_prediction(regression, inputs.row(i), 1, outputs.row(i));
-      }
-      Matrix<float> one(outputs.rows(), outputs.columns());
-      for (const nn::Network& member : members) {
-        member.predict(inputs, one);
-        for (size_t i = 0; i < one.rows(); ++i)
-          add_scaled(outputs.row(i), 1 / static_cast<float>(members.size()), one.row(i));
-      }
-    });
+/// Null unless one of the learner's recursive networks soon does clearly better than any regression.
+ModelPointer fit_dynamics(const Learner& learner, const TrainingSet& training, const ModalBasis& basis) {
+  const bool periodic = !periodic_axes(training).empty();
+  const auto prepare = [&](const ModelSettings& settings) {
+    Learner candidate = learner;
+    candidate.settings = settings;
+    candidate.settings.periodic = settings.periodic.value_or(periodic);
+    return std::make_unique<NetworkFit>(candidate, training, Framing::fit(candidate, training, &basis));
+  };
+  // Observed records seldom have such laws, and should not wait to hear so. On them, a glance gains nothing.
+  if (constexpr double promising = 0.92; training.task.target.series.time.dated()) {
+    const NetworkFit::Tryout errors = prepare(learner.dynamics.back())->try_out(GrowingTraining::glance);
+    if (!(errors.network < promising * errors.linear)) return nullptr;
   }
-
-  size_t lookback() const override { return framing.design().lookback(); }
-  const ModalBasis* basis() const override { return framing.design().basis(); }
-
-  std::string description() const override {
-    if (members.empty()) return "no network, as the data do not vary";
-    constexpr std::array names{"LSTM", "RNN", "TCN", "MLP"};
-    const nn::Architecture& architecture = members.front().architecture;
-    return fmt::format("{} of {} in {}{}", counted(members.size(), names[static_cast<size_t>(architecture.kind)]),
-                       counted(architecture.parameter_count(), "parameter"), framing.design().description(),
-                       regression.empty() ? "" : ", on top of a linear regression");
+  // A longer window must be clearly better, since a shorter one has more to gain from further training.
+  std::unique_ptr<NetworkFit> best;
+  NetworkFit::Tryout least;
+  for (const ModelSettings& settings : learner.dynamics) {
+    std::unique_ptr<NetworkFit> fit = prepare(settings);
+    const NetworkFit::Tryout errors = fit->try_out(GrowingTraining::first_spell);
+    least.linear = std::min(least.linear, errors.linear);
+    if (!(errors.network < clearly_better * least.network)) continue;
+    least.network = errors.network;
+    best = std::move(fit);
   }
-
-  bool trains_on() const override { return true; }
-
-  ModelPointer trained_on(const TrainingSet& training) const override {
-    auto model = std::make_shared<NetworkModel>(*this);
-    const Trainer trainer(framing, training, options);
-    const size_t epochs = std::clamp<size_t>(options.epochs / 20, 2, 20);
-    parallel_for(members.size(), [&](size_t i) {
-      model->members[i] = trainer.settle(members[i], regression, epochs, training.random.fork("update").fork(i));
-    });
-    return model;
-  }
-
-  Archive save() const override {
-    Archive archive;
-    archive.put_child("framing", framing.save());
-    archive.put_child("training", save_train_options(options));
-    archive.put("regression", regression);
-    put_list(archive, "members", members, &nn::Network::save);
-    return archive;
-  }
-};
+  return least.network < clearly_better * least.linear ? best->while_it_pays() : nullptr;
+}
 
 }  // namespace
 
-ModelPointer fit_network_model(const Learner& learner, const TrainingSet& training) {
-  return fit_framed_network(learner, training, Framing::fit(learner, training));
+Matrix<float> NetworkModel::forecast(const Frame& frame, const History& history) const {
+  return framing.forecast(frame, history, [&](size_t /*first_site*/, View<float> inputs, View<float> outputs) {
+    for (size_t i = 0; i < inputs.rows(); ++i) {
+      std::ranges::fill(outputs.row(i), 0);
+      if (!regression.empty()) add_prediction(regression, inputs.row(i), 1, outputs.row(i));
+    }
+    Matrix<float> one(outputs.rows(), outputs.columns());
+    for (const nn::Network& member : members) {
+      member.predict(inputs, one);
+      for (size_t i = 0; i < one.rows(); ++i)
+        add_scaled(outputs.row(i), 1 / static_cast<float>(members.size()), one.row(i));
+    }
+  });
 }
 
-ModelPointer fit_framed_network(const Learner& learner, const TrainingSet& training, Framing framing) {
-  const ModelSettings& settings = learner.settings;
-  auto model = std::make_shared<NetworkModel>(std::move(framing));
-  model->options = train_options_of(settings);
-  const ExampleShape shape = model->framing.design().shape(training.frame);
-  if (shape.output_size() == 0) return model;
+std::string NetworkModel::description() const {
+  if (members.empty()) return "no network, as the data do not vary";
+  constexpr std::array names{"LSTM", "RNN", "TCN", "MLP"};
+  const nn::Architecture& architecture = members.front().architecture;
+  return fmt::format("{} of {} in {}{}", counted(members.size(), names[static_cast<size_t>(architecture.kind)]),
+                     counted(architecture.parameter_count(), "parameter"), framing.design().description(),
+                     regression.empty() ? "" : ", on top of a linear regression");
+}
 
-  nn::TrainOptions options = model->options;
-  // The last spell adds up to a fifth to the epochs.
-  const double share = 1 / (1.25 * static_cast<double>(options.epochs + 1) * settings.members.value());
-  if (learner.on_progress) options.after_epoch = [&] { learner.on_progress(share); };
-  const Trainer trainer(model->framing, training, options);
-  if (learner.after_regression) model->regression = trainer.fit_regression();
-  model->members.resize(settings.members.value());
-  parallel_for(model->members.size(), [&](size_t i) {
-    const Random random = training.random.fork(learner.name).fork(i);
-    // A network that predicts a change starts from "no change", which early stopping can then fall back on.
-    nn::Network start =
-        nn::Network::initial(architecture_of(settings, shape), random.fork("weights"), settings.predict_change.value());
-    model->members[i] = trainer.train(std::move(start), model->regression, settings.validation_steps, random);
+ModelPointer NetworkModel::trained_on(const TrainingSet& training) const {
+  auto model = std::make_shared<NetworkModel>(*this);
+  const NetworkTrainer trainer(framing, training, regression);
+  const Spell spell = rollout > 1 ? rollout_spell(options, rollout) : Spell{.options = options};
+  const size_t epochs = std::clamp<size_t>(options.epochs / 20, 2, 20);
+  model->logs.resize(members.size());
+  parallel_for(members.size(), [&](size_t i) {
+    Trainee trainee{members[i], training.random.fork("update").fork(i)};
+    trainer.settle(trainee, spell, epochs);
+    model->logs[i] = std::move(trainee.log);
+    // A short spell can shake a finely trained network more than it teaches it.
+    const auto loss = [&](const nn::Network& network) { return trainer.loss(network, trainer.rows(), rollout); };
+    if (rollout == 1 || loss(trainee.network) < loss(members[i])) model->members[i] = std::move(trainee.network);
   });
   return model;
+}
+
+Archive NetworkModel::save() const {
+  Archive archive;
+  archive.put_child("framing", framing.save());
+  archive.put_child("training", save_train_options(options));
+  if (rollout > 1) archive.put_count("rollout", rollout);
+  archive.put("regression", regression);
+  put_list(archive, "members", members, &nn::Network::save);
+  return archive;
+}
+
+ModelPointer fit_network_model(const Learner& learner, const TrainingSet& training) {
+  Framing framing = Framing::fit(learner, training);
+  if (const ModalBasis* basis = framing.design().basis(); !learner.dynamics.empty() && basis->size() > 0)
+    if (ModelPointer model = fit_dynamics(learner, training, *basis)) return model;
+  return fit_framed_network(learner, training, std::move(framing));
+}
+
+std::shared_ptr<const NetworkModel> fit_framed_network(const Learner& learner, const TrainingSet& training,
+                                                       Framing framing) {
+  return NetworkFit(learner, training, std::move(framing)).as_set();
 }
 
 ModelPointer load_network_model(const Archive& archive) {
   auto model = std::make_shared<NetworkModel>(Framing::load(archive.child("framing")));
   model->options = load_train_options(archive.child("training"));
+  if (archive.has("rollout")) model->rollout = archive.count("rollout");
+  require_intact(model->rollout == 1 || model->basis() != nullptr);
   model->regression = archive.get<Weights>("regression");
   model->members = load_list(archive, "members", nn::Network::load);
   return model;

@@ -76,17 +76,21 @@ nn::TrainOptions load_train_options(const Archive& archive) {
 ExampleSamples::ExampleSamples(const Examples& examples, std::vector<size_t> rows, const Options& options)
     : examples_(examples),
       rows_(std::move(rows)),
-      size_(std::min(options.most, rows_.size() * examples.sites)),
+      sites_(examples.sites * (options.shifted ? examples.shifts : 1)),
+      size_(std::min(options.most, rows_.size() * sites_)),
+      steps_(options.rollout),
       regression_(options.regression) {}
 
 float ExampleSamples::fill(size_t index, std::span<float> input, std::span<float> target) const {
-  size_t row = index / examples_.sites, site = index % examples_.sites;
-  if (size_ < rows_.size() * examples_.sites) {
+  size_t row = index / sites_, site = index % sites_;
+  if (size_ < rows_.size() * sites_) {
     row = index * rows_.size() / size_;
-    site = Random(index).below(examples_.sites);
+    site = Random(index).below(sites_);
   }
   const float weight = examples_.fill(rows_[row], site, input, target);
-  if (regression_ != nullptr) add_prediction(*regression_, input, -1, target);
+  const size_t inputs = input.size() / steps_, outputs = target.size() / steps_;
+  for (size_t step = 0; regression_ != nullptr && step < steps_; ++step)
+    add_prediction(*regression_, input.subspan(step * inputs, inputs), -1, target.subspan(step * outputs, outputs));
   return weight;
 }
 

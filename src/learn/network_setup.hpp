@@ -20,6 +20,10 @@ class ExampleSamples final : public nn::Samples {
     size_t most = static_cast<size_t>(-1);
     /// If given, the targets are what this regression leaves.
     const Weights* regression = nullptr;
+    /// The steps of each sample.
+    size_t rollout = 1;
+    /// Whether to take the shifted copies of the examples too.
+    bool shifted = false;
   };
 
   ExampleSamples(const Examples& examples, std::vector<size_t> rows, const Options& options);
@@ -30,7 +34,7 @@ class ExampleSamples final : public nn::Samples {
  private:
   const Examples& examples_;
   std::vector<size_t> rows_;
-  size_t size_;
+  size_t sites_, size_, steps_;
   const Weights* regression_;
 };
 

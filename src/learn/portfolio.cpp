@@ -1,5 +1,7 @@
 #include "learn/portfolio.hpp"
 
+#include "learn/defaults.hpp"
+
 namespace eofcast {
 namespace {
 
@@ -45,14 +47,15 @@ class PortfolioBuilder {
     if (cells) add("local regression", "ridge", "cells");
     if (modes && task_.training_rows >= 2 * steps_for_modes) {
       Learner& network = add("modal network", "lstm", "modes");
-      network.after_regression = true;
+      network.settings.after_regression = settings_.after_regression.value_or(true);
+      network.dynamics = dynamics_networks(settings_, task_);
       if (task_.places > Frame::few_places && !settings_.members) network.settings.members = members_on_field;
     }
     if (cells && task_.training_rows * task_.places >= examples_for_network) {
       // In a short record, a network finds nothing in what the regression leaves. One that starts from nothing at
       // least errs in other ways.
       Learner& network = add("local network", is_short ? "lstm" : "mlp", "cells");
-      network.after_regression = !is_short;
+      network.settings.after_regression = settings_.after_regression.value_or(!is_short);
       if (!is_short && !settings_.epoch_cases) network.settings.epoch_cases = mending_epoch;
     }
     if (task_.cycle_drifts) {

@@ -76,6 +76,21 @@ std::vector<size_t> runs_of(const std::vector<size_t>& ascending) {
 Json encode(const Space& space) {
   Json result{{"size", space.size()}, {"geographic", !space.latitude.empty()}};
   const Grid& grid = space.grid;
+  if (space.shape.size() == 2) {
+    const auto indices = [](size_t length) {
+      Json list = Json::array();
+      for (size_t index = 0; index < length; ++index) list.push_back(index);
+      return list;
+    };
+    result.update({{"kind", "regular"},
+                   {"x", indices(space.shape[1])},
+                   {"y", indices(space.shape[0])},
+                   {"xName", "point_2"},
+                   {"yName", "point_1"},
+                   {"wraps", false},
+                   {"runs", runs_of(space.cells)}});
+    return result;
+  }
   if (space.is_grid() && !grid.curvilinear()) {
     result.update({{"kind", "regular"},
                    {"x", numbers(grid.x.values, 8)},

@@ -40,6 +40,7 @@ std::string variable_label(const Variable& variable) {
 }
 
 std::string stamp_label(Instant stamp, const TimeAxis& time) {
+  if (!time.dated()) return format_instant(stamp, time.calendar);
   constexpr const char* months[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
   const Date date = to_date(stamp, time.calendar);
   const char* month = months[date.month - 1];
@@ -64,6 +65,7 @@ std::string lead_axis_label(Step step) {
 }
 
 Instant browser_time(Instant stamp, Calendar calendar) {
+  if (calendar == Calendar::none) return stamp;
   constexpr Calendar browser = Calendar::proleptic_gregorian;
   const Date date = to_date(stamp, calendar);
   if (calendar == Calendar::standard && is_valid(date, browser)) return to_instant(date, browser);

@@ -291,10 +291,11 @@ Json Builder::page() const {
           {"ocean", is_sea_surface_temperature(variable_)},
           {"simulated", input_.simulated},
           {"seasonal", input_.task.seasonal()},
-          {"timeUnit", input_.task.seasonal() || target_.time.step.months > 0 ? "month"
-                       : target_.time.step.seconds % seconds_per_day == 0     ? "day"
-                                                                              : "hour"},
-          {"leadLabel", lead_axis_label(target_.time.step)},
+          {"timeUnit", !target_.time.dated()                                    ? "step"
+                       : input_.task.seasonal() || target_.time.step.months > 0 ? "month"
+                       : target_.time.step.seconds % seconds_per_day == 0       ? "day"
+                                                                                : "hour"},
+          {"leadLabel", target_.time.dated() ? lead_axis_label(target_.time.step) : "Lead (steps)"},
           {"leads", leads_},
           {"issues", scores_.issues},
           {"metrics", known},

@@ -113,6 +113,7 @@ TaskShape shape_of(const Task& record, const Settings& settings) {
   const std::vector<size_t> locations = trained_locations(series, rows);
   TaskShape shape{rows, static_cast<size_t>(*settings.forecast.leads), locations.size(), series.time.steps_per_year(),
                   series.space.is_grid()};
+  shape.snapshot = series.space.shape;
   const double baseline = settings.transform.baseline_years;
   shape.level_drifts = baseline > 0 && static_cast<double>(rows) >= baseline * shape.steps_per_year;
   shape.cycle_drifts =

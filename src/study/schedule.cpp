@@ -18,6 +18,9 @@ constexpr size_t least_seasons = 10;
 
 Period parse_train_until(const std::string& text, Calendar calendar) {
   if (const std::optional<Period> period = parse_period(text, calendar)) return *period;
+  if (calendar == Calendar::none)
+    throw UsageError("hindcast.train_until: expected a step number, since snapshots have no calendar; found '{}'",
+                     text);
   throw UsageError(
       "hindcast.train_until: expected a date such as 1999, 1999-12 or 1999-12-31 in the {} calendar, found '{}'",
       calendar_name(calendar), text);
@@ -68,7 +71,9 @@ Round validated(const Task& record, const Settings& settings, TrainingPeriod per
   for (const RowRange block : forward_blocks(present.size(), blending ? 40 : 30, blending ? 2 : 1)) {
     Split& split = round.validation.emplace_back(Split{{after(block.first)}});
     for (size_t row = split.training.end - 1; row + 1 < after(block.end); row += gap)
-      split.cases.push_back({&record, row});
+      if (const size_t stop = record.target.series.time.trajectory_end(row);
+          stop >= end || row + *settings.forecast.leads < stop)
+        split.cases.push_back({&record, row});
   }
   return round;
 }
@@ -120,7 +125,10 @@ std::vector<Split> going_forward(const Task& record, const std::vector<size_t>& 
 }  // namespace
 
 size_t training_rows(const TimeAxis& time, const HindcastSettings& settings) {
-  if (settings.train_until.empty()) return time.size() - time.size() / 5;
+  // Of several trajectories the last is tested, once its start has filled the windows.
+  if (const size_t start = time.restarts.empty() ? 0 : time.trajectory_start(time.size() - 1);
+      settings.train_until.empty())
+    return std::max(time.size() - time.size() / 5, start + (time.size() - start + 4) / 5);
   return time.rows_before(parse_train_until(settings.train_until, time.calendar).end);
 }
 
@@ -151,6 +159,7 @@ std::string default_train_until(const Task& record) {
     const std::vector<size_t> rows = usable_seasons(record);
     return fmt::format("{:04}", year_of(time, rows[std::max(least_seasons, rows.size() * 2 / 3) - 1]));
   }
+  if (!time.dated()) return std::to_string(time.stamps[training_rows(time, {}) - 1]);
   const std::vector<size_t> rows = rows_with_data(record.target.series, time.size());
   const size_t last = rows.empty() ? 0 : rows[rows.size() - rows.size() / 5 - 1];
   // A bare date would cover the rest of its day.
@@ -185,6 +194,10 @@ std::vector<RowRange> forward_blocks(size_t rows, size_t percent, size_t count) 
 std::string describe(const Schedule& schedule, const HindcastSettings& settings) {
   const Split& first = schedule.hindcasts.front().fit;
   const TimeAxis& time = first.cases.front().target().time;
+  if (const size_t rows = first.training.end; !time.restarts.empty())
+    return fmt::format(
+        "Trained on {}, in the earlier trajectories and up to {} of the last, and tested on the {} after them.",
+        counted(rows, "step"), time.label(rows - 1), time.size() - rows);
   if (const size_t rows = first.training.end; first.training.chosen.empty())
     return fmt::format("Trained on {} from {} to {}, and tested on the {} after them.", counted(rows, "step"),
                        time.label(0), time.label(rows - 1), time.size() - rows);

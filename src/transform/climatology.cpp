@@ -48,7 +48,7 @@ Matrix<double> penalised(Matrix<double> gram, double share, size_t terms = most_
 
 Climatology Climatology::fit(const Past& training, bool cycle) {
   Climatology result;
-  if (cycle) {
+  if (cycle && training.time().dated()) {
     result.annual_ = annual_harmonics(training.time());
     if (shows_tide(training)) result.constituents_ = resolved_constituents(training.time());
     if (!result.has_tide()) result.daily_ = daily_harmonics(training.time());

@@ -37,6 +37,11 @@ Frame frame_of_steps(const Past& training, const TransformSettings& settings) {
   const size_t rows = training.rows();
   const double steps_per_year = training.time().steps_per_year();
   Frame frame{.climate = Climate::fit(training, settings.seasonal_cycle)};
+  // Snapshots are taken to be of a system that keeps no memory of its slow means.
+  if (!training.time().dated()) {
+    frame.has_steady_mean = true;
+    return frame;
+  }
   frame.has_steady_mean = static_cast<double>(rows) >= 2 * steps_per_year;
   const auto baseline = static_cast<size_t>(std::lround(settings.baseline_years * steps_per_year));
   frame.has_baseline = baseline > 1 && 2 * rows >= baseline;

@@ -27,6 +27,10 @@ class Scaler {
     for (size_t i = 0; i < values.size(); ++i) values[i] = values[i] * scale_[i] + centre_[i];
   }
 
+  size_t size() const { return scale_.size(); }
+  /// What is scaled to 1; zero for a constant.
+  float scale(size_t column) const { return scale_[column]; }
+
   Archive save() const;
   static Scaler load(const Archive& archive);
 

@@ -74,7 +74,9 @@ const std::string& origin_of(const Section& section, const std::string& key) {
 
 /// Dates are read in the data's calendar, which is not known yet. Between them, these two hold every date.
 void check_date(const std::string& text, const std::string& key, const std::string& origin) {
-  if (text.empty() || parse_period(text, Calendar::all_leap) || parse_period(text, Calendar::day360)) return;
+  if (text.empty() || parse_period(text, Calendar::all_leap) || parse_period(text, Calendar::day360) ||
+      parse_period(text, Calendar::none))
+    return;
   throw UsageError(R"({}: {} must be a date such as "1990", "1999-12" or "2009-12-31"; found "{}")", origin, key, text);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/parallel.hpp"
 #include "core/text.hpp"
@@ -47,6 +48,13 @@ CfFile::CfFile(const Destination& destination, const Space& space, const Attribu
 void CfFile::define_space() {
   const Grid& grid = space_.grid;
   const Attributes north = position("latitude", "north"), east = position("longitude", "east");
+  for (const size_t length : space_.shape) {
+    std::vector<double> indices(length);
+    std::iota(indices.begin(), indices.end(), 0);
+    const std::string name = space_.shape.size() == 1 ? "point" : fmt::format("point_{}", space_dimensions_.size() + 1);
+    space_dimensions_.push_back(axis(claim(name), indices, {{"long_name", "index in the snapshot"}, {"units", "1"}}));
+  }
+  if (!space_.shape.empty()) return;
   if (space_.is_grid() && !grid.curvilinear()) {
     space_dimensions_ = {axis(claim(grid.y.name), grid.y.values, north), axis(claim(grid.x.name), grid.x.values, east)};
     return;
@@ -162,7 +170,9 @@ int CfFile::label_axis(const std::string& name, const std::vector<std::string>& 
 VariableId CfFile::times(const std::string& name, const std::vector<int>& dimensions, std::optional<Calendar> calendar,
                          const Attributes& attributes) {
   const VariableId id = define_series(name, NC_DOUBLE, dimensions, attributes);
-  if (calendar) annotate(id, {{"units", "seconds since 1970-01-01 00:00:00"}, {"calendar", calendar_name(*calendar)}});
+  if (calendar)
+    annotate(id, {{"units", calendar == Calendar::none ? "1" : "seconds since 1970-01-01 00:00:00"},
+                  {"calendar", calendar_name(*calendar)}});
   return id;
 }
 

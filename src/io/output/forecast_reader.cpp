@@ -53,6 +53,19 @@ Step lead_step(const std::string& units) {
 }
 
 Times read_instants(const NetcdfFile& file, int variable) {
+  // Snapshots count their steps, in no units.
+  if (const std::string units = file.text(variable, "units"); is_one_of(units, {"", "1", "step", "steps"})) {
+    Times steps{.calendar = Calendar::none};
+    for (const double step : file.values(variable)) {
+      if (!(std::abs(step) <= most_steps))
+        throw DataError(
+            "{}: {} has no units of time, so expected step numbers, found {}; give it units such as 'days since "
+            "2000-01-01'",
+            file.path(), file.variable_name(variable), step);
+      steps.stamps.push_back(std::llround(step));
+    }
+    return steps;
+  }
   Times times = io::read_times(*arrays_of(file), variable);
   if (std::ranges::count(times.stamps, Times::unknown) > 0)
     throw DataError("{}: some times of {} are missing", file.path(), file.variable_name(variable));
@@ -201,6 +214,15 @@ void ForecastReader::read_space() {
   for (const int dimension : file_.dimensions(variable_))
     if (!is_one_of(file_.dimension_name(dimension), {"init", "lead", member_dimension_}))
       space_dimensions_.push_back(dimension);
+  if (layout_.calendar == Calendar::none) {
+    std::vector<size_t> shape;
+    double bytes = sizeof(std::string) + 2 * sizeof(double);
+    for (const int dimension : space_dimensions_)
+      bytes *= static_cast<double>(shape.emplace_back(file_.dimension_length(dimension)));
+    require_memory(bytes, file_.path());
+    layout_.space = Space::of_points(shape.empty() ? std::vector<size_t>{1} : shape);
+    return;
+  }
   const auto is_idle = [&](int dimension) {
     const std::string name = lower_case(file_.dimension_name(dimension));
     return file_.dimension_length(dimension) == 1 && !name.starts_with("lat") && !name.starts_with("lon") &&
@@ -271,18 +293,21 @@ std::vector<Matrix<float>> ForecastReader::read_layers(const std::string& name, 
       throw DataError("{}: {} has the unexpected dimension {}", file_.path(), name, own);
   }
   if (cube.values.empty()) throw DataError("{}: {} holds no values", file_.path(), name);
-  const size_t rows = places.size() == 2 ? file_.dimension_length(places.front()) : 1;
-  const size_t columns = places.empty() ? 1 : file_.dimension_length(places.back());
-  const size_t row_stride = places.empty() ? 0 : cube.stride(places.front());
-  const size_t column_stride = places.empty() ? 0 : cube.stride(places.back());
+  std::vector<size_t> offsets{0};
+  for (const int dimension : places) {
+    std::vector<size_t> finer;
+    const size_t length = file_.dimension_length(dimension), stride = cube.stride(dimension);
+    finer.reserve(offsets.size() * length);
+    for (const size_t offset : offsets)
+      for (size_t i = 0; i < length; ++i) finer.push_back(offset + i * stride);
+    offsets = std::move(finer);
+  }
 
-  std::vector<Matrix<float>> result(layers, Matrix<float>(leads_.size(), rows * columns));
+  std::vector<Matrix<float>> result(layers, Matrix<float>(leads_.size(), offsets.size()));
   for (size_t k = 0; k < layers; ++k) {
     float* out = result[k].data();
     for (size_t lead = 0; lead < leads_.size(); ++lead)
-      for (size_t row = 0; row < rows; ++row)
-        for (size_t column = 0; column < columns; ++column)
-          *out++ = cube.values[k * layer_stride + lead * lead_stride + row * row_stride + column * column_stride];
+      for (const size_t offset : offsets) *out++ = cube.values[k * layer_stride + lead * lead_stride + offset];
   }
   return result;
 }

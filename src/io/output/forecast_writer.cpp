@@ -31,7 +31,7 @@ constexpr std::array fixed_names = {"init",
 
 /// The length of one lead, in the words that climpred knows where it has one.
 std::string lead_units(const ForecastLayout& layout) {
-  if (layout.season) return "1";
+  if (layout.season || layout.calendar == Calendar::none) return "1";
   if (layout.step == Step{.seconds = 7 * seconds_per_day}) return "weeks";
   if (layout.step == Step{.months = 3}) return "seasons";
   // climpred's pentads all have five days.

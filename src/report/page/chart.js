@@ -68,6 +68,7 @@ function drawFrame(parent, width, { across, up, legend = [], height = Math.min(2
   const ticks = up.ticks ?? y.ticks(count);
   const format = up.format ?? (logarithmic ? y.tickFormat(count, "~g") : formatTick);
   const left = 30 + d3.max([8, ...ticks.map((tick) => textWidth(format(tick), 11))]), inner = width - left - 22;
+  if (across.time && report.timeUnit === "step") across = { label: "Step", ...across, time: false, integer: true };
   const scale = (across.time ? d3.scaleUtc() : d3.scaleLinear()).range([0, inner]);
   const unit = across.time ? 1000 : 1;
   scale.domain(across.domain.map((end) => end * unit));

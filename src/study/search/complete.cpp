@@ -134,6 +134,7 @@ ModelSettings model_for_search(const Settings& settings) {
   default_to(model.weight_decay, 0);
   default_to(model.clip, 0);
   default_to(model.anneal, false);
+  if (model.strategy == "recursive") default_to(model.rollout, 1);
   return model;
 }
 
