@@ -1,15 +1,15 @@
 #include <algorithm>
 
+#include "app/forecast_outputs.hpp"
 #include "app/inputs.hpp"
 #include "app/operation.hpp"
 #include "app/timeliness.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/output/checksum.hpp"
-#include "app/forecast_outputs.hpp"
-#include "transform/season.hpp"
-#include "study/heatwaves.hpp"
 #include "io/text.hpp"
+#include "study/heatwaves.hpp"
+#include "transform/season.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -37,7 +37,8 @@ std::optional<Period> issue_period(const IssueOptions& options, Calendar calenda
 
 /// The issue times that may serve the season that ends in a year.
 Period issues_for_year(int year, const IssueOptions& options, const Task& task) {
-  if (!task.seasonal()) throw UsageError("--year is for a model of a season; give --from and --until the date to issue from");
+  if (!task.seasonal())
+    throw UsageError("--year is for a model of a season; give --from and --until the date to issue from");
   if (!options.from.empty()) throw UsageError("give --year or else --from, not both");
   const Calendar calendar = task.target.series.time.calendar;
   const Instant start = season_period(*task.target.season, year, calendar).start;
@@ -54,7 +55,8 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
   const TimeAxis& trained = model.inputs.front().time;
   std::optional<Period> issues = issue_period(options, trained.calendar);
   const size_t rows = operation.forecaster().rows_needed();
-  const Task task = operation.read(issues || rows == 0 ? 0 : std::max(rows, products.report.empty() ? 0 : heatwave_past_days));
+  const Task task =
+      operation.read(issues || rows == 0 ? 0 : std::max(rows, products.report.empty() ? 0 : heatwave_past_days));
   if (options.max_age_days) refuse_stale(task, *options.max_age_days);
   if (options.year) issues = issues_for_year(*options.year, options, task);
 
@@ -70,7 +72,7 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
       throw UsageError("the keys of bulletin have no effect without --report or --areas");
     recipe.bulletin = {};
   }
-  const Publication publication(recipe, layout.space, monitor);
+  const Publication publication(recipe, task, monitor);
   std::vector<std::string> inputs = operation.files(), notes = operation.notes();
   inputs.push_back(request.model);
   ForecastOutputs outputs(products, layout, publication, std::move(inputs));
@@ -82,25 +84,33 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
     if (!issues && season_is_over(task, issued)) {
       // The run's own data still give the run's own forecast.
       if (has_newer_data(task, model))
-        throw DataError("{} The next needs data that have not arrived; to issue a past season, give --year or --from", past_season_note(task, issued));
+        throw DataError("{} The next needs data that have not arrived; to issue a past season, give --year or --from",
+                        past_season_note(task, issued));
       monitor.say(notes.emplace_back(past_season_note(task, issued)));
     }
     if (outputs.issues() == 0) first_valid = issued.valid_time.front();
     outputs.add(issued);
     seen += issued.valid_time.front() <= trained.stamps.front() ? 1 : 0;
   };
-  for (std::string& note : operation.forecaster().forecast(task, issues, write, monitor)) notes.push_back(std::move(note));
+  // These say what had not arrived.
+  std::vector<std::string> cautions = operation.forecaster().forecast(task, issues, write, monitor);
+  notes.insert(notes.end(), cautions.begin(), cautions.end());
   if (outputs.issues() == 0 && options.year)
-    throw DataError("--year {}: the data do not allow a forecast of that season; give those that come just before it", *options.year);
+    throw DataError("--year {}: the data do not allow a forecast of that season; give those that come just before it",
+                    *options.year);
   if (outputs.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
   if (seen > 0)
-    monitor.say(notes.emplace_back(fmt::format("The model was trained on data until {}, so it has seen the outcome of {}; judge its skill by hindcast.nc",
-                                               trained.label(0), counted(seen, "forecast"))));
-  if (const std::string note = note_on_normal(recipe, outputs.last()); !note.empty()) monitor.say(notes.emplace_back(note));
-  outputs.commit(task, model.skill.value_or(Verification()), notes);
+    monitor.say(notes.emplace_back(fmt::format(
+        "The model was trained on data until {}, so it has seen the outcome of {}; judge its skill by hindcast.nc",
+        trained.label(0), counted(seen, "forecast"))));
+  if (const std::string note = note_on_normal(recipe, outputs.last()); !note.empty())
+    monitor.say(notes.emplace_back(note));
+  if (seen == outputs.issues()) cautions.emplace_back("The model was trained on the outcome of this forecast, so it is no test.");
+  outputs.commit(task, model.skill.value_or(Verification()), notes, std::move(cautions));
   monitor.say(describe_forecasts(task, first_valid, outputs.last()));
-  monitor.say(fmt::format("Wrote {} to {}, issued {} {}{}", counted(outputs.issues(), "forecast"), io::listed(outputs.names()),
-                          outputs.issues() > 1 ? "up to" : "at", format_instant(outputs.last().init, layout.calendar),
+  monitor.say(fmt::format("Wrote {} to {}, issued {} {}{}", counted(outputs.issues(), "forecast"),
+                          io::listed(outputs.names()), outputs.issues() > 1 ? "up to" : "at",
+                          format_instant(outputs.last().init, layout.calendar),
                           outputs.issues() > 1 && !products.report.empty() ? "; the page is of the last" : ""));
 }
 

@@ -23,13 +23,14 @@ void ForecastOutputs::check_names(const Products& products) {
     throw UsageError("say what to write, with --out FILE, --report FILE.html or both");
   for (const std::string& path : products.files) io::refuse_other_format(path, io::Output::forecast);
   if (!products.report.empty() && !io::is_one_of(suffix_of(products.report), {".html", ".htm"}))
-    throw UsageError("--report {}: the page is HTML, so end its name in .html; a browser prints it to PDF", products.report);
+    throw UsageError("--report {}: the page is HTML, so end its name in .html; a browser prints it to PDF",
+                     products.report);
   if (!products.areas.empty() && suffix_of(products.areas) != ".csv")
     throw UsageError("--areas {}: the table is CSV, so end its name in .csv", products.areas);
 }
 
-ForecastOutputs::ForecastOutputs(const Products& products, const io::ForecastLayout& layout, const Publication& publication,
-                                 std::vector<std::string> inputs)
+ForecastOutputs::ForecastOutputs(const Products& products, const io::ForecastLayout& layout,
+                                 const Publication& publication, std::vector<std::string> inputs)
     : products_(products), layout_(layout), publication_(publication), inputs_(std::move(inputs)), cpt_(layout) {
   inputs_.insert(inputs_.end(), publication.files().begin(), publication.files().end());
   for (const std::string& path : products.files) {
@@ -54,7 +55,8 @@ ForecastOutputs::ForecastOutputs(const Products& products, const io::ForecastLay
 const io::Destination& ForecastOutputs::draft(const std::string& path) {
   io::refuse_to_overwrite(path, inputs_);
   for (const std::string& other : names())
-    if (std::filesystem::weakly_canonical(std::filesystem::absolute(other)) == std::filesystem::weakly_canonical(std::filesystem::absolute(path)))
+    if (std::filesystem::weakly_canonical(std::filesystem::absolute(other)) ==
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path)))
       throw UsageError("{} would be written twice; give each output a name of its own", path);
   return files_.emplace_back(path).draft();
 }
@@ -79,8 +81,10 @@ void ForecastOutputs::add_areas(const Forecast& forecast) {
 void ForecastOutputs::add(const Forecast& forecast) {
   const bool one_only = !rasters_.empty() || (!cpt_paths_.empty() && forecast.leads() > 1);
   if (++issues_ > 1 && one_only)
-    throw UsageError("--out {}: this file holds one forecast, but the range has several; give --from and --until the same date, such as {}",
-                     (rasters_.empty() ? cpt_paths_ : rasters_).front(), format_instant(forecast.init, layout_.calendar));
+    throw UsageError(
+        "--out {}: this file holds one forecast, but the range has several; give --from and --until the same date, "
+        "such as {}",
+        (rasters_.empty() ? cpt_paths_ : rasters_).front(), format_instant(forecast.init, layout_.calendar));
   for (io::ForecastWriter& writer : writers_) writer.add(forecast);
   for (io::ForecastTable& table : tables_) table.add(forecast, layout_.space);
   if (area_table_) add_areas(forecast);
@@ -88,7 +92,8 @@ void ForecastOutputs::add(const Forecast& forecast) {
   last_ = forecast;
 }
 
-void ForecastOutputs::commit(const Task& task, const Verification& skill, const std::vector<std::string>& notes) {
+void ForecastOutputs::commit(const Task& task, const Verification& skill, const std::vector<std::string>& notes,
+                             std::vector<std::string> cautions) {
   for (io::ForecastWriter& writer : writers_) writer.close(notes);
   for (io::ForecastTable& table : tables_) table.close();
   if (area_table_) area_table_->close();
@@ -97,8 +102,11 @@ void ForecastOutputs::commit(const Task& task, const Verification& skill, const 
     io::write_text(draft(path), cpt_.means_text());
     if (layout_.terciles) io::write_text(draft(terciles_beside(path)), cpt_.terciles_text());
   }
-  if (!products_.report.empty())
-    io::write_text(draft(products_.report), render_bulletin(publication_.bulletin(task, last_, skill, notes)));
+  if (!products_.report.empty()) {
+    Bulletin bulletin = publication_.bulletin(task, last_, skill, notes);
+    bulletin.cautions = std::move(cautions);
+    io::write_text(draft(products_.report), render_bulletin(bulletin));
+  }
   for (io::Replacement& file : files_) file.commit();
 }
 

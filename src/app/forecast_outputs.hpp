@@ -25,8 +25,9 @@ class ForecastOutputs {
                   std::vector<std::string> inputs);
 
   void add(const Forecast& forecast);
-  /// The page is of the last forecast added.
-  void commit(const Task& task, const Verification& skill, const std::vector<std::string>& notes);
+  /// The page is of the last forecast added, and has the cautions at its top.
+  void commit(const Task& task, const Verification& skill, const std::vector<std::string>& notes,
+              std::vector<std::string> cautions);
 
   size_t issues() const { return issues_; }
   const Forecast& last() const { return last_; }

@@ -11,16 +11,19 @@
 namespace eofcast::app {
 namespace {
 
-Recipe with_requested_keys(const Recipe& recipe, const VerifyRequest& request, const io::ForecastSource& file, const std::string& shown_as) {
+Recipe with_requested_keys(const Recipe& recipe, const VerifyRequest& request, const io::ForecastSource& file,
+                           const std::string& shown_as) {
   Section document = parse_document(recipe_text(recipe), shown_as);
   for (const std::string& assignment : request.overrides) {
     const std::string key = assignment.substr(0, assignment.find('=')), table = key.substr(0, key.find('.'));
-    const bool relabels = (key == "target.season" && file.layout().season) || (key == "target.statistic" && !file.attribute("season_statistic").empty());
+    const bool relabels = (key == "target.season" && file.layout().season) ||
+                          (key == "target.statistic" && !file.attribute("season_statistic").empty());
     if (relabels || !io::is_one_of(table, {"target", "verify", "index", "bulletin", "title", "simulated"}))
       throw UsageError(
           "--set {}: that is settled by the forecasts; verify takes the reading keys of target, "
           "verify.tolerance, index boxes and the keys of bulletin",
           key);
+    if (table == "bulletin" && request.out.empty()) throw UsageError("--set {} has no effect without --out", key);
     apply_override(assignment, document);
   }
   return recipe_of(document, ".");
@@ -48,12 +51,15 @@ Recipe observing_recipe(const VerifyRequest& request, const io::ForecastSource& 
   const io::ForecastLayout& layout = file.layout();
   const bool is_ours = !file.attribute("eofcast_version").empty() && !file.attribute("recipe").empty();
   const Recipe own = is_ours ? recipe_of(parse_document(file.attribute("recipe"), shown_as), "/") : Recipe();
-  Recipe recipe{.simulated = own.simulated, .settings = own.settings, .bulletin = own.bulletin};
+  Recipe recipe{.title = own.title, .simulated = own.simulated, .settings = own.settings, .bulletin = own.bulletin};
   // The shapes of a run on another machine are no reason to give no scores.
   for (const std::string& path : {own.bulletin.districts, own.bulletin.borders})
-    if (path.starts_with('/') && !std::filesystem::exists(path)) recipe.bulletin = {.issuer = own.bulletin.issuer, .borders = own.bulletin.borders.empty() ? "" : "none"};
+    if (path.starts_with('/') && !std::filesystem::exists(path))
+      recipe.bulletin = {.issuer = own.bulletin.issuer, .borders = own.bulletin.borders.empty() ? "" : "none"};
   recipe.bulletin.remarks.clear();
-  recipe.target = {.season = layout.season ? describe(*layout.season) : "", .statistic = describe(layout.statistic), .rain = own.target.rain};
+  recipe.target = {.season = layout.season ? describe(*layout.season) : "",
+                   .statistic = describe(layout.statistic),
+                   .rain = own.target.rain};
   io::Source& source = recipe.target.source;
   source.files = observations;
   if (layout.space.is_grid()) {

@@ -12,14 +12,15 @@ namespace eofcast::app {
 /// What a recipe's `[bulletin]` table adds to a forecast.
 class Publication {
  public:
-  /// Reads the shapes, and says what it chose. Throws `DataError` if no district holds any location of the space.
-  Publication(const Recipe& recipe, const Space& space, Monitor& monitor);
+  /// Reads the shapes, and says what it chose. Throws `DataError` if no district holds any location of the target.
+  Publication(const Recipe& recipe, const Task& task, Monitor& monitor);
 
   const Boundaries& boundaries() const { return boundaries_; }
   /// The files that were read.
   const std::vector<std::string>& files() const { return files_; }
   /// It refers to this and to the first three arguments.
-  Bulletin bulletin(const Task& task, const Forecast& forecast, const Verification& skill, std::vector<std::string> notes) const;
+  Bulletin bulletin(const Task& task, const Forecast& forecast, const Verification& skill,
+                    std::vector<std::string> notes) const;
 
  private:
   std::string title_;

@@ -129,7 +129,7 @@ class Pairing {
       throw UsageError("{} holds a run, whose scores and report would be overwritten; choose another --out", out);
     const std::vector<std::string> results{"scores.csv", "scores_by_month.csv", "report.html", "review.html",
                                            "summary.json"};
-    const Publication publication(recipe_, observed().space, monitor);
+    const Publication publication(recipe_, task_, monitor);
     for (const std::string& name : results) io::refuse_to_overwrite(folder.path(name), files_);
     const Provenance provenance{
         "verify", title_of(recipe_, task_), recipe_.simulated, {}, checksums_of(files_, monitor)};

@@ -38,7 +38,8 @@ Json exceedance_curves(const Outlook& outlook, Detail detail) {
   Json curves = Json::array();
   for (const PlaceGroup& group : outlook.groups) {
     const Forecast& forecast = group.forecast;
-    for (size_t place = 0; !forecast.curve.empty() && place < group.names.size() && curves.size() < detail.values(most_curves); ++place) {
+    for (size_t place = 0;
+         !forecast.curve.empty() && place < group.names.size() && curves.size() < detail.values(most_curves); ++place) {
       if (std::isnan(forecast.field.mean(0, place))) continue;
       const auto levels = [&](const std::vector<Matrix<float>>& layers) {
         Json list = Json::array();
@@ -59,31 +60,41 @@ Json exceedance_curves(const Outlook& outlook, Detail detail) {
 Json heatwave_data(const Outlook& outlook, Detail detail) {
   const Forecast& forecast = outlook.bulletin.forecast;
   const Heatwaves& heat = forecast.heatwaves;
-  const auto first_shown = [](const Matrix<float>& past) { return past.rows() - std::min(past.rows(), shown_past_days); };
+  const auto first_shown = [](const Matrix<float>& past) {
+    return past.rows() - std::min(past.rows(), shown_past_days);
+  };
   Json shares = Json::array(), series = Json::array();
   for (size_t category = 1; category <= Heatwaves::categories; ++category) {
-    const Matrix<float> inside = tabulated(heat.past_category.rows(), heat.past_category.columns(), [&](size_t day, size_t i) {
-      return 0 * heat.past_category(day, i) + (heat.past_category(day, i) >= static_cast<float>(category) ? 1.0F : 0.0F);
-    });
+    const Matrix<float> inside =
+        tabulated(heat.past_category.rows(), heat.past_category.columns(), [&](size_t day, size_t i) {
+          return 0 * heat.past_category(day, i) +
+                 (heat.past_category(day, i) >= static_cast<float>(category) ? 1.0F : 0.0F);
+        });
     shares.push_back({{"past", column_of(area_means(inside, {outlook.whole}), 0, first_shown(inside))},
                       {"ahead", column_of(area_means(heat.chances[category - 1], {outlook.whole}), 0)}});
   }
   for (const PlaceGroup& group : outlook.groups) {
     const Forecast& own = group.forecast;
     const size_t first = first_shown(own.heatwaves.past_value);
-    for (size_t i = 0; group.kind != PlaceGroup::Kind::districts && i < group.names.size() && series.size() < detail.values(most_heatwave_series); ++i)
+    for (size_t i = 0; group.kind != PlaceGroup::Kind::districts && i < group.names.size() &&
+                       series.size() < detail.values(most_heatwave_series);
+         ++i)
       series.push_back({{"name", clipped(group.names[i])},
-                        {"past", {{"value", column_of(own.heatwaves.past_value, i, first)},
-                                  {"normal", column_of(own.heatwaves.past_normal, i, first)},
-                                  {"threshold", column_of(own.heatwaves.past_threshold, i, first)},
-                                  {"category", column_of(own.heatwaves.past_category, i, first)}}},
-                        {"ahead", {{"value", column_of(own.field.mean, i)},
-                                   {"lower", column_of(own.field.lower, i)},
-                                   {"upper", column_of(own.field.upper, i)},
-                                   {"normal", column_of(own.reference.normal, i)},
-                                   {"threshold", column_of(own.heatwaves.threshold, i)}}}});
+                        {"past",
+                         {{"value", column_of(own.heatwaves.past_value, i, first)},
+                          {"normal", column_of(own.heatwaves.past_normal, i, first)},
+                          {"threshold", column_of(own.heatwaves.past_threshold, i, first)},
+                          {"category", column_of(own.heatwaves.past_category, i, first)}}},
+                        {"ahead",
+                         {{"value", column_of(own.field.mean, i)},
+                          {"lower", column_of(own.field.lower, i)},
+                          {"upper", column_of(own.field.upper, i)},
+                          {"normal", column_of(own.reference.normal, i)},
+                          {"threshold", column_of(own.heatwaves.threshold, i)}}}});
   }
-  return {{"init", browser_time(forecast.init, outlook.bulletin.task.target.series.time.calendar)}, {"shares", shares}, {"series", series}};
+  return {{"init", browser_time(forecast.init, outlook.bulletin.task.target.series.time.calendar)},
+          {"shares", shares},
+          {"series", series}};
 }
 
 ReportInput input_of_bulletin(const Outlook& outlook) {
@@ -102,8 +113,11 @@ ReportInput input_of_bulletin(const Outlook& outlook) {
 Json bulletin_data(const Outlook& outlook, Detail detail) {
   const Forecast& forecast = outlook.bulletin.forecast;
   const PlaceGroup& all = outlook.locations;
-  const auto map_of = [&](const auto& value_at) { return tabulated(forecast.leads(), forecast.field.mean.columns(), value_at); };
-  const Matrix<float> leans = map_of([&](size_t lead, size_t i) { return static_cast<float>(outlook.lean(all, lead, i)); });
+  const auto map_of = [&](const auto& value_at) {
+    return tabulated(forecast.leads(), forecast.field.mean.columns(), value_at);
+  };
+  const Matrix<float> leans =
+      map_of([&](size_t lead, size_t i) { return static_cast<float>(outlook.lean(all, lead, i)); });
   std::vector<Layer> layers{{"lean", "", "", "value", leans, codes}};
   Matrix<float> now, outcome, departure;
   if (const Matrix<float>& past = forecast.heatwaves.past_category; outlook.has_heatwaves()) {
@@ -116,11 +130,17 @@ Json bulletin_data(const Outlook& outlook, Detail detail) {
       const std::optional<size_t> tercile = all.outcome(lead, i);
       return tercile ? static_cast<float>(*tercile) : missing_value;
     });
-    departure = forecast.is_amount ? forecast.percent_of_normal(all.observed)
-                                   : map_of([&](size_t lead, size_t i) { return all.observed(lead, i) - forecast.reference.normal(lead, i); });
+    departure = forecast.is_amount ? forecast.percent_of_normal(all.observed) : map_of([&](size_t lead, size_t i) {
+      return all.observed(lead, i) - forecast.reference.normal(lead, i);
+    });
     layers.push_back({"outcome", "", "", "value", outcome, codes});
-    layers.push_back({"departure", forecast.is_amount ? "Observed percent of normal" : "Observed anomaly", forecast.is_amount ? "%" : outlook.variable.units,
-                      outlook.wording.palette, departure, {}, forecast.is_amount ? 100.0 : 0.0});
+    layers.push_back({"departure",
+                      forecast.is_amount ? "Observed percent of normal" : "Observed anomaly",
+                      forecast.is_amount ? "%" : outlook.variable.units,
+                      outlook.wording.palette,
+                      departure,
+                      {},
+                      forecast.is_amount ? 100.0 : 0.0});
   }
   Json data = page_data(input_of_bulletin(outlook), detail, layers);
   data["bulletin"] = {{"review", outlook.is_review()},
@@ -152,17 +172,25 @@ Slots bulletin_slots(const ReportInput& input, const std::string& issuer, const 
 std::string render_bulletin(const Bulletin& bulletin) {
   const Outlook outlook(bulletin);
   const Forecast& forecast = bulletin.forecast;
-  const char* kind = outlook.is_review() ? "Review of the outlook" : outlook.has_heatwaves() ? "Marine heatwave outlook" : bulletin.task.seasonal() ? "Seasonal outlook" : "Forecast";
+  const char* kind = outlook.is_review()        ? "Review of the outlook"
+                     : outlook.has_heatwaves()  ? "Marine heatwave outlook"
+                     : bulletin.task.seasonal() ? "Seasonal outlook"
+                                                : "Forecast";
   Slots slots = bulletin_slots(input_of_bulletin(outlook), bulletin.issuer,
-      fmt::format("{} for {}{}", kind, outlook.valid(0), forecast.leads() > 1 ? " to " + outlook.valid(forecast.leads() - 1) : ""));
-  const std::string& units = outlook.variable.units;
-  Facts facts{{"Variable", variable_label(outlook.variable) + (units.empty() || units == "1" ? "" : " (" + units + ")")},
-              {"Issued from", issue_label(forecast.init, bulletin.task.target)}};
+                               fmt::format("{} for {}{}", kind, outlook.valid(0),
+                                           forecast.leads() > 1 ? " to " + outlook.valid(forecast.leads() - 1) : ""));
+  const std::string units = outlook.units();
+  Facts facts{
+      {"Variable", variable_label(outlook.variable) + (units.empty() ? "" : " (" + units + ")")},
+      {"Issued from", issue_label(forecast.init, bulletin.task.target)}};
   if (!forecast.normal_period.empty()) facts.emplace_back("Normal", period_label(forecast.normal_period));
   slots.set("facts", slots_of(facts));
   slots.set("has_messages", true);
   slots.set("messages", text_slots(key_messages(outlook)));
-  slots.set("unproven", bulletin.skill.issues > 0 && !bulletin.skill.skilful);
+  std::vector<std::string> cautions = bulletin.cautions;
+  if (bulletin.skill.issues > 0 && !bulletin.skill.skilful)
+    cautions.emplace_back("Taken over all places, past forecasts were not shown to beat the normal.");
+  slots.set("cautions", text_slots(cautions));
   slots.set("has_remarks", !bulletin.remarks.empty());
   slots.set("remarks", clipped(bulletin.remarks, 50'000));
   slots.set("explanations", text_slots(explanations(outlook)));
@@ -178,11 +206,14 @@ void add_map(const Bulletin& bulletin, OverviewSheet& sheet) {
   sheet.page = script_text(bulletin_data(outlook, overview_detail));
 }
 
-std::string render_overview(const ReportInput& common, const std::string& issuer, const std::vector<OverviewSheet>& sheets) {
+std::string render_overview(const ReportInput& common, const std::string& issuer,
+                            const std::vector<OverviewSheet>& sheets) {
   Slots slots = bulletin_slots(common, issuer, "Seasonal outlooks");
   slots.set("tables", overview_tables(sheets));
-  slots.set("explanations", text_slots({"Each map shows the likeliest third of the normal years, where it has a chance of at least 40%. The scores are of past "
-                                        "forecasts, each made without the outcome. A ranked probability skill score (RPSS) above 0 is better than 33% for each category."}));
+  slots.set("explanations", text_slots({"Each map shows the likeliest third of the normal years, where it has a chance "
+                                        "of at least 40%. The scores are of past "
+                                        "forecasts, each made without the outcome. A ranked probability skill score "
+                                        "(RPSS) above 0 is better than 33% for each category."}));
   return render_page(bulletin_template, slots, [&](Slots& filled, Detail detail) {
     Json data = page_data(common, detail), maps = Json::array();
     for (const size_t index : spread(sheets.size(), detail.items(36))) {

@@ -24,6 +24,8 @@ struct Bulletin {
   const Boundaries& boundaries;
   std::vector<std::string> notes;
   std::string version;
+  /// What a reader must not miss, such as that the model has seen the outcome.
+  std::vector<std::string> cautions = {};
   /// What came of the forecast, as lead x location. With it, the page is a review.
   Matrix<float> observed = {};
   /// False if only the chances were issued, and the mean merely says where.
@@ -47,6 +49,7 @@ struct OverviewSheet {
 void add_map(const Bulletin& bulletin, OverviewSheet& sheet);
 
 /// The outlooks of several seasons and lead times, side by side. Of `common` it takes the title, task and boundaries.
-std::string render_overview(const ReportInput& common, const std::string& issuer, const std::vector<OverviewSheet>& sheets);
+std::string render_overview(const ReportInput& common, const std::string& issuer,
+                            const std::vector<OverviewSheet>& sheets);
 
 }  // namespace eofcast

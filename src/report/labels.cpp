@@ -12,6 +12,7 @@ Variable forecast_variable(const Input& target) {
   Variable variable = season_variable(target.series.variable, target.season ? target.statistic : Statistic::mean);
   for (const char* celsius : {"degc", "deg_c", "degree_c", "degrees_c", "celsius", "degree_celsius", "degrees_celsius"})
     if (lower_case(variable.units) == celsius) variable.units = "°C";
+  if (variable.units == "day") variable.units = "days";
   return variable;
 }
 
@@ -32,7 +33,7 @@ std::string issue_label(Instant init, const Input& target) {
 std::string period_label(const std::string& period) {
   const size_t slash = period.find('/');
   if (slash == std::string::npos) return period;
-  return period.substr(0, slash) + (period.find('-') == std::string::npos ? "–" : " to ") + period.substr(slash + 1);
+  return period.substr(0, slash) + (period.find_first_of("- ") == std::string::npos ? "–" : " to ") + period.substr(slash + 1);
 }
 
 std::string variable_label(const Variable& variable) {

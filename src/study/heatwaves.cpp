@@ -13,8 +13,8 @@ namespace {
 constexpr size_t least_duration = 5, longest_break = 2;
 /// Whether a day is in a heatwave depends on this many days on either side of it.
 constexpr size_t heatwave_reach = least_duration + longest_break - 1;
-/// The past of a large grid is cut to this many values.
-constexpr size_t most_past_values = 2'000'000;
+/// The past of a grid is cut to a season, and that of a large one to this many values.
+constexpr size_t most_grid_days = 96, most_past_values = 2'000'000;
 /// The sampling error of a chance is then about 0.01.
 constexpr size_t path_count = 1024;
 
@@ -80,8 +80,9 @@ std::vector<std::vector<Paths>> warmest_paths(const Matrix<float>& error, size_t
 void look_back(const Prospect& prospect, Heatwaves& heatwaves) {
   const Normals& normals = prospect.normals;
   const std::vector<size_t>& locations = normals.climatology.locations();
+  const size_t wanted = prospect.record.space.is_grid() ? most_grid_days : heatwave_past_days;
   const size_t days =
-      std::min(prospect.row + 1, std::clamp(most_past_values / locations.size(), heatwave_reach, heatwave_past_days));
+      std::min(prospect.row + 1, std::clamp(most_past_values / locations.size(), heatwave_reach, wanted));
   const size_t first = prospect.row + 1 - days;
   std::vector<size_t> steps(days);
   std::iota(steps.begin(), steps.end(), 0);

@@ -25,6 +25,13 @@ Matrix<float> scale_of_climate(Matrix<float> error, const Matrix<float>& unexpla
   return error;
 }
 
+/// A total or a count is one, however little it varies. A date is never a share of another.
+bool is_shown_as_amount(const Input& target, const Bounds& bounds) {
+  if (target.statistic == Statistic::mean) return bounds.is_amount;
+  return target.statistic != Statistic::onset &&
+         std::ranges::all_of(bounds.lower, [](float least) { return least >= 0; });
+}
+
 /// The root mean square over a box, at one lead.
 float typical_in(const Region& box, std::span<const float> values) {
   double squares = 0;
@@ -73,8 +80,7 @@ Forecast Issuer::make(Case issue, const Observer& observer, bool with_products) 
   const ForecastSettings& wanted = settings_.forecast;
   Forecast forecast = forecast_of(prospect, wanted);
   forecast.init = issue.init();
-  // A date is never a share of another.
-  if (record_.target.statistic == Statistic::onset) forecast.is_amount = false;
+  forecast.is_amount = is_shown_as_amount(record_.target, drafted.bounds);
   for (const size_t lead : prospect.steps()) forecast.valid_time.push_back(issue.valid_time(lead));
   if (with_products) add_products(prospect, forecast);
   add_indices(issue, drafted, correction, with_products, forecast);
@@ -181,7 +187,8 @@ void Issuer::add_indices(Case issue, const Draft& drafted, float correction, boo
                           scale_of_climate(std::move(normal_scale), unexplained),
                           product(product(unexplained, guided, 1), guided, 1)};
   Forecast boxes = forecast_of(prospect, settings_.forecast);
-  std::tie(boxes.init, boxes.valid_time, boxes.is_amount) = std::tie(forecast.init, forecast.valid_time, forecast.is_amount);
+  std::tie(boxes.init, boxes.valid_time, boxes.is_amount) =
+      std::tie(forecast.init, forecast.valid_time, forecast.is_amount);
   add_products(prospect, boxes);
   forecast.boxes = std::make_shared<const Forecast>(std::move(boxes));
 }

@@ -7,7 +7,11 @@
 namespace eofcast {
 namespace {
 
-bool is_daily(const Task& record) { return record.target.series.time.step == Step{.seconds = seconds_per_day}; }
+bool is_daily(const Task& record) {
+  return !record.seasonal() && record.target.series.time.step == Step{.seconds = seconds_per_day};
+}
+
+}  // namespace
 
 bool wants_heatwaves(const Task& record, const ForecastSettings& settings) {
   const Variable& variable = record.target.series.variable;
@@ -17,11 +21,10 @@ bool wants_heatwaves(const Task& record, const ForecastSettings& settings) {
        is_described_as(variable, {"sea water temperature", "sea water potential temperature"})));
 }
 
-}  // namespace
-
 void check_products(const Task& record, const ForecastSettings& settings) {
   const Series& series = record.target.series;
   const TimeAxis& time = series.time;
+  if (!time.dated() && !settings.normal.empty()) throw UsageError("forecast.normal needs a calendar, and snapshots have none; remove it");
   if (const std::optional<YearRange> years = parse_years(settings.normal)) require_years(record, *years);
   const std::string found = record.seasonal() ? "seasons" : "steps of " + describe(time.step);
   const double years = static_cast<double>(time.size()) / time.steps_per_year();

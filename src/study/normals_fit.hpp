@@ -5,6 +5,9 @@
 
 namespace eofcast {
 
+/// Whether the forecast is to have the chances of marine heatwaves, as far as its record is long enough.
+bool wants_heatwaves(const Task& record, const ForecastSettings& settings);
+
 /// Throws `UsageError` or `DataError` if the record cannot give the normal or a product that `[forecast]` asks for.
 void check_products(const Task& record, const ForecastSettings& settings);
 

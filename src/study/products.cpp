@@ -92,8 +92,7 @@ Forecast forecast_of(const Prospect& prospect, const ForecastSettings& wanted) {
                     .thresholds = wanted.thresholds,
                     .percentiles = wanted.percentiles,
                     .reference = prospect.normals.reference(prospect.record, prospect.row, prospect.steps()),
-                    .normal_period = prospect.normals.period,
-                    .is_amount = prospect.distribution.bounds.is_amount};
+                    .normal_period = prospect.normals.period};
   for (Matrix<float>* part : {&forecast.field.mean, &forecast.field.lower, &forecast.field.upper})
     *part = prospect.located(std::move(*part));
   if (prospect.normals.climatology.has_tide()) forecast.tide = forecast.reference.climatology;

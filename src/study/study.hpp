@@ -13,7 +13,6 @@
 #include "data/task.hpp"
 #include "study/search/cooperation.hpp"
 #include "study/settings.hpp"
-#include "study/workings.hpp"
 #include "verify/verification.hpp"
 
 namespace eofcast {
@@ -48,9 +47,6 @@ struct Study {
   /// On request: one forecast across the whole record, and its RMSE at each step.
   std::optional<Forecast> free_run;
   std::vector<double> free_run_rmse;
-  Workings workings;
-  /// Of a search.
-  Table trials;
 };
 
 /// Fits, hindcasts, scores, refits on the whole record and forecasts.

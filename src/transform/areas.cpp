@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "transform/nearest.hpp"
 
@@ -18,11 +19,10 @@ constexpr double points_per_cell = 8, least_points = 64, most_points = 600;
 /// With no jump at the date line, within a ring or between two. An edge once round the globe, at a pole, is no jump.
 Rings unwrapped(Rings rings) {
   for (std::vector<Position>& ring : rings) {
-    double last = rings.front().front().longitude;
+    double given = rings.front().front().longitude, placed = given;
     for (Position& point : ring) {
-      if (&point == &ring.front() || std::abs(point.longitude - last) != 360)
-        point.longitude = last + std::remainder(point.longitude - last, 360);
-      last = point.longitude;
+      const double step = point.longitude - std::exchange(given, point.longitude);
+      point.longitude = placed += &point != &ring.front() && std::abs(step) == 360 ? step : std::remainder(step, 360);
     }
   }
   return rings;

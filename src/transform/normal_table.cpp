@@ -19,8 +19,6 @@ constexpr size_t pooled_days = 5, smoothed_days = 15;
 constexpr size_t least_sample = 5;
 /// A bound on a value that holds more than this share of the sample would leave no category near its third.
 constexpr double heavy_tie = 0.2;
-/// The index's usual limit, beyond which no sample says anything.
-constexpr double widest_index = 3.09;
 /// Their values, sorted by time of year, stay in the cache.
 constexpr size_t places_at_once = 16;
 
@@ -187,7 +185,7 @@ float NormalTable::standardised(size_t slot, size_t place, float value) const {
   if (!std::isfinite(value + shape_(slot, place))) return missing_value;
   const double none = none_(slot, place),
                wet = gamma_below(shape_(slot, place), std::max(value, 0.0F) / scale_(slot, place));
-  return static_cast<float>(std::clamp(normal_quantile(none + (1 - none) * wet), -widest_index, widest_index));
+  return static_cast<float>(normal_quantile(none + (1 - none) * wet));
 }
 
 Archive NormalTable::save() const {

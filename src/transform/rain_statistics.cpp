@@ -37,10 +37,11 @@ size_t spell_or_onset(std::span<const float> days, Statistic statistic, const Ra
 
 }  // namespace
 
+// xarray would turn values in "days" into time spans.
 Variable rain_variable(Statistic statistic) {
-  if (statistic == Statistic::wet_days) return {"wet_days", "days", "Number of wet days"};
-  if (statistic == Statistic::dry_spell) return {"dry_spell", "days", "Longest dry spell"};
-  return {"onset", "1", "Onset day"};
+  if (statistic == Statistic::wet_days) return {"wet_days", "day", "Number of wet days"};
+  if (statistic == Statistic::dry_spell) return {"dry_spell", "day", "Longest dry spell"};
+  return {"onset", "day", "Onset of the rains"};
 }
 
 double millimetres_per_unit(const Series& series, Statistic statistic, const std::string& label) {

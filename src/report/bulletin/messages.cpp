@@ -14,6 +14,8 @@ namespace {
 using Sentences = std::vector<std::string>;
 
 constexpr size_t most_named = 6;
+/// The figure of a district is not a headline if the data cover less of it.
+constexpr double least_cover_named = 0.5;
 /// A smaller share would read as 0%.
 constexpr double least_share_named = 0.005;
 
@@ -31,7 +33,14 @@ std::string sentence_of(std::string text) {
 
 /// "over 30% of the area", or "at 30% of the stations".
 std::string extent(const Outlook& outlook, double share) {
-  return fmt::format(fmt::runtime(outlook.locations.kind == PlaceGroup::Kind::cells ? "over {} of the area" : "at {} of the stations"), percent_text(share));
+  return fmt::format(
+      fmt::runtime(outlook.locations.kind == PlaceGroup::Kind::cells ? "over {} of the area" : "at {} of the stations"),
+      percent_text(share));
+}
+
+/// "over 30%", or "at 30%", after an `extent`.
+std::string further_extent(const Outlook& outlook, double share) {
+  return (outlook.locations.kind == PlaceGroup::Kind::cells ? "over " : "at ") + percent_text(share);
 }
 
 bool is_many(const Outlook& outlook) { return outlook.whole.locations.size() > most_named; }
@@ -47,10 +56,12 @@ void add_area_mean(const Outlook& outlook, const Matrix<float>& values, const ch
   }
   const float mean = area_means(present, {outlook.whole})(0, 0), normal = area_means(normals, {outlook.whole})(0, 0);
   if (std::isnan(mean + normal)) return;
-  const std::string& units = outlook.variable.units;
-  messages.push_back(fmt::format(
-      "Over the whole area, {} {}{} for {}, {}.", what, outlook.value_text(mean), units.empty() || units == "1" ? "" : " " + clipped(units), outlook.valid(0),
-      forecast.is_amount && normal > 0 ? percent_text(mean / normal) + " of normal" : "against a normal of " + outlook.value_text(normal)));
+  const std::string units = outlook.units();
+  messages.push_back(fmt::format("Over the whole area, {} {}{} for {}, {}.", what, outlook.value_text(mean),
+                                 units.empty() ? "" : " " + units, outlook.valid(0),
+                                 forecast.is_amount && normal > 0
+                                     ? percent_text(mean / normal) + " of normal"
+                                     : "against a normal of " + outlook.value_text(normal)));
 }
 
 void add_shares_of_leans(const Outlook& outlook, Sentences& messages) {
@@ -63,15 +74,18 @@ void add_shares_of_leans(const Outlook& outlook, Sentences& messages) {
   for (const Lean lean : order) {
     if (share_of(lean) < least_share_named) continue;
     const std::string category = lower_case(outlook.wording.categories.at(static_cast<size_t>(lean)));
-    named.push_back(named.empty() ? fmt::format("{} is the likeliest outcome {}", category, extent(outlook, share_of(lean)))
-                                  : fmt::format("{} for {}", category, percent_text(share_of(lean))));
+    named.push_back(named.empty()
+                        ? fmt::format("{} is the likeliest outcome {}", category, extent(outlook, share_of(lean)))
+                        : fmt::format("{} {}", category, further_extent(outlook, share_of(lean))));
   }
   messages.push_back(named.empty() ? fmt::format("No category is clearly favoured for {}.", outlook.valid(0))
                                    : fmt::format("For {}, {}.", outlook.valid(0), in_words(named)));
-  for (const auto& [lean, words] : {std::pair(Lean::even, "there is no clear signal"), std::pair(Lean::unskilled, "past forecasts had no skill"),
-                                    std::pair(Lean::dry, "it is the dry season")})
+  for (const auto& [lean, words] :
+       {std::pair(Lean::even, "there is no clear signal"), std::pair(Lean::unskilled, "past forecasts had no skill"),
+        std::pair(Lean::dry, "it is the dry season")})
     if (share_of(lean) >= least_share_named)
-      rest.push_back(fmt::format("{} {}", words, rest.empty() ? extent(outlook, share_of(lean)) : "for " + percent_text(share_of(lean))));
+      rest.push_back(fmt::format(
+          "{} {}", words, rest.empty() ? extent(outlook, share_of(lean)) : further_extent(outlook, share_of(lean))));
   if (!rest.empty()) messages.push_back(sentence_of(in_words(rest)));
 }
 
@@ -80,7 +94,8 @@ void add_leaning_places(const Outlook& outlook, Sentences& messages) {
     std::vector<std::pair<float, std::string>> places;
     for (const PlaceGroup& group : outlook.groups)
       for (size_t place = group.kind == PlaceGroup::Kind::districts ? 1 : 0; place < group.names.size(); ++place)
-        if (outlook.lean(group, 0, place) == static_cast<Lean>(category))
+        if (outlook.lean(group, 0, place) == static_cast<Lean>(category) &&
+            (group.covered.empty() || group.covered[place] >= least_cover_named))
           places.emplace_back(group.forecast.terciles[category](0, place), clipped(group.names[place]));
     if (places.empty()) continue;
     std::ranges::stable_sort(places, std::greater(), &std::pair<float, std::string>::first);
@@ -96,7 +111,8 @@ Sentences tercile_messages(const Outlook& outlook) {
   Sentences messages;
   if (is_many(outlook)) add_shares_of_leans(outlook, messages);
   add_leaning_places(outlook, messages);
-  if (messages.empty()) messages.push_back(fmt::format("No category is favoured with any skill for {}.", outlook.valid(0)));
+  if (messages.empty())
+    messages.push_back(fmt::format("No category is favoured with any skill for {}.", outlook.valid(0)));
   add_area_mean(outlook, outlook.bulletin.forecast.field.mean, "the forecast is", messages);
   return messages;
 }
@@ -108,7 +124,8 @@ Sentences review_messages(const Outlook& outlook) {
   for (size_t category = 0; category < 3 && observed > 0; ++category) {
     const double share = outlook.share([&](size_t i) { return all.outcome(0, i) == category; }) / observed;
     if (share < least_share_named) continue;
-    parts.push_back(fmt::format("{} {}", lower_case(outlook.wording.categories.at(category)), parts.empty() ? extent(outlook, share) : "for " + percent_text(share)));
+    parts.push_back(fmt::format("{} {}", lower_case(outlook.wording.categories.at(category)),
+                                parts.empty() ? extent(outlook, share) : further_extent(outlook, share)));
   }
   if (!parts.empty()) messages.push_back(fmt::format("{} was {}.", outlook.valid(0), in_words(parts)));
   // How many categories the outcome lay from the one that was favoured.
@@ -116,12 +133,16 @@ Sentences review_messages(const Outlook& outlook) {
     return outlook.share([&](size_t i) {
       const std::optional<size_t> outcome = all.outcome(0, i);
       const Lean lean = outlook.lean(all, 0, i);
-      return outcome && lean <= Lean::above && std::abs(static_cast<int>(*outcome) - static_cast<int>(lean)) == categories;
+      return outcome && lean <= Lean::above &&
+             std::abs(static_cast<int>(*outcome) - static_cast<int>(lean)) == categories;
     });
   };
   if (const double favoured = missed_by(0) + missed_by(1) + missed_by(2); favoured > 0)
-    messages.push_back(fmt::format("The outlook favoured a category {}. Of that, it was right for {}, where a guess would be for 33%, and the opposite came for {}.",
-        extent(outlook, favoured / observed), percent_text(missed_by(0) / favoured), percent_text(missed_by(2) / favoured)));
+    messages.push_back(
+        fmt::format("The outlook favoured a category {}. Of that, it was right for {}, where a guess would be for 33%, "
+                    "and the opposite came for {}.",
+                    extent(outlook, favoured / observed), percent_text(missed_by(0) / favoured),
+                    percent_text(missed_by(2) / favoured)));
   else
     messages.emplace_back("The outlook favoured no category.");
   add_area_mean(outlook, all.observed, "the observed mean is", messages);
@@ -135,10 +156,13 @@ std::string heatwave_at(const Outlook& outlook, const PlaceGroup& group, size_t 
   size_t days = 0;
   while (days < past && heat.past_category(past - 1 - days, place) > 0) ++days;
   const std::string name = clipped(group.names[place]), chance = percent_text(heat.chances[0](last, place));
-  if (days == 0) return fmt::format("{} is not in a heatwave. The chance that it is on {} is {}.", name, outlook.valid(last), chance);
-  return fmt::format("{} has been in a heatwave for {}{}, which is now {}. The chance that it is in one on {} is {}.", name,
-                     days == past ? "at least " : "", counted(days, "day"),
-                     Heatwaves::names.at(static_cast<size_t>(heat.past_category(past - 1, place)) - 1), outlook.valid(last), chance);
+  if (days == 0)
+    return fmt::format("{} is not in a heatwave. The chance that it is on {} is {}.", name, outlook.valid(last),
+                       chance);
+  return fmt::format("{} has been in a heatwave for {}{}, which is now {}. The chance that it is in one on {} is {}.",
+                     name, days == past ? "at least " : "", counted(days, "day"),
+                     Heatwaves::names.at(static_cast<size_t>(heat.past_category(past - 1, place)) - 1),
+                     outlook.valid(last), chance);
 }
 
 Sentences heatwave_messages(const Outlook& outlook) {
@@ -147,64 +171,89 @@ Sentences heatwave_messages(const Outlook& outlook) {
   const size_t last = forecast.leads() - 1;
   Sentences messages;
   if (is_many(outlook)) {
-    const auto now = [&](float least) { return outlook.share([&](size_t i) { return heat.past_category(heat.past_category.rows() - 1, i) >= least; }); };
+    const auto now = [&](float least) {
+      return outlook.share([&](size_t i) { return heat.past_category(heat.past_category.rows() - 1, i) >= least; });
+    };
     const auto expected = [&](size_t category) { return area_means(heat.chances[category], {outlook.whole})(last, 0); };
-    messages.push_back(fmt::format("On {} there was a marine heatwave {}, and a strong or worse one for {}.",
-                                   issue_label(forecast.init, outlook.bulletin.task.target), extent(outlook, now(1)), percent_text(now(2))));
-    messages.push_back(fmt::format("On {} one is expected {}, and a strong or worse one for {}.", outlook.valid(last),
-                                   extent(outlook, expected(0)), percent_text(expected(1))));
+    messages.push_back(fmt::format("On {} there was a marine heatwave {}, and a strong or worse one {}.",
+                                   issue_label(forecast.init, outlook.bulletin.task.target), extent(outlook, now(1)),
+                                   further_extent(outlook, now(2))));
+    messages.push_back(fmt::format("On {} one is expected {}, and a strong or worse one {}.", outlook.valid(last),
+                                   extent(outlook, expected(0)), further_extent(outlook, expected(1))));
   }
   for (const PlaceGroup& group : outlook.groups)
     if (group.kind != PlaceGroup::Kind::districts && group.names.size() <= most_named)
       for (size_t place = 0; place < group.names.size(); ++place)
-        if (!std::isnan(group.forecast.heatwaves.chances[0](last, place))) messages.push_back(heatwave_at(outlook, group, place));
+        if (!std::isnan(group.forecast.heatwaves.chances[0](last, place)))
+          messages.push_back(heatwave_at(outlook, group, place));
   return messages;
 }
 
 std::string skill_paragraph(const Outlook& outlook) {
   const Verification& skill = outlook.bulletin.skill;
   const Input& target = outlook.bulletin.task.target;
-  if (skill.issues == 0) return "The model was stored without the scores of its hindcast, so nothing is masked for lack of skill. A new run of its recipe adds them.";
-  return fmt::format("The model was tested on {} of {} to {}, each made without the outcome. {}", counted(skill.issues, "past forecast"),
-                     valid_label(skill.valid_time.flat().front(), target), valid_label(skill.valid_time.flat().back(), target), clipped(skill.verdict, 2000));
+  if (skill.issues == 0)
+    return "The model was stored without the scores of its hindcast, so nothing is masked for lack of skill. A new run "
+           "of its recipe adds them.";
+  return fmt::format("The model was tested on {} of {} to {}, each made without the outcome. {}",
+                     counted(skill.issues, "past forecast"), valid_label(skill.valid_time.flat().front(), target),
+                     valid_label(skill.valid_time.flat().back(), target), clipped(skill.verdict, 2000));
 }
 
 std::string statistic_paragraph(const Input& target) {
   const RainRules& rules = target.rain;
   if (target.statistic == Statistic::wet_days) return fmt::format("A wet day has at least {:g} mm.", rules.wet_day);
-  if (target.statistic == Statistic::dry_spell) return fmt::format("A dry spell is a run of days within the season with under {:g} mm each.", rules.wet_day);
+  if (target.statistic == Statistic::dry_spell)
+    return fmt::format("A dry spell is a run of days within the season with under {:g} mm each.", rules.wet_day);
   if (target.statistic != Statistic::onset) return {};
-  return fmt::format("The rains begin on the day by which {:g} mm have fallen within {}, unless {} in a row with under {:g} mm each start within {}. Charts count the season's first day as 1.",
-                     rules.onset_rain, counted(rules.onset_days, "day"), counted(rules.onset_dry_days, "day"), rules.wet_day, counted(rules.onset_watch, "day"));
+  return fmt::format(
+      "The rains begin on the day by which {:g} mm have fallen within {}, unless {} in a row with under {:g} mm each "
+      "start within {}. Charts count the season's first day as 1.",
+      rules.onset_rain, counted(rules.onset_days, "day"), counted(rules.onset_dry_days, "day"), rules.wet_day,
+      counted(rules.onset_watch, "day"));
 }
 
 }  // namespace
 
 std::vector<std::string> key_messages(const Outlook& outlook) {
-  return outlook.is_review() ? review_messages(outlook) : outlook.has_heatwaves() ? heatwave_messages(outlook) : tercile_messages(outlook);
+  return outlook.is_review()       ? review_messages(outlook)
+         : outlook.has_heatwaves() ? heatwave_messages(outlook)
+                                   : tercile_messages(outlook);
 }
 
 std::vector<std::string> explanations(const Outlook& outlook) {
   const Bulletin& bulletin = outlook.bulletin;
-  const std::string period = bulletin.forecast.normal_period.empty() ? "the training years" : period_label(bulletin.forecast.normal_period);
+  const std::string period =
+      bulletin.forecast.normal_period.empty() ? "the training years" : period_label(bulletin.forecast.normal_period);
   Sentences paragraphs{statistic_paragraph(bulletin.task.target)};
   if (outlook.has_heatwaves())
-    paragraphs.push_back(fmt::format(
-        "A marine heatwave is five days or more on which the sea is warmer than on nine in ten days at that time of year in {}; breaks of up "
-        "to two days do not end it. It is moderate, strong, severe or extreme as the anomaly passes one, two, three or four times that of "
-        "the threshold (Hobday and others, 2016 and 2018). A warm spell that is not yet five days old does not show as observed, but counts in the chances.", period));
+    paragraphs.push_back(
+        fmt::format("A marine heatwave is five days or more on which the sea is warmer than on nine in ten days at "
+                    "that time of year in {}; breaks of up "
+                    "to two days do not end it. It is moderate, strong, severe or extreme as the anomaly passes one, "
+                    "two, three or four times that of "
+                    "the threshold (Hobday and others, 2016 and 2018). A warm spell that is not yet five days old does "
+                    "not show as observed, but counts in the chances.",
+                    period));
   else
-    paragraphs.push_back(fmt::format(
-        "The three categories are the lowest, middle and highest third of {}, so each normally has a chance of 33%. A category is favoured if "
-        "it is the likeliest and has at least {}; the other two can still happen.", period, percent_text(Outlook::least_chance)));
+    paragraphs.push_back(
+        fmt::format("The three categories are the lowest, middle and highest third of {}, so each normally has a "
+                    "chance of 33%. A category is favoured if "
+                    "it is the likeliest and has at least {}; the other two can still happen.",
+                    period, percent_text(Outlook::least_chance)));
   if (outlook.is_review())
-    paragraphs.emplace_back("One season cannot show whether chances are right, and the outlook is shown here without a mask. The report beside this page scores all the forecasts that were given.");
+    paragraphs.emplace_back(
+        "One season cannot show whether chances are right, and the outlook is shown here without a mask. The report "
+        "beside this page scores all the forecasts that were given.");
   else
     paragraphs.push_back(skill_paragraph(outlook));
   if (!outlook.has_heatwaves() && !outlook.is_review() && bulletin.skill.issues > 0 && bulletin.mask != "none")
     paragraphs.push_back(outlook.metric == "rpss"
-            ? "A place has no skill if the chances of those past forecasts scored no better there than 33% each: a ranked probability skill score (RPSS) of 0 or less."
-            : fmt::format("A place has no skill if the correlation of those past forecasts with the outcomes is {:g} or less there.", outlook.least_skill));
+                             ? "A place has no skill if the chances of those past forecasts scored no better there "
+                               "than 33% each: a ranked probability skill score (RPSS) of 0 or less."
+                             : fmt::format("A place has no skill if the correlation of those past forecasts with the "
+                                           "outcomes is {:g} or less there.",
+                                           outlook.least_skill));
   std::erase(paragraphs, "");
   return paragraphs;
 }

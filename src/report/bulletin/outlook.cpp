@@ -7,6 +7,7 @@
 
 #include "transform/nearest.hpp"
 #include "transform/season.hpp"
+#include "report/detail.hpp"
 
 namespace eofcast::report {
 namespace {
@@ -158,6 +159,10 @@ std::string Outlook::difference_text(float value) const {
   if (std::isnan(value)) return "–";
   const std::string text = fmt::format("{:+.{}f}", value, decimals);
   return text.find_first_of("123456789") == std::string::npos ? text.substr(1) : with_true_minus(text);
+}
+
+std::string Outlook::units() const {
+  return variable.units == "1" || bulletin.task.target.statistic == Statistic::onset ? "" : clipped(variable.units);
 }
 
 std::string percent_text(double share) { return std::isnan(share) ? "–" : fmt::format("{:.0f}%", 100 * share); }

@@ -56,6 +56,8 @@ struct Outlook {
   /// A value of the variable, and a difference of two, as the tables give them.
   std::string value_text(float value) const;
   std::string difference_text(float value) const;
+  /// Those of `value_text`; empty for a date or a pure number.
+  std::string units() const;
 
   const Bulletin& bulletin;
   Variable variable;

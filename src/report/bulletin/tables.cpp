@@ -160,8 +160,8 @@ class RowMaker {
 };
 
 std::string caption_of(const Outlook& outlook, const PlaceGroup& group) {
-  const std::string& units = outlook.variable.units;
-  std::string caption = units.empty() || units == "1" ? "" : fmt::format("Values are in {}. ", clipped(units));
+  const std::string units = outlook.units();
+  std::string caption = units.empty() ? "" : fmt::format("Values are in {}. ", units);
   if (group.kind == PlaceGroup::Kind::indices)
     caption += "Each is of the mean over its box, against that mean's own normal. ";
   if (group.kind == PlaceGroup::Kind::districts)

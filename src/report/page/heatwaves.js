@@ -45,6 +45,13 @@ function daysAround(init, past, ahead) {
   return d3.range(1 - past, ahead + 1).map((day) => init + day * secondsPerDay);
 }
 
+/** An axis of days with a tick at the issue, and as many others as fit. */
+function dayAxis(times, init, width) {
+  const every = 7 * Math.ceil(times.length / 7 / (width / 90)) * secondsPerDay;
+  const ticks = times.filter((time) => (time - init) % every === 0).map((time) => new Date(1000 * time));
+  return { time: true, ticks, format: d3.utcFormat("%-d %b"), domain: [times[0] - secondsPerDay / 2, times.at(-1) + secondsPerDay / 2] };
+}
+
 function markIssue(frame, init) {
   const x = frame.x(init + secondsPerDay / 2), [bottom] = frame.y.range();
   add(frame.plot, "line", { x1: x, x2: x, y2: bottom, stroke: look.ink, "stroke-dasharray": "3 3" });
@@ -61,7 +68,7 @@ function addHeatwaveShares(parent, { init, shares }, { space }) {
       paint(group, width) {
         const past = shares[0].past.slice(width < 500 ? -45 : -90).length, times = daysAround(init, past, shares[0].ahead.length);
         const frame = drawFrame(group, width, {
-          across: { time: true, stamps: times, domain: [times[0] - secondsPerDay / 2, times.at(-1) + secondsPerDay / 2] },
+          across: dayAxis(times, init, width),
           up: { label: "Share", domain: [0, 1], format: formatPercent },
           legend: severities.slice(1).map((severity) => ({ ...severity, style: "bar" })),
           height: 160,
@@ -90,7 +97,7 @@ function heatwaveChart(group, width, init, { past, ahead }) {
     { name: "Forecast, with its 80% range", x: times.slice(days - 1), y: fromIssue("value"), lower: fromIssue("lower"), upper: fromIssue("upper"), colour: colours.model },
   ];
   const frame = drawFrame(group, width, {
-    across: { time: true, stamps: times, domain: d3.extent(times) },
+    across: dayAxis(times, init, width),
     up: { label: report.units, domain: spanOf(series.flatMap(({ y, lower = [], upper = [] }) => [...y, ...lower, ...upper])) },
     legend: series,
     height: 220,
