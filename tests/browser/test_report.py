@@ -1,5 +1,6 @@
 """Runs the program on small generated records, and opens its reports in Chromium with the network off."""
 
+import json
 import os
 import re
 import shutil
@@ -91,6 +92,51 @@ def hindcast_only(folder):
     return seasonal(folder, predictor_months=-6)
 
 
+def arctic(folder):
+    """A polar stereographic grid like the NSIDC's, whose columns run along 45°W."""
+    y, x = np.mgrid[-9.5:10, -7.5:8] * 0.03
+    lat, lon = 90 - 2 * np.degrees(np.arctan(np.hypot(x, y))), np.degrees(np.arctan2(x, -y)) - 45
+    coords = {
+        "time": MONTHS,
+        "lat": (("y", "x"), lat, {"units": "degrees_north"}),
+        "lon": (("y", "x"), lon, {"units": "degrees_east"}),
+    }
+    values = waves(3 * x) + (40 * x + 100 * y).astype("f4")
+    xr.DataArray(values, coords, ("time", "y", "x"), "sst").to_netcdf(folder / "sst.nc")
+    return 'files = "sst.nc"\n' + STEPS
+
+
+def antarctic(folder):
+    return write_grid(folder / "sst.nc", np.arange(-75.0, -54, 5), np.arange(0.0, 360, 15)) + STEPS
+
+
+def districts(folder):
+    def district(name, west):
+        ring = [[west, -8], [west, 8], [west + 12, 8], [west + 12, -8], [west, -8]]
+        return {"type": "Feature", "properties": {"name": name}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
+
+    shapes = {"type": "FeatureCollection", "features": [district(MARKUP, 106), district("East", 118)]}
+    (folder / "d.geojson").write_text(json.dumps(shapes))
+    return seasonal(folder) + f"[bulletin]\ndistricts = 'd.geojson'\nborders = 'd.geojson'\nissuer = '{MARKUP}'\n"
+
+
+def heatwave(folder):
+    days = pd.date_range("2000", "2010-12-31")
+    values = (
+        18
+        + np.sin(np.arange(len(days)) / 9)[:, None, None]
+        + np.random.default_rng(1).normal(0, 0.1, (len(days), 3, 3))
+    )
+    coords = {"time": days, "lat": [-42.0, -41, -40], "lon": [149.0, 150, 151]}
+    xr.DataArray(values, coords, name="sst", attrs={"units": "degC"}).to_netcdf(folder / "sst.nc")
+    return f'files = "sst.nc"\n{STEPS}[hindcast]\nevery = 30\n[[index]]\nname = "Box"\nlatitude = [-42, -41]\n'
+
+
+def outlooks(folder):
+    return seasonal(folder).replace('"Aug"', '["Jul", "Aug"]')
+
+
+PAGES = {districts: "bulletin.html", heatwave: "bulletin.html", outlooks: "outlooks.html"}
 GRIDS = [whole_globe, date_line, curvilinear]
 CASES = [*GRIDS, stations, single, seasonal, hindcast_only]
 
@@ -113,7 +159,7 @@ def open_report(tmp_path_factory):
             [PROGRAM, *command, "--out", "out"], cwd=folder, capture_output=True, text=True, check=False
         )
         assert done.returncode == 0, done.stderr
-        report = folder / "out" / "report.html"
+        report = folder / "out" / PAGES.get(case, "report.html")
         assert report.stat().st_size < 10e6
         page = context.new_page()
         page.on("console", lambda message: faults.append(message.text))
@@ -205,7 +251,7 @@ def test_a_value_is_drawn_at_its_place(open_report, case, across, down, lat, lon
     assert shown == pytest.approx(issued.sst.sel(lead=2, lat=lat, lon=lon).item(), abs=0.051)
 
 
-@pytest.mark.parametrize(("case", "legend"), [(whole_globe, "(degC)"), (stations, "80% interval")])
+@pytest.mark.parametrize(("case", "legend"), [(whole_globe, "(°C)"), (stations, "80% interval")])
 def test_a_figure_is_saved_whole(open_report, case, legend):
     page = open_report(case)
     first = page.locator("#forecast figure").first
@@ -271,7 +317,7 @@ def test_only_the_demo_is_labelled_as_simulated(open_report):
     expect(open_report(single).locator(".simulated")).to_have_count(0)
 
 
-@pytest.mark.parametrize("case", [whole_globe, stations, seasonal])
+@pytest.mark.parametrize("case", [whole_globe, stations, seasonal, districts, heatwave])
 def test_a_narrow_screen_needs_no_sideways_scrolling(open_report, case):
     page = open_report(case)
     page.set_viewport_size({"width": 360, "height": 700})
@@ -280,3 +326,62 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(open_report, case):
     overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
     page.set_viewport_size({"width": 1200, "height": 900})
     assert overflow <= 0
+
+
+def readout_at(page, across, down):
+    forecast = page.locator("#forecast figure").first
+    forecast.locator("select[name=layer]").select_option(label="Forecast")
+    box = forecast.locator("image").bounding_box()
+    forecast.locator("image").hover(position={"x": across * box["width"], "y": down * box["height"]}, force=True)
+    lat, north, lon, east, value = re.match(
+        r"([\d.]+)°(\w?) ([\d.]+)°(\w?): (\S+)", forecast.locator(".readout").inner_text()
+    ).groups()
+    return (
+        float(lat) * (-1 if north == "S" else 1),
+        float(lon) * (-1 if east == "W" else 1),
+        float(value.replace("−", "-")),
+    )
+
+
+@pytest.mark.parametrize(("case", "below", "right"), [(arctic, -45, 45), (antarctic, 180, 90)])
+def test_a_polar_map_has_the_pole_in_its_middle_and_each_value_at_its_place(open_report, case, below, right):
+    page = open_report(case)
+    issued = xr.open_dataset(Path(page.url.removeprefix("file://")).with_name("forecast.nc"), decode_timedelta=False)
+    field = issued.sst.isel(init=0, lead=0)
+    lats, lons = (
+        np.radians(issued.get(name, issued.get(name[:3])).broadcast_like(field)) for name in ("latitude", "longitude")
+    )
+    for across, down, meridian in [(0.5, 0.8, below), (0.8, 0.5, right)]:
+        assert abs((readout_at(page, across, down)[1] - meridian + 180) % 360 - 180) < 3
+    for across, down in [(0.27, 0.69), (0.77, 0.36)]:
+        lat, lon, shown = readout_at(page, across, down)
+        lat, lon = np.radians([lat, lon])
+        nearness = np.sin(lat) * np.sin(lats) + np.cos(lat) * np.cos(lats) * np.cos(lons - lon)
+        assert shown == pytest.approx(field.isel(nearness.argmax(...)).item(), abs=0.051)
+    assert len(page.locator("#forecast .coast").first.get_attribute("d")) > 1000
+
+
+@pytest.mark.parametrize(
+    ("case", "titles"),
+    [
+        (districts, ["Likeliest category, Oct-Dec 2010", "Percent of normal", "Skill of past", "East: chance of more"]),
+        (heatwave, ["Observed on 31 Dec 2010", "Forecast for 3 Jan 2011", "Share of the area", "Box"]),
+        (outlooks, ["issued from Jul", "issued from Aug"]),
+    ],
+)
+def test_a_bulletin_has_its_figures_and_prints_on_a_few_pages(open_report, case, titles):
+    page = open_report(case)
+    for title in titles:
+        expect(figure(page, title)).to_be_visible()
+    assert not re.search("NaN|undefined|null|nan", page.locator("main").text_content())
+    assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 5
+
+
+def test_a_service_can_replace_the_borders_and_its_names_stay_text(open_report):
+    assert len(open_report(seasonal).locator(".border").first.get_attribute("d")) > 500
+    page = open_report(districts)
+    assert page.locator(".border").first.get_attribute("d").count("M") == 2
+    assert page.locator("#borders").text_content() == "[]"
+    expect(page.locator(".issuer")).to_have_text(MARKUP)
+    expect(page.locator("td", has_text=MARKUP)).to_have_count(1)
+    expect(page.locator("img")).to_have_count(0)
