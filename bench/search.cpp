@@ -1,40 +1,46 @@
-// Runs one search on a weekly table, and scores its winner on weeks that the search never saw. See search.py.
+// Runs searches on a table, and scores networks on rows that no search sees. See search.py.
 //
-// Usage: bench_search TABLE.f32 COLUMNS LEADS SEED SEARCH
-// SEARCH is "published", "genetic" or "random". Prints a line of work and RMSE for each size of that search.
+// Usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET [EPOCHS]
+// It prints the ranges and the starting genomes as JSON, and then answers each line of its input with one of its own:
+//   search METHOD       the work spent, and the winning genome
+//   trial FOLD GENOME   the work spent, and the mean squared error
+//   plan FOLD GENOME    the work that the trial would take at most
+//   score GENOME        the RMSE on the last fifth of the rows, of a fit to the others
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
-#include "learn/portfolio.hpp"
+#include "core/parallel.hpp"
 #include "study/plan.hpp"
+#include "study/search/genes.hpp"
 #include "study/search/held_out.hpp"
+#include "study/search/judge.hpp"
 #include "study/search/search.hpp"
+#include "study/search/setup.hpp"
 
 namespace {
 
 using namespace eofcast;
 
-Task read_task(const std::string& path, size_t columns) {
+Task read_task(const std::string& path, size_t columns, bool weekly) {
   Matrix<float> values(std::filesystem::file_size(path) / (columns * sizeof(float)), columns);
   std::ifstream(path, std::ios::binary)
       .read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(values.flat().size_bytes()));
-  std::vector<std::string> names;
-  for (size_t column = 0; column < columns; ++column) names.push_back(std::to_string(column));
-  const TimeAxis time = TimeAxis::regular({1981, 10, 22}, {.seconds = 7 * seconds_per_day}, values.rows());
-  return {.target = {.series = {.time = time, .space = Space::of_stations(names), .values = std::move(values)}}};
+  const Space points = Space::of_points({columns});
+  const TimeAxis time = weekly ? TimeAxis::regular({1981, 10, 22}, {.seconds = 7 * seconds_per_day}, values.rows())
+                               : TimeAxis::of_trajectories({values.rows()});
+  return {.target = {.series = {.time = time,
+                                .space = weekly ? Space::of_stations(points.names) : points,
+                                .values = std::move(values)}}};
 }
 
-std::vector<SearchSettings> sizes_of(const std::string& name) {
-  if (name != "published")
-    return {{.method = name, .population = 12, .budget = 0.16}, {.method = name, .population = 12, .budget = 0.7}};
-  return {{.method = "genetic", .preset = name, .population = 6, .generations = 3, .tournament = 3, .epochs = 4}};
-}
-
-/// The yardstick: fit the model to the training period as a study would, and forecast from every later week.
+/// The yardstick: fit the model to the training period as a study would, and forecast the later rows.
 double later_rmse(const Task& task, const Settings& settings, const ModelSettings& model, Monitor& monitor) {
+  constexpr size_t most_issues = 400;
   const TaskShape shape = shape_of(task, settings);
   const size_t rows = task.target.series.time.size();
   const Frame frame = Frame::fit(task, {shape.training_rows}, settings.transform);
@@ -42,33 +48,68 @@ double later_rmse(const Task& task, const Settings& settings, const ModelSetting
   const Random random = Random(settings.seed).fork(shape.training_rows);
   const ModelPointer fitted =
       learner.kind->fit(learner, TrainingSet(frame, task, {{shape.training_rows}, shape.leads, random}, monitor));
-  const search::HeldOut later(frame, task, {shape.training_rows - 1, rows - shape.leads, rows, shape.leads, rows});
+  const search::HeldOut later(frame, task,
+                              {shape.training_rows - 1, rows - shape.leads, most_issues, shape.leads, rows});
   return std::sqrt(later.mean_squared_error(*fitted, monitor));
+}
+
+void print_space(const Settings& own, const TaskShape& shape) {
+  SearchSettings ranges = own.search;
+  std::vector<std::string> entries, starts;
+  for (const Key& key : ranges.keys()) {
+    const auto add = [&]<class T>(const T* value) {
+      if constexpr (requires { value->front(); } && !std::is_same_v<T, std::string>)
+        entries.push_back(fmt::format("\"{}\": {}", key.name, *value));
+    };
+    std::visit(add, key.slot);
+  }
+  for (const search::Genome& genome : search::starting_genomes(own, shape, {}))
+    starts.push_back(search::genome_text(genome));
+  fmt::print("{{{}, \"starts\": [{}]}}\n", fmt::join(entries, ", "), fmt::join(starts, ", "));
+}
+
+void serve(const Task& task, Settings settings) {
+  Monitor monitor;
+  const Settings own = search::trial_settings(task, settings, monitor);
+  const auto judge = search::blocked_judge(task, own, monitor);
+  const auto read_genome = [&] {
+    std::string text;
+    std::getline(std::cin, text);
+    return search::within_ranges(search::genome_from_text(text), own.search, own.model);
+  };
+  print_space(own, shape_of(task, settings));
+  for (std::string verb; std::fflush(stdout) == 0 && std::cin >> verb;) {
+    if (size_t fold = 0; verb == "search" && std::cin >> settings.search.method) {
+      const Winner winner = search_model(task, settings, {}, monitor);
+      fmt::print("{} {}\n", winner.work, winner.genome);
+    } else if (verb == "score") {
+      fmt::print("{}\n", later_rmse(task, settings, read_genome().applied_to(own.model), monitor));
+    } else if (std::cin >> fold; verb == "plan") {
+      fmt::print("{}\n", judge->planned_work({read_genome(), fold}));
+    } else {
+      Monitor fresh;
+      const search::Result result = judge->run({read_genome(), fold}, fresh);
+      fmt::print("{} {}\n", result.work, result.error);
+    }
+  }
 }
 
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count != 6) throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS LEADS SEED SEARCH");
-  const Task task = read_task(arguments[1], std::stoul(arguments[2]));
-  // Completed without a search, so that no preset changes how the model is framed and trained. A network that predicted
-  // the change could stop early at "no change", and then every winner would score the same.
-  const Settings common = complete({.forecast = {.leads = std::stoi(arguments[3])},
-                                    .model = {.kind = "lstm", .predict_change = false, .epochs = 16, .members = 1},
-                                    .seed = std::stoul(arguments[4])},
-                                   task);
-  Monitor monitor;
-  fmt::print("0 {}\n", later_rmse(task, common, common.model, monitor));
-  for (const SearchSettings& size : sizes_of(arguments[5])) {
-    Settings settings = common;
-    settings.search = size;
-    if (size.published()) {
-      settings.model.batch = 64;
-      settings.model.weight_decay = settings.model.clip = 0;
-    }
-    const Winner winner = search_model(task, complete(settings, task), {}, monitor);
-    fmt::print("{} {}\n", winner.work, later_rmse(task, common, winner.model, monitor));
+  if (count < 7)
+    throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET [EPOCHS]");
+  const bool weekly = arguments[3] == std::string("weekly");
+  const Task task = read_task(arguments[1], std::stoul(arguments[2]), weekly);
+  Settings settings{.forecast = {.leads = std::stoi(arguments[4])},
+                    .model = {.kind = weekly ? "lstm" : "auto", .members = 1},
+                    .search = {.method = "genetic", .budget = std::stod(arguments[6])},
+                    .seed = std::stoul(arguments[5])};
+  if (count > 7) {
+    const int epochs = settings.model.epochs.emplace(std::stoi(arguments[7]));
+    settings.search.epochs = {(epochs + 3) / 4, 4 * epochs};
   }
+  with_threads(1, [&] { serve(task, complete(settings, task)); });
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

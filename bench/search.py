@@ -1,78 +1,158 @@
-"""Validation error against work for the published search, our default and random search, on weekly SST coefficients.
+"""Our genetic search beside random search and Optuna's TPE, at equal work, with one trainer and one set of ranges.
 
-Usage: search.py BUILD_FOLDER [--recipe RECIPE.toml] [--seeds N]
+Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--epochs N] [--seeds N]
 
 Only the recipe's training period is read. Each search sees its first four fifths. Its winner is then fitted to
-those, and scored by its forecasts of the last fifth.
+those, and scored by its forecasts of the last fifth. All three start from the same networks and drop poor
+candidates early. `--epochs` shortens the starting network's training, so that a small budget affords many trials.
 """
 
 import argparse
+import json
+import math
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import optuna
 import pandas as pd
 import tomllib
+from numpy.typing import NDArray
 
-SEARCHES = ("published", "genetic", "random")
-RECIPE = Path(__file__).resolve().parent.parent / ".." / "shared" / "board" / "sst-weekly.toml"
+Genome = dict[str, Any]
+FOLDS, GROWTH = 3, 3
+# The most of the budget that one candidate may take: as much as a finalist of ours may.
+LARGEST_SHARE = 0.22
 
-Point = tuple[float, float]  # work, RMSE
 
-
-def training_period(recipe_path: Path) -> tuple[pd.DataFrame, int]:
+def training_period(recipe_path: Path) -> tuple[NDArray[np.float32], str, int]:
     recipe = tomllib.loads(recipe_path.read_text())
-    table = pd.read_csv(recipe_path.parent / recipe["target"]["files"], index_col=0, parse_dates=True, comment="#")
-    return table[: recipe["hindcast"]["train_until"]], recipe["forecast"]["leads"]
+    path, until = recipe_path.parent / recipe["target"]["files"], recipe["hindcast"]["train_until"]
+    if path.suffix == ".npy":
+        values = np.load(path)[: until + 1]
+        return values.reshape(len(values), -1).astype("f4"), "snapshots", recipe["forecast"]["leads"]
+    table = pd.read_csv(path, index_col=0, parse_dates=True, comment="#")
+    return table[:until].to_numpy("f4"), "weekly", recipe["forecast"]["leads"]
 
 
-def run(command: list[object]) -> list[Point]:
-    """The model without a search, and then the winner at each size of the search."""
-    lines = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    points = [(float(work), float(rmse)) for work, rmse in map(str.split, lines)]
-    print(*command[-2:], *(f"{work / 1e12:.2f} TFLOP: {rmse:.3f};" for work, rmse in points), file=sys.stderr)
-    return points
+class Trainer:
+    """bench_search, which answers a line with a line."""
+
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        assert process.stdin
+        assert process.stdout
+        self.questions, self.answers = process.stdin, process.stdout
+        self.space: dict[str, list[Any]] = json.loads(self.answers.readline())
+
+    def ask(self, *words: object) -> list[str]:
+        print(
+            *(json.dumps(word) if isinstance(word, dict) else word for word in words), file=self.questions, flush=True
+        )
+        return self.answers.readline().split(maxsplit=1)
+
+
+def suggest(trial: optuna.Trial, space: dict[str, list[Any]]) -> Genome:
+    """The ranges of our search. Any two genomes that build the same network are made one by the trainer."""
+    genome = dict(space["starts"][0])
+    for name in ("kind", "strategy", "block_type", "activation", "initialiser", "optimiser"):
+        genome[name] = trial.suggest_categorical(name, space[name])
+    for name in ("anneal", "after_regression", *(["periodic"] if genome["periodic"] else [])):
+        genome[name] = trial.suggest_categorical(name, [False, True])
+    for name in ("window", "modes", "epochs", *(["rollout"] if genome["strategy"] == "recursive" else [])):
+        genome[name] = trial.suggest_int(name, space[name][0], space[name][-1], log=True)
+    genome["learning_rate"] = trial.suggest_float("learning_rate", *space["learning_rate"], log=True)
+    for name in ("weight_decay", "dropout"):
+        used = trial.suggest_categorical(f"has_{name}", [False, True])
+        genome[name] = trial.suggest_float(name, 0.005, space[name][-1], log=True) if used else 0
+    depth = "layers" if genome["block_type"] == 0 else "blocks"
+    layers = trial.suggest_int(depth, *space[depth]) + (0 if depth == "layers" else 2)
+    genome["widths"] = [trial.suggest_int(f"width_{i}", *space["units"], log=True) for i in range(layers)]
+    return genome
+
+
+def parameters_of(start: Genome) -> Genome:
+    widths = {f"width_{i}": width for i, width in enumerate(start["widths"])}
+    switches = {f"has_{name}": start[name] > 0 for name in ("weight_decay", "dropout")}
+    return start | widths | switches | {"layers": len(widths)}
+
+
+def tpe(trainer: Trainer, budget: float, seed: int) -> tuple[float, Genome]:
+    study = optuna.create_study(
+        sampler=optuna.samplers.TPESampler(seed=seed),
+        pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=GROWTH),
+    )
+    for start in trainer.space["starts"]:
+        study.enqueue_trial(parameters_of(start), skip_if_exists=True)
+    spent, refused = 0.0, 0
+    while refused < 30:
+        trial = study.ask()
+        genome = suggest(trial, trainer.space)
+        plans = [float(trainer.ask("plan", fold, genome)[0]) for fold in range(FOLDS)]
+        affordable = trial.number == 0 or sum(plans) <= min(LARGEST_SHARE * budget, budget - spent)
+        refused = 0 if affordable else refused + 1
+        logs: list[float] = []
+        while affordable and len(logs) < FOLDS and not (logs and trial.should_prune()):
+            work, error = map(float, trainer.ask("trial", len(logs), genome))
+            spent += work
+            logs.append(math.log(error))
+            # As in our search, a later fold counts for more.
+            value = float(np.average(logs, weights=range(1, len(logs) + 1)))
+            if len(logs) < FOLDS:
+                trial.report(value, GROWTH ** (len(logs) - 1))
+        trial.set_user_attr("genome", genome)
+        if len(logs) == FOLDS:
+            study.tell(trial, value)
+        else:
+            study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+    return spent, study.best_trial.user_attrs["genome"]
+
+
+def compete(command: list[object], budget: float, seed: int) -> dict[str, tuple[float, float]]:
+    """The work of each search, and the RMSE of its winner."""
+    with subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        trainer = Trainer(process)
+        winners = {"none": (0.0, trainer.space["starts"][0])}
+        for method in ("genetic", "random"):
+            work, genome = trainer.ask("search", method)
+            winners[method] = float(work), json.loads(genome)
+        winners["TPE"] = tpe(trainer, budget * 1e12, seed)
+        results = {name: (work, float(trainer.ask("score", genome)[0])) for name, (work, genome) in winners.items()}
+    for name, (work, rmse) in results.items():
+        print(f"seed {seed}, {name}: {work / 1e12:.2f} TFLOP, {rmse:.4g}, {winners[name][1]}", file=sys.stderr)
+    return results
 
 
 def mean_and_error(values: list[float]) -> str:
-    return f"{statistics.mean(values):.3f} ± {statistics.stdev(values) / len(values) ** 0.5:.3f}"
-
-
-def print_row(name: str, points: list[Point], published: list[Point], control: list[Point]) -> None:
-    def excess(others: list[Point]) -> str:
-        differences = [ours[1] - theirs[1] for ours, theirs in zip(points, others, strict=True)]
-        return mean_and_error(differences) if any(differences) else ""
-
-    work = statistics.mean(work for work, _ in points) / 1e12
-    rmse = mean_and_error([rmse for _, rmse in points])
-    print(f"| {name} | {work:.2f} | {rmse} | {excess(published)} | {excess(control)} |")
+    error = statistics.stdev(values) / len(values) ** 0.5 if len(values) > 1 else math.nan
+    return f"{statistics.mean(values):.3f} ± {error:.3f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--recipe", type=Path, default=RECIPE)
-    parser.add_argument("--seeds", type=int, default=5, choices=range(2, 101), metavar="N")
+    parser.add_argument("recipe", type=Path)
+    parser.add_argument("--budget", type=float, required=True)
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
-    table, leads = training_period(arguments.recipe)
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    values, sort, leads = training_period(arguments.recipe)
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "table.f32"
-        file.write_bytes(table.to_numpy("f4").tobytes())
-        program = [arguments.build / "bench" / "bench_search", file, table.shape[1], leads]
-        runs = [{name: run([*program, seed, name]) for name in SEARCHES} for seed in range(1, arguments.seeds + 1)]
-
-    def over_seeds(name: str, size: int) -> list[Point]:
-        return [one[name][size] for one in runs]
+        (file := Path(folder) / "table.f32").write_bytes(values.tobytes())
+        program = [arguments.build / "bench" / "bench_search", file, values.shape[1], sort, leads]
+        limits = [arguments.budget, *([arguments.epochs] if arguments.epochs else [])]
+        runs = [compete([*program, seed, *limits], arguments.budget, seed) for seed in range(1, arguments.seeds + 1)]
 
     print(f"Mean ± standard error over {len(runs)} seeds; differences are paired by seed.\n")
-    print("| Search | Work, TFLOP | RMSE | Less the published | Less random at that budget |")
-    print("|---|---|---|---|---|")
-    rows = [("none", "genetic", 0)] + [(name, name, size) for name in SEARCHES for size in range(1, len(runs[0][name]))]
-    for label, name, size in rows:
-        control = "random" if name == "genetic" else name
-        print_row(label, over_seeds(name, size), over_seeds("published", -1), over_seeds(control, size))
+    print("| Search | Work, TFLOP | RMSE | Less the genetic search's |\n|---|---|---|---|")
+    for name in runs[0]:
+        work = statistics.mean(run[name][0] for run in runs) / 1e12
+        excess = "" if name == "genetic" else mean_and_error([run[name][1] - run["genetic"][1] for run in runs])
+        print(f"| {name} | {work:.2f} | {mean_and_error([run[name][1] for run in runs])} | {excess} |")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from eofcast import _core
 from eofcast._request import Data, PathLike, Predictor, Request, When, date_text, request
@@ -38,12 +39,21 @@ class Verification:
 
 @dataclass(frozen=True)
 class Run(Verification):
-    """`forecast` is None if its predictors have not arrived, and `comparison` if the recipe compares nothing."""
+    """`forecast` is None if its predictors have not arrived, and `comparison` if the recipe compares nothing.
+
+    `modes`, `weights`, `training`, `trials` and `free_run` are modes.nc, weights.nc, training.csv, search.csv and
+    free-run.nc, or None if the run has no such file.
+    """
 
     forecast: xr.Dataset | None = field(repr=False)
     hindcast: xr.Dataset = field(repr=False)
     comparison: pd.DataFrame | None = field(repr=False)
     model: Model = field(repr=False)
+    modes: xr.Dataset | None = field(default=None, repr=False)
+    weights: xr.Dataset | None = field(default=None, repr=False)
+    training: pd.DataFrame | None = field(default=None, repr=False)
+    trials: pd.DataFrame | None = field(default=None, repr=False)
+    free_run: xr.Dataset | None = field(default=None, repr=False)
 
 
 def read_forecast(path: Path) -> xr.Dataset:
@@ -96,6 +106,7 @@ def run(
     *,
     predictors: Sequence[Predictor] = (),
     guidance: Sequence[Predictor] = (),
+    rivals: Mapping[str, Forecasts | NDArray[Any]] | None = None,
     out: PathLike | None = None,
     trust_values: bool = False,
     threads: int = 0,
@@ -107,9 +118,11 @@ def run(
     `source` is a recipe, data files, an xarray or pandas object, or snapshots: a NumPy array whose first axis is time,
     or a list of one for each trajectory. Other keywords are the recipe's tables and top keys, as in
     `model={"kind": "lim"}, seed=3`. A predictor or an item of guidance is data, or a dict of its keys with
-    `data` among them. With `out`, the run's folder is kept there.
+    `data` among them. With `out`, the run's folder is kept there. `rivals` are other models' hindcasts by name,
+    which are scored beside ours.
     """
     with request(predictors, guidance, tables) as call:
+        call.add_rivals(rivals or {})
         folder = call.folder / "run" if out is None else Path(out)
         _core.run(call.paths(source, "target"), call.overrides, str(folder), False, trust_values, threads, progress)
         return Run(
@@ -118,6 +131,11 @@ def run(
             hindcast=read_forecast(folder / "hindcast.nc"),
             comparison=read_table(path) if (path := folder / "comparison.csv").exists() else None,
             model=load(folder / "model.nc"),
+            modes=xr.load_dataset(path).squeeze("fit") if (path := folder / "modes.nc").exists() else None,
+            weights=xr.load_dataset(path) if (path := folder / "weights.nc").exists() else None,
+            training=read_table(path) if (path := folder / "training.csv").exists() else None,
+            trials=read_table(path) if (path := folder / "search.csv").exists() else None,
+            free_run=read_forecast(path) if (path := folder / "free-run.nc").exists() else None,
         )
 
 

@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Snapshots: TypeAlias = NDArray[Any] | Sequence[NDArray[Any]]
-Data: TypeAlias = "PathLike | Sequence[PathLike] | Snapshots | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series[Any]"
+Data: TypeAlias = (
+    "PathLike | Sequence[PathLike] | Snapshots | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series[Any]"
+)
 When: TypeAlias = str | int | datetime.date | np.datetime64 | pd.Period
 Predictor: TypeAlias = "Data | Mapping[str, Any]"
 
@@ -182,7 +184,20 @@ class Request:
             return [str(path)]
         if isinstance(data, Sequence) and all(isinstance(item, str | os.PathLike | np.ndarray) for item in data):
             return [path for n, item in enumerate(data, start=1) for path in self.paths(item, f"{name}-{n}")]
-        raise TypeError(f"expected paths, NumPy arrays, or an xarray or pandas object with its times; found {type(data).__name__}")
+        raise TypeError(
+            f"expected paths, NumPy arrays, or an xarray or pandas object with its times; found {type(data).__name__}"
+        )
+
+    def add_rivals(self, rivals: Mapping[str, Data]) -> None:
+        """A rival goes by the name of its file."""
+        files = []
+        for position, (name, data) in enumerate(rivals.items()):
+            (source,) = map(Path, self.paths(data, f"rival-{position}"))
+            (folder := self.folder / f"rival-{position}").mkdir()
+            (link := folder / f"{name.replace(os.sep, '-')}{source.suffix}").symlink_to(source.absolute())
+            files.append(link)
+        if files:
+            self.overrides.extend(assignments("hindcast.rivals", files))
 
     def add_tables(self, name: str, keyword: str, items: Sequence[Predictor]) -> None:
         if not isinstance(items, list | tuple):

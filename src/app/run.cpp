@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/comparison.hpp"
+#include "app/contest.hpp"
 #include "app/cpt_files.hpp"
 #include "app/foreign_files.hpp"
 #include "app/guidance_inputs.hpp"
@@ -16,6 +16,7 @@
 #include "app/stored_model.hpp"
 #include "app/summary.hpp"
 #include "app/timeliness.hpp"
+#include "app/workings_files.hpp"
 #include "core/error.hpp"
 #include "report/labels.hpp"
 #include "report/report.hpp"
@@ -40,6 +41,12 @@ std::vector<std::string> result_names() {
           "scores.csv",
           "summary.json",
           "comparison.csv",
+          "comparison_by_lead.csv",
+          "years.csv",
+          "modes.nc",
+          "weights.nc",
+          "training.csv",
+          "search.csv",
           "forecast-cpt.tsv",
           "hindcast-cpt.tsv",
           journal_name,
@@ -55,7 +62,8 @@ class Run {
   Run(const Recipe& recipe, const RunOptions& options, Monitor& monitor)
       : options_(options), monitor_(monitor), folder_(options.out), journal_(folder_.path(journal_name)) {
     const Recipe local = with_local_files(recipe, monitor);
-    const std::vector<std::string> files = input_files(local);
+    std::vector<std::string> files = input_files(local);
+    std::ranges::move(rival_files(recipe, monitor), std::back_inserter(files));
     for (const std::string& name : result_names()) io::refuse_to_overwrite(folder_.path(name), files);
     io::refuse_to_overwrite(folder_.path("recipe.toml"), files);
     task_ = read_task(local, monitor, &decided_);
@@ -75,6 +83,7 @@ class Run {
                    public_recipe_text(with_decisions(plan_.recipe, decided_)), checksums_of(files, monitor)};
     layout_ = layout_of(task_, local);
     publication_.emplace(recipe, task_, monitor);
+    contest_.emplace(plan_, task_, journal_, monitor);
   }
 
   std::string carry_out() {
@@ -85,7 +94,7 @@ class Run {
     }
     if (const std::string note = study_.forecast ? note_on_normal(plan_.own, *study_.forecast) : ""; !note.empty())
       monitor_.say(study_.notes.emplace_back(note));
-    if (plan_.recipe.compares()) compare();
+    contest_->hold(study_, [&](size_t index, StudyOptions options) { return study(index, std::move(options)); });
     if (options_.team) options_.team->announce(std::nullopt);
 
     monitor_.stage("Writing the results", 1);
@@ -95,6 +104,7 @@ class Run {
         .save(folder_.draft("model.nc"), provenance_);
     write_scores();
     if (!options_.model_only) {
+      write_workings(study_, task_.target.series, provenance_, folder_);
       write_report();
       write_bulletin();
     }
@@ -106,7 +116,7 @@ class Run {
 
     std::string text = score_text(study_.verification, layout_.variable.units);
     if (!plan_.recipe.compares()) return text;
-    const Exhibit exhibit = comparison_.exhibit();
+    const Exhibit exhibit = contest_->comparison().exhibit();
     return fmt::format("{}\n{}\n\n{}", text, exhibit.caption, aligned_text(std::get<Table>(exhibit.content)));
   }
 
@@ -156,27 +166,23 @@ class Run {
     layout.normals = content == "forecast";
     if (content == "hindcast" && plan_.own.settings.hindcast.leave_out > 0)
       layout.attributes.emplace_back("validation", "leave-out: each year's model was also trained on later years");
+    if (content == "free run") layout.attributes.emplace_back("train_until", plan_.own.settings.hindcast.train_until);
     return {folder_.draft(name), std::move(layout)};
   }
 
   Study own_study() {
-    if (options_.model_only) return study(0, {});
+    if (options_.model_only)
+      return study(0, {.on_hindcast = [&](const Forecast& hindcast) { contest_->add(hindcast); }});
     io::ForecastWriter hindcasts = writer("hindcast.nc", "hindcast");
     CptFiles cpt(layout_);
     Study result = study(0, {.on_hindcast = [&](const Forecast& hindcast) {
                            hindcasts.add(hindcast);
+                           contest_->add(hindcast);
                            if (task_.seasonal()) cpt.add(hindcast);
                          }});
     hindcasts.close(notes_with(result));
     cpt.write("hindcast", folder_);
     return result;
-  }
-
-  void compare() {
-    comparison_.add(plan_.studies.front().label, study_.verification);
-    for (size_t index = 1; index < plan_.studies.size(); ++index)
-      comparison_.add(plan_.studies[index].label, study(index, {.refit = false}).verification);
-    study_.exhibits.insert(study_.exhibits.begin(), comparison_.exhibit());
   }
 
   void write_forecasts() {
@@ -198,10 +204,8 @@ class Run {
 
   void write_scores() {
     std::vector<Score> scores = study_.verification.scores;
-    if (plan_.recipe.compares()) {
-      std::ranges::move(comparison_.scores(), std::back_inserter(scores));
-      io::write_text(folder_.draft("comparison.csv"), comparison_.csv());
-    }
+    if (plan_.recipe.compares()) std::ranges::move(contest_->comparison().scores(), std::back_inserter(scores));
+    contest_->write(folder_);
     io::write_text(folder_.draft("scores.csv"), scores_csv(scores));
     if (const auto& monthly = study_.verification.by_start_month; !monthly.empty())
       io::write_text(folder_.draft("scores_by_month.csv"), monthly_scores_csv(monthly));
@@ -306,7 +310,7 @@ class Run {
   io::ForecastLayout layout_;
   std::optional<Publication> publication_;
   Study study_;
-  Comparison comparison_;
+  std::optional<Contest> contest_;
 };
 
 }  // namespace

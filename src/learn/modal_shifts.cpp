@@ -60,8 +60,6 @@ std::vector<size_t> periodic_axes(const TrainingSet& training) {
 }
 
 ModalShifts::ModalShifts(const ModalBasis& basis, const Frame& frame, const std::vector<size_t>& axes) {
-  // More copies than this lie too close together to teach anything new.
-  constexpr size_t most_shifts = 64;
   if (axes.empty() || basis.size() == 0 || !has_every_point(frame)) return;
   const std::vector<size_t>& shape = frame.space.shape;
   const auto mean = frame.climate.climatology.mean();

@@ -6,6 +6,8 @@
 /// trajectory.
 namespace eofcast {
 
+/// More copies than this lie too close together to teach anything new.
+inline constexpr size_t most_shifts = 64;
 /// An axis with fewer points is a list of variables.
 inline constexpr size_t shortest_periodic_axis = 8;
 

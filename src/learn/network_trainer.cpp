@@ -27,8 +27,7 @@ std::vector<size_t> random_windows(std::vector<size_t> rows, double share, std::
 Spell rollout_spell(const nn::TrainOptions& options, size_t steps) {
   Spell spell{"rollouts", options, steps};
   spell.options.learning_rate *= gentle_rate;
-  spell.options.epochs =
-      static_cast<size_t>(std::ceil(rollout_work * static_cast<double>(options.epochs) / static_cast<double>(steps)));
+  spell.options.epochs = static_cast<size_t>(std::ceil(rollout_work * static_cast<double>(options.epochs)));
   return spell;
 }
 
@@ -36,8 +35,8 @@ double planned_passes(const ModelSettings& settings, size_t examples) {
   const nn::TrainOptions options = train_options_of(settings);
   const size_t steps = settings.strategy == "recursive" ? settings.rollout.value_or(1) : 1;
   const size_t last_epochs = steps > 1 ? rollout_spell(options, steps).options.epochs : options.epochs;
-  size_t epochs = options.epochs + (steps > 1 ? last_epochs * steps : 0);
-  if (options.patience > 0) epochs += (last_epochs + epochs_per_settling - 1) / epochs_per_settling * steps;
+  size_t epochs = options.epochs + (steps > 1 ? last_epochs : 0);
+  if (options.patience > 0) epochs += (last_epochs + epochs_per_settling - 1) / epochs_per_settling;
   return static_cast<double>(
       epochs * (options.samples_per_epoch > 0 ? std::min(examples, options.samples_per_epoch) : examples));
 }
@@ -84,18 +83,21 @@ nn::Rollout NetworkTrainer::rollout_of(size_t steps) const {
 
 size_t NetworkTrainer::run(Trainee& trainee, const Spell& spell, const WatchedRows& rows, Random random) const {
   const ExampleSamples early = samples(rows.early, {.rollout = spell.rollout, .shifted = spell.shifted});
-  const ExampleSamples late = samples(rows.late, {.most = watched_examples, .rollout = spell.rollout});
+  const ExampleSamples late = samples(rows.late, {.most = watched_examples / spell.rollout, .rollout = spell.rollout});
   nn::TrainOptions options = spell.options;
   options.share_batches = examples_->sites > 1;
   options.rollout = rollout_of(spell.rollout);
   if (options.samples_per_epoch >= early.size()) options.samples_per_epoch = 0;
+  // An epoch of rollouts has as many steps in all as any other.
+  const size_t length =
+      ((options.samples_per_epoch > 0 ? options.samples_per_epoch : early.size()) + spell.rollout - 1) / spell.rollout;
+  if (spell.rollout > 1) options.samples_per_epoch = length;
   nn::Trained trained = nn::train(std::move(trainee.network), early, rows.late.empty() ? nullptr : &late, options,
                                   random, training_.monitor);
   // Rollouts that run away leave the network as it was before they did.
   if (trained.diverged && rows.late.empty() && spell.rollout == 1)
     throw Diverged("training diverged at a learning rate of {}; lower model.learning_rate", options.learning_rate);
   trainee.network = std::move(trained.network);
-  const size_t length = options.samples_per_epoch > 0 ? options.samples_per_epoch : early.size();
   trainee.log.passes += static_cast<double>(trained.training_loss.size() * length * spell.rollout);
   trainee.log.entries.push_back({spell.name, std::move(trained.training_loss), std::move(trained.validation_loss)});
   return trained.best_epoch;
@@ -103,12 +105,9 @@ size_t NetworkTrainer::run(Trainee& trainee, const Spell& spell, const WatchedRo
 
 void NetworkTrainer::train(Trainee& trainee, const ModelSettings& settings, const nn::TrainOptions& options) const {
   const size_t steps = framing_.design().kept_shares().empty() ? 1 : settings.rollout.value_or(1);
-  WatchedRows watched{rows(), {}};
-  if (settings.window_share < 1) {
-    watched.early = random_windows(rows(), settings.window_share, settings.window_seed);
-  } else if (options.patience > 0) {
-    watched = hold_back(settings.validation_steps, steps);
-  }
+  WatchedRows watched = options.patience > 0 ? hold_back(settings.validation_steps, steps) : WatchedRows{rows(), {}};
+  if (settings.window_share < 1)
+    watched.early = random_windows(watched.early, settings.window_share, settings.window_seed);
   Spell spell{"training", options};
   size_t epochs = run(trainee, spell, watched, trainee.random);
   const bool has_learnt = epochs > 0;

@@ -11,10 +11,10 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "learn/portfolio.hpp"
 #include "study/issuer.hpp"
 #include "study/notes.hpp"
 #include "study/plan.hpp"
+#include "study/search/search.hpp"
 #include "study/study.hpp"
 #include "transform/seasonal_task.hpp"
 
@@ -41,7 +41,8 @@ class StoredForecaster final : public Forecaster {
         first_stamp_(archive.get<Instant>("first_stamp")),
         last_stamp_(archive.get<Instant>("last_stamp")),
         usual_share_(archive.get<double>("share_with_data")),
-        ready_year_(archive.get<std::int64_t>("ready_year")) {}
+        ready_year_(archive.get<std::int64_t>("ready_year")),
+        winner_(archive.has(winner_entry) ? archive.get<std::string>(winner_entry) : "") {}
 
   size_t rows_needed(const TimeAxis* newest) const override {
     // Persistence carries the last observation forward however old it is.
@@ -71,6 +72,13 @@ class StoredForecaster final : public Forecaster {
   }
 
   Archive updated(const Task& task, Monitor& monitor) const override {
+    Archive archive = fitted_again(task, monitor);
+    if (!winner_.empty()) archive.put(winner_entry, winner_);
+    return archive;
+  }
+
+ private:
+  Archive fitted_again(const Task& task, Monitor& monitor) const {
     const std::shared_ptr<const Task> record = matching_record(task);
     check_years_kept(*record);
     if (!record->seasonal() && !reaches_back(record->target.series.time)) return trained_on_newer(*record, monitor);
@@ -80,7 +88,7 @@ class StoredForecaster final : public Forecaster {
     const TimeAxis& time = record->target.series.time;
     settings.hindcast.train_until = time.label(time.size() - 1);
     const Round round = Schedule::whole_record(*record, settings);
-    const std::vector<Learner> learners = portfolio(settings.model, settings.seasonal, shape_of(*record, settings));
+    const std::vector<Learner> learners = learners_of(settings, shape_of(*record, settings), winner_);
     Evidence evidence(*record, learners, *settings.forecast.leads, settings.forecast.members > 0);
     monitor.stage("Updating", static_cast<double>(learners.size() * (round.validation.size() + 1)));
     return save_forecaster(
@@ -88,7 +96,6 @@ class StoredForecaster final : public Forecaster {
         *record);
   }
 
- private:
   const Frame& frame() const { return pipeline_.parts.frame; }
   bool reaches_back(const TimeAxis& time) const { return time.stamps.front() <= first_stamp_; }
 
@@ -230,6 +237,7 @@ class StoredForecaster final : public Forecaster {
   double usual_share_;
   /// Of the last row that its own record was ready to issue from.
   std::int64_t ready_year_;
+  std::string winner_;
 };
 
 }  // namespace

@@ -156,8 +156,8 @@ Settings complete(Settings settings, const Task& task) {
     if (!hindcast.every) hindcast.every = open_split ? static_cast<int>(1 + values / most_values) : 1;
   }
   const TaskShape shape = shape_of(*record, settings);
-  settings.model = complete_model(model_for_search(settings), shape);
   settings.search = complete_search(settings, shape);
+  settings.model = complete_model(model_for_search(settings), shape);
   // A hindcast that cannot be made should fail before any work is done.
   Schedule::of(*record, settings);
   return settings;

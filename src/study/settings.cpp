@@ -19,7 +19,10 @@ Keys HindcastSettings::keys() {
   return {{"train_until", &train_until},
           {"every", &every, 1, 1e6},
           {"refit_every", &refit_every, 0, 1e6},
-          {"leave_out", &leave_out, 0, 51}};
+          {"leave_out", &leave_out, 0, 51},
+          {"validation", &validation, 0, 1e7},
+          {"show", &show},
+          {"rivals", &rivals}};
 }
 
 }  // namespace eofcast

@@ -48,6 +48,12 @@ struct HindcastSettings {
   int refit_every = 0;
   /// Seasonal cross-validation: years left out around each predicted year; 0 for none.
   int leave_out = 0;
+  /// Also score a fit that stops this many steps earlier, on those steps; 0 for none.
+  int validation = 0;
+  /// Times whose forecasts the report shows beside what came of them.
+  std::vector<std::string> show = {};
+  /// Files of another model's hindcasts, to be scored beside ours.
+  std::vector<std::string> rivals = {};
 
   Keys keys();
 };

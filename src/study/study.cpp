@@ -26,13 +26,13 @@ void append(std::vector<T>& items, std::vector<T> more) {
 /// Goes through a schedule: fits, hindcasts and scores round by round, then fits to the whole record and forecasts.
 class Walk {
  public:
-  Walk(const Task& record, const Settings& settings, Study& study, Monitor& monitor)
+  Walk(const Task& record, const Settings& settings, const std::string& winner, Study& study, Monitor& monitor)
       : record_(record),
         settings_(settings),
         study_(study),
         monitor_(monitor),
         leads_(*settings.forecast.leads),
-        learners_(portfolio(settings.model, settings.seasonal, shape_of(record, settings))),
+        learners_(learners_of(settings, shape_of(record, settings), winner)),
         schedule_(Schedule::of(record, settings)) {}
 
   void hindcast(const StudyOptions& options) {
@@ -60,7 +60,7 @@ class Walk {
       if (i == 0) monitor_.stage("Hindcasts", cases);
       // Only what the next fit will have seen may count as evidence for it.
       const size_t known_rows = (i + 1 < rounds.size() ? rounds[i + 1] : schedule_.last).fit.training.end;
-      ModalExhibits modal(record_, pipeline);
+      ModalExhibits modal(record_, pipeline, rounds[i].fit.training.end);
       // A year that is left out must not learn from the errors of its neighbours.
       Issuer issuer(pipeline, record_, settings_, settings_.hindcast.leave_out > 0 ? series.time.size() : 0);
       for (const Case issue : rounds[i].fit.cases) {
@@ -78,7 +78,7 @@ class Walk {
         monitor_.advance(1);
         monitor_.check();
       }
-      if (shown) append(study_.exhibits, modal.finish(settings_.model.free_run, study_));
+      if (shown) append(study_.exhibits, modal.finish(settings_, learners_.front(), study_, monitor_));
     }
     tell(attendance.notes());
     study_.verification = scorer.finish();
@@ -119,7 +119,8 @@ class Walk {
   std::string name() const {
     const bool changed =
         learners_.size() == 1 && learners_[0].kind->is(ModelKind::reference) && !settings_.transform.seasonal_cycle;
-    return settings_.model.kind + (changed ? " without a cycle" : "");
+    return (learners_.size() == 1 ? learners_[0].kind->name : settings_.model.kind) +
+           (changed ? " without a cycle" : "");
   }
 
   /// Without a stage, it goes on within the one that has begun.
@@ -155,18 +156,20 @@ class Walk {
 
 Study run_study(const Task& task, const Settings& settings, const StudyOptions& options, Monitor& monitor) {
   Study study;
-  Settings chosen = settings;
+  std::string genome;
   if (!settings.search.method.empty()) {
     Winner winner = search_model(task, settings, options, monitor);
-    chosen.model = std::move(winner.model);
+    genome = std::move(winner.genome);
+    study.trials = std::move(winner.trials);
     study.notes = std::move(winner.notes);
     study.exhibits = std::move(winner.exhibits);
   }
   const std::shared_ptr<const Task> record = record_of(task, settings);
-  Walk walk(*record, chosen, study, monitor);
+  Walk walk(*record, settings, genome, study, monitor);
   if (task.seasonal()) walk.tell(record->target.series.notes);
   walk.hindcast(options);
   if (options.refit) walk.forecast();
+  if (options.refit && !genome.empty()) study.model.put(winner_entry, genome);
   return study;
 }
 

@@ -13,6 +13,7 @@
 #include "data/task.hpp"
 #include "study/search/cooperation.hpp"
 #include "study/settings.hpp"
+#include "study/workings.hpp"
 #include "verify/verification.hpp"
 
 namespace eofcast {
@@ -47,6 +48,9 @@ struct Study {
   /// On request: one forecast across the whole record, and its RMSE at each step.
   std::optional<Forecast> free_run;
   std::vector<double> free_run_rmse;
+  Workings workings;
+  /// Of a search.
+  Table trials;
 };
 
 /// Fits, hindcasts, scores, refits on the whole record and forecasts.

@@ -100,9 +100,8 @@ TEST(Recipe, ListsCombineAndAlternativesChangeTheFirst) {
     model.window = 30
     [[compare]]
     model.window = 15)");
-  EXPECT_EQ(variant_labels(recipe),
-            (std::vector<std::string>{"kind=lstm window=15", "kind=mlp window=15", "kind=lstm window=7",
-                                      "kind=mlp window=7", "kind=lstm window=30"}));
+  EXPECT_EQ(variant_labels(recipe), (std::vector<std::string>{"LSTM, window 15", "MLP, window 15", "LSTM, window 7",
+                                                              "MLP, window 7", "LSTM, window 30"}));
   EXPECT_EQ(variants_of(recipe).back().settings.model.widths, (std::vector<int>{8, 4}));
 }
 

@@ -170,7 +170,7 @@ def test_a_comparison_gives_the_mean_and_deviation_of_separate_runs(cli, data, t
 
     assert "±" in run("all", "--set=seeds=2", "--set=model.window=[2, 4]", "--set=compare.model.kind=lim")
     table = pd.read_csv(tmp_path / "all/comparison.csv", index_col="variant")
-    variants = ["kind=mlp window=2", "kind=mlp window=4", "kind=lim window=2"]
+    variants = ["MLP, window 2", "MLP, window 4", "Linear inverse model"]
     assert list(table.index) == [*variants, "climatology", "persistence"]
     assert set(variants) < set(pd.read_csv(tmp_path / "all/scores.csv").model)
     for seed in "12":

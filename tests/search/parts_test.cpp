@@ -7,6 +7,7 @@
 #include "search/fixtures.hpp"
 #include "study/search/genes.hpp"
 #include "study/search/journal_line.hpp"
+#include "study/search/setup.hpp"
 #include "study/search/standings.hpp"
 #include "study/search/strategy.hpp"
 #include "support/expect.hpp"
@@ -16,18 +17,19 @@ namespace {
 
 using testing::fails_with;
 
+const TaskShape shape{.training_rows = 1500, .leads = 26, .places = 5};
+
 Settings completed(SearchSettings search, ModelSettings model = {}) {
-  const TaskShape shape{.training_rows = 1500, .leads = 26, .places = 5};
   Settings settings{.model = std::move(model), .search = std::move(search)};
-  settings.model = complete_model(model_for_search(settings), shape);
   settings.search = complete_search(settings, shape);
+  settings.model = complete_model(model_for_search(settings), shape);
   return settings;
 }
 
 TEST(SearchSettings, ThePublishedPresetHasThePublishedFigures) {
   const Settings settings = completed({.method = "genetic", .preset = "published"});
   const SearchSettings& search = settings.search;
-  EXPECT_EQ(std::tuple(search.population, search.generations, search.tournament, search.folds, search.epochs),
+  EXPECT_EQ(std::tuple(search.population, search.generations, search.tournament, search.folds, search.epochs.at(0)),
             std::tuple(20, 20, 8, 3, 100));
   EXPECT_EQ(elites_of(search), 4U);
   EXPECT_EQ(search.mutation, 0.2);
@@ -38,8 +40,10 @@ TEST(SearchSettings, ThePublishedPresetHasThePublishedFigures) {
 
 TEST(SearchSettings, CompletingTwiceChangesNothing) {
   for (const char* preset : {"", "published"}) {
-    const Settings once = completed({.method = "random", .preset = preset});
-    EXPECT_EQ(completed(once.search, once.model).search, once.search);
+    for (const char* kind : {"auto", "mlp"}) {
+      const Settings once = completed({.method = "random", .preset = preset}, {.kind = kind});
+      EXPECT_EQ(completed(once.search, once.model).search, once.search);
+    }
   }
   EXPECT_EQ(completed({}).search, SearchSettings{});
 }
@@ -47,6 +51,20 @@ TEST(SearchSettings, CompletingTwiceChangesNothing) {
 TEST(SearchSettings, ALimitThatIsGivenIsTheOnlyOne) {
   EXPECT_EQ(completed({.method = "genetic", .generations = 500}).search.budget, 0);
   EXPECT_EQ(completed({.method = "genetic", .budget = 100}).search.generations, 1000);
+}
+
+TEST(SearchSettings, WhatTheModelSettlesOfTheForecastIsNotSearched) {
+  const SearchSettings open = completed({.method = "genetic"}).search;
+  EXPECT_EQ(open.kind.size(), 4U);
+  for (const size_t values : {open.strategy.size(), open.window.size(), open.modes.size(), open.epochs.size()})
+    EXPECT_EQ(values, 2U);
+  const SearchSettings fixed =
+      completed({.method = "genetic"}, {.kind = "tcn", .modes = 3, .window = 5, .strategy = "recursive", .epochs = 9})
+          .search;
+  EXPECT_EQ(fixed.kind, std::vector<std::string>{"tcn"});
+  EXPECT_EQ(fixed.strategy, std::vector<std::string>{"recursive"});
+  EXPECT_EQ(fixed.epochs, std::vector{9});
+  EXPECT_TRUE(fixed.window.empty() && fixed.modes.empty());
 }
 
 TEST(SearchSettings, RefusesWhatCannotBeHonoured) {
@@ -59,6 +77,8 @@ TEST(SearchSettings, RefusesWhatCannotBeHonoured) {
   EXPECT_TRUE(refused("found 3 values", {.method = "genetic", .units = {1, 2, 3}}));
   EXPECT_TRUE(refused("search.window is no part", {.method = "genetic", .preset = "published", .window = {2, 4}}));
   EXPECT_TRUE(refused("search.modes needs", {.method = "genetic", .modes = {2, 4}}, {.space = "cells"}));
+  EXPECT_TRUE(refused("both limit the work", {.method = "genetic", .budget = 1, .minutes = 1}));
+  EXPECT_TRUE(refused("search.periodic is for snapshots", {.method = "genetic", .periodic = true}));
   EXPECT_TRUE(refused("too few for a gap of 300", {.method = "genetic", .gap = 300}));
 }
 
@@ -108,6 +128,11 @@ TEST(PublishedGenes, AMutationChangesOneGeneAndACrossingSwapsHalf) {
     swapped += differing_genes(one, mother) / 400.0;
   }
   EXPECT_NEAR(swapped, 3.5, 0.25);
+
+  const Settings never = completed({.method = "genetic", .preset = "published", .crossover = 0});
+  Genome one = mother, other = father;
+  published_genes(never.search, never.model).cross(one, other, random);
+  EXPECT_EQ(one, mother);
 }
 
 TEST(FreeGenes, EveryOffspringIsWithinItsRangesAndCanBeBuilt) {
@@ -115,10 +140,11 @@ TEST(FreeGenes, EveryOffspringIsWithinItsRangesAndCanBeBuilt) {
                                        .optimiser = {"adamax"},
                                        .units = {5, 20},
                                        .learning_rate = {0.00333, 0.00777},
-                                       .window = {2, 5}});
+                                       .window = {2, 5}},
+                                      {.kind = "lstm", .modes = 4});
   const Operators genes = free_genes(settings.search, settings.model);
   Random random(1);
-  Genome one = starting_genome(settings.search, settings.model);
+  Genome one = starting_genomes(settings, shape, {}).front();
   std::set<size_t> depths;
   bool uneven = false;
   for (int i = 0; i < 1000; ++i) {
@@ -141,8 +167,8 @@ TEST(FreeGenes, EveryOffspringIsWithinItsRangesAndCanBeBuilt) {
 
 TEST(FreeGenes, TheStartingGenomeIsTheRecipesOwnModel) {
   const Settings settings =
-      completed({.method = "genetic"}, {.kind = "mlp", .layers = 5, .units = 200, .optimiser = "sgd"});
-  EXPECT_EQ(starting_genome(settings.search, settings.model), Genome::of(settings.model));
+      completed({.method = "genetic"}, {.kind = "mlp", .modes = 4, .layers = 5, .units = 200, .optimiser = "sgd"});
+  EXPECT_EQ(starting_genomes(settings, shape, {}).front(), Genome::of(settings.model));
 }
 
 /// Each entry is a cost, and then the RMSE on each fold so far.
@@ -163,22 +189,41 @@ TEST(Standings, TheBestThirdGoOnAndNoneThatDiverged) {
   EXPECT_EQ(standings_of({{1, 5, 5}, {1, 1, HUGE_VAL}, {1, 4}}).leaders(3), (Indices{2, 0}));
 }
 
-TEST(Standings, TheCheaperWinsATieButNeverOverABetterStart) {
-  EXPECT_EQ(standings_of({{1, 11, 11}, {8, 10, 10}, {2, 10.01, 10.01}, {1, 10.1, 10.1}, {1, 1}}).winner(), 2U);
-  EXPECT_EQ(standings_of({{8, 10, 10}, {2, 10.01, 10.01}}).winner(), 0U);
-  EXPECT_EQ(standings_of({{8, HUGE_VAL, 1}, {1, 1}}).winner(), std::nullopt);
+TEST(Standings, ALongerFoldIsComparedByRatios) {
+  // The second fold cuts every error to a tenth, which is no merit of those that had it.
+  const Standings standings = standings_of({{1, 5, 0.5}, {1, 6, 0.6}, {1, 4}});
+  EXPECT_EQ(standings.leaders(3), (std::vector<size_t>{2, 0, 1}));
+  EXPECT_EQ(standings.finishers(3), (std::vector<size_t>{0, 1}));
+  EXPECT_TRUE(standings.longer_is_better());
+  EXPECT_FALSE(standings_of({{1, 5, 4.8}, {1, 9, 5}}).longer_is_better());
 }
 
 const std::string print = "0123456789abcdef";
 const Finished sample{{{3, {8, 16, 4}, "relu", "normal", "adamax", 0.0031, 0.25, 8, 5}, 2}, {0.1 + 0.2, 1.5e9, 640}};
 
-TEST(JournalLine, FormatOneIsPinned) {
-  const std::string line =
+TEST(JournalLine, FormatTwoIsPinned) {
+  const std::string line = write_line(sample, print);
+  EXPECT_EQ(
+      line.substr(0, line.rfind(':')),
+      R"({"format":2,"search":"0123456789abcdef","genome":{"kind":"lstm","strategy":"direct","window":8,"modes":5,)"
+      R"("block_type":3,"widths":[8,16,4],"activation":"relu","initialiser":"normal","optimiser":"adamax",)"
+      R"("learning_rate":0.0031,"weight_decay":0.25,"dropout":0.0,"epochs":1,"anneal":false,"patience":0,"rollout":1,)"
+      R"("after_regression":false,"periodic":false},"fold":2,"repeat":0,"mse":0.30000000000000004,"work":1500000000.0,)"
+      R"("steps":640,"check")");
+  EXPECT_FALSE(read_former_line(line, {}));
+}
+
+TEST(JournalLine, FormatOneIsReadButStandsForNoTrial) {
+  std::string line =
       R"({"format":1,"search":"0123456789abcdef","genome":{"block_type":3,"widths":[8,16,4],"activation":"relu",)"
       R"("initialiser":"normal","optimiser":"adamax","learning_rate":0.0031,"weight_decay":0.25,"window":8,"modes":5},)"
       R"("fold":2,"mse":0.30000000000000004,"work":1500000000.0,"steps":640,"check":"24c6906f8d3bc41a"})";
-  EXPECT_EQ(write_line(sample, print), line);
-  EXPECT_EQ(read_line(line, print).value_or(Finished{}).trial, sample.trial);
+  const FormerTrial former = read_former_line(line, {}).value_or(FormerTrial{});
+  EXPECT_EQ(former.finished.trial, sample.trial);
+  EXPECT_EQ(former.finished.result, sample.result);
+  EXPECT_FALSE(read_line(line, print));
+  line[line.find("640")] = '7';
+  EXPECT_FALSE(read_former_line(line, {}));
 }
 
 TEST(JournalLine, NumbersComeBackExactly) {

@@ -7,7 +7,9 @@
 #include "core/parallel.hpp"
 #include "search/fixtures.hpp"
 #include "study/search/fingerprint.hpp"
+#include "study/search/genes.hpp"
 #include "study/search/journal_line.hpp"
+#include "study/search/setup.hpp"
 #include "study/search/strategy.hpp"
 #include "support/expect.hpp"
 
@@ -41,7 +43,7 @@ Outcome searched(const Task& task, const Settings& given, std::vector<std::strin
   Listener monitor;
   Outcome outcome{search_model(task, settings, {.journal = &journal, .ranks = ranks}, monitor)};
   outcome.lines = journal.held;
-  const std::string print = fingerprint(task, settings);
+  const std::string print = fingerprint(task, trial_settings(task, settings, monitor));
   for (const std::string& line : journal.held)
     if (const auto finished = read_line(line, print)) outcome.results[finished->trial] = finished->result;
   outcome.steps = monitor.training_steps();
@@ -104,6 +106,10 @@ TEST_P(EachPreset, ACandidateThatDivergesLoses) {
   settings.search.activation = {"leaky-relu"};
   settings.search.optimiser = {"sgd"};
   settings.search.learning_rate = {0.1, 10};
+  if (!settings.search.published()) {
+    settings.search.epochs = {72};
+    settings.search.anneal = settings.search.after_regression = false;
+  }
   const Outcome outcome = searched(task, settings);
   EXPECT_TRUE(std::ranges::any_of(outcome.results, [](const auto& entry) { return std::isinf(entry.second.error); }));
   for (size_t fold = 0; fold < 3; ++fold)
@@ -116,10 +122,10 @@ TEST_P(EachPreset, ACandidateThatDivergesLoses) {
 TEST_P(EachPreset, KeepsToItsBudgetAndShowsItsCourse) {
   const double short_work = searched(task, settings).winner.work;
   settings.search.generations.reset();
-  settings.search.budget = 2 * short_work / 1e12;
+  settings.search.budget = 3 * short_work / 1e12;
   const Winner winner = searched(task, settings).winner;
   EXPECT_GT(winner.work, short_work);
-  EXPECT_LE(winner.work, 2 * short_work);
+  EXPECT_LE(winner.work, 3 * short_work);
   const auto& generations = std::get<BoxPlot>(winner.exhibits.at(0).content).groups;
   EXPECT_GT(generations.size(), 3U);
   EXPECT_EQ(generations.front().size(), 6U);
@@ -164,7 +170,8 @@ TEST(Search, MostCandidatesAreDroppedAfterTheirFirstFold) {
   Settings settings = small_search();
   settings.search.population = 12;
   std::array<size_t, 3> trials{};
-  for (const auto& [trial, result] : searched(small_ocean(), settings).results) ++trials.at(trial.fold);
+  for (const auto& [trial, result] : searched(small_ocean(), settings).results)
+    trials.at(trial.fold) += trial.repeat == 0 ? 1 : 0;
   EXPECT_EQ(trials[0], 36U);
   EXPECT_LT(trials[1], 27U);
   EXPECT_LT(trials[2], trials[1]);
@@ -186,14 +193,14 @@ TEST(Search, StaleTrialsAreNeverUsed) {
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.forecast.leads = 3; }));
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.transform.baseline_years = 5; }));
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.model.batch = 7; }));
-  EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.search.epochs = 7; }));
+  EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.search.epochs = {7}; }));
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.search.folds = 2; }));
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.search.gap = 0; }));
   EXPECT_FALSE(changes_print([](Task&, Settings& recipe) { recipe.search.generations = 9; }));
 }
 
 /// Trains nothing: the error is a bowl around one learning rate, width and optimiser.
-struct Bowl final : Judge {
+struct Bowl : Judge {
   static double error_of(const Genome& genome) {
     return 1 + std::pow(std::log(genome.learning_rate / 0.005), 2) + std::pow(std::log(genome.widths[0] / 60.0), 2) +
            (genome.optimiser == "adamax" ? 0 : 1) + (genome.initialiser == "normal" ? 0 : 1) +
@@ -203,20 +210,78 @@ struct Bowl final : Judge {
   size_t folds() const override { return 3; }
   Result run(const Trial& trial, Monitor& /*monitor*/) const override { return {error_of(trial.genome), 1, 1}; }
   double planned_work(const Trial& /*trial*/) const override { return 1; }
-  nn::Architecture architecture(const Genome& /*genome*/) const override { return {}; }
-  double speed(const Genome& /*genome*/) const override { return 1; }
+  size_t parameter_count(const Genome& /*genome*/) const override { return 0; }
+  double speed() const override { return 1; }
 };
 
-Course course_in_bowl(const char* preset, const char* method, std::uint64_t seed) {
+Course course_in_bowl(const char* preset, const char* method, std::uint64_t seed, const Judge& bowl = Bowl()) {
   Settings settings = small_search();
+  settings.model.epochs.reset();
   settings.search = {.method = method, .preset = preset, .population = 20, .generations = 15};
   settings.seed = seed;
   settings = complete(settings, small_ocean());
-  const Bowl bowl;
   Monitor monitor;
   Followers nobody(nullptr, "");
   Trials trials(bowl, "", nullptr, nobody, monitor);
-  return (settings.search.published() ? published_search : halving_search)(settings, trials);
+  if (settings.search.published()) return published_search(settings, {}, trials);
+  return halving_search(settings, {within_ranges(Genome::of(settings.model), settings.search, settings.model)}, trials);
+}
+
+TEST(Search, ALeadThatWasLuckDoesNotWin) {
+  // The starting model is truly the best, by far less than luck moves the first trials.
+  struct Lottery final : Bowl {
+    Result run(const Trial& trial, Monitor& /*monitor*/) const override {
+      const bool is_start = trial.genome.widths == std::vector{6} && trial.genome.learning_rate == 2e-3;
+      const double luck =
+          trial.repeat > 0 || is_start ? 1 : Random(1).fork(genome_text(trial.genome)).uniform(0.8, 1.2);
+      return {(is_start ? 1 : 1.01) * luck, 1, 1};
+    }
+  };
+  const Course course = course_in_bowl("halving", "genetic", 1, Lottery());
+  EXPECT_EQ(course.winner.value_or(Genome{}).widths, std::vector{6});
+  EXPECT_EQ(course.error, 1);
+}
+
+TEST(Search, WhereLongerIsBetterTheWinnerTrainsLongest) {
+  struct Learning final : Bowl {
+    Result run(const Trial& trial, Monitor& /*monitor*/) const override {
+      return {error_of(trial.genome) / std::pow(3, trial.fold) / std::pow(trial.genome.epochs, 0.01), 1, 1};
+    }
+  };
+  EXPECT_EQ(course_in_bowl("halving", "genetic", 1, Learning()).winner.value_or(Genome{}).epochs, 4 * 80);
+}
+
+TEST(Search, MinutesAreConvertedToWorkOnce) {
+  const Task task = small_ocean();
+  Settings settings = small_search();
+  settings.search.minutes = 0.01;
+  settings.search.generations = 2;
+  const Outcome first = searched(task, settings);
+  const std::string print = fingerprint(task, complete(settings, task));
+  EXPECT_GT(read_budget_line(first.lines.at(0), print).value_or(TimedBudget{}).work, 0);
+  // On a machine so slow that the minutes buy only the starting model, and then on this one.
+  const Outcome resumed = searched(task, settings, {write_budget_line({0.01, 1}, print)});
+  EXPECT_EQ(resumed.results.size(), 3U);
+  EXPECT_EQ(resumed.lines.size(), 4U);
+}
+
+TEST(Search, UnderAutoTheWinnerJoinsTheBlendAndStaysThere) {
+  const Task task = small_ocean();
+  Settings settings = small_search();
+  settings.model.kind = "auto";
+  settings.search.generations = 1;
+  settings.search.kind = {"rnn"};
+  settings = complete(settings, task);
+  Monitor monitor;
+  const Study study = run_study(task, settings, {}, monitor);
+  const Table& parts = std::get<Table>(std::ranges::find(study.exhibits, "What was blended", &Exhibit::title)->content);
+  const auto winner =
+      std::ranges::find_if(parts.rows, [](const auto& row) { return row[0] == Table::Cell("searched network"); });
+  ASSERT_NE(winner, parts.rows.end());
+  EXPECT_NE(std::get<std::string>((*winner)[1]).find("RNN"), std::string::npos);
+  EXPECT_GT(parts.rows.size(), 5U);
+  const Archive updated = load_forecaster(study.model, settings)->updated(task, monitor);
+  EXPECT_EQ(updated.get<std::string>(winner_entry), study.model.get<std::string>(winner_entry));
 }
 
 TEST(Search, BreedingBeatsChanceWhereThereIsASlopeToFollow) {
@@ -263,7 +328,7 @@ TEST(Ranks, ShareTheTrialsOfOneSearchAfterAnother) {
 TEST(Ranks, NoneHangsWhenTheLeaderIsInterrupted) {
   const Task task = small_ocean();
   Settings settings = small_search("published");
-  settings.search.epochs = 1'000'000;
+  settings.search.epochs = {1'000'000};
   MemoryRanks::Post post(2);
   MemoryRanks leader(post, 0), second(post, 1);
   std::future<void> served = follower(task, settings, second);

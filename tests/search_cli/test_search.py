@@ -54,7 +54,7 @@ def whole(cli, recipe, tmp_path_factory):
 
 def test_the_journal_and_the_report_tell_of_the_search(whole):
     lines = [json.loads(line) for line in trials(whole)]
-    assert len({json.dumps([line["genome"], line["fold"]]) for line in lines}) == len(lines) > 48
+    assert len({json.dumps([line["genome"], line["fold"], line["repeat"]]) for line in lines}) == len(lines) > 48
     assert json.loads((whole / "summary.json").read_text())["training_steps"] > sum(line["steps"] for line in lines)
     assert "The winner is the lstm" in (whole / "summary.json").read_text()
 
@@ -160,3 +160,11 @@ def test_the_published_example_runs_in_small(cli, tmp_path):
     assert np.isfinite(free.sst.isel(init=0, lead=-1)).sum() == sea.sum()
     hindcast = cli.open(tmp_path / "out/hindcast.nc")
     assert hindcast.sizes["init"] == 1914 - 1500
+    assert free.train_until == "2010-07-18"
+    report = (tmp_path / "out/report.html").read_text()
+    for shown in ("2000-01-02, in training | True", "End of training", "Stability of the free run", "period of 52."):
+        assert shown in report
+    # The winner's 20 epochs, in batches of 64, are over 70% of the windows of the whole record or of the 1,500 weeks.
+    steps = sum(json.loads(line)["steps"] for line in trials(tmp_path / "out"))
+    fits = sum(20 * -(-int(0.7 * (weeks - 8)) // 64) for weeks in (1050, 1500, 1914))
+    assert json.loads((tmp_path / "out/summary.json").read_text())["training_steps"] == steps + fits

@@ -343,6 +343,7 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
       unknown_table(section.name, section.origin, {"target", "predictor", "guidance", "index", "compare", "bulletin"});
   }
   if (!seen.contains("target")) throw UsageError("{}: the recipe needs a [target] table with files", document.origin);
+  for (std::string& file : recipe.settings.hindcast.rivals) file = anchored(file, folder);
   if (recipe.target.season.empty()) std::ranges::for_each(document.children, refuse_seasonal_keys);
   return recipe;
 }

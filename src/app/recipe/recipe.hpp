@@ -79,7 +79,10 @@ struct Recipe {
 
   /// The keys at the top of a recipe, but for the seed, which is wider than a key can hold.
   Keys keys();
-  bool compares() const { return seeds > 1 || !lists.empty() || !alternatives.empty(); }
+  bool compares() const {
+    return seeds > 1 || !lists.empty() || !alternatives.empty() || settings.hindcast.validation > 0 ||
+           !settings.hindcast.rivals.empty();
+  }
   /// The target, then the predictors.
   std::vector<const InputRecipe*> inputs() const;
   /// Those of the inputs, then those of the guidance.

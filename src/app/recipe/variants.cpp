@@ -1,9 +1,13 @@
 #include "app/recipe/variants.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <map>
 
 #include "app/recipe/binding.hpp"
 #include "core/error.hpp"
+#include "io/text.hpp"
+#include "learn/kinds.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -40,18 +44,53 @@ std::vector<Settings> combinations(const Settings& start, const std::vector<Choi
   return all;
 }
 
-/// The kind, and the value of every key that differs somewhere in the comparison.
-std::string label_of(Settings settings, const std::vector<Choice>& varied) {
-  const std::vector<SettingsTable> tables = settings_tables(settings);
-  std::vector<std::string> words = {"kind=" + settings.model.kind};
-  for (const Choice& choice : varied) {
-    const std::optional<Entry> value = current_value(*find_key(tables, choice));
-    if (!value) continue;
-    std::string word = qualified(choice.table == "model" ? "" : choice.table, value->name) + "=" + toml_text(*value);
-    std::erase_if(word, [](char c) { return c == '"' || c == ' '; });
-    if (std::ranges::count(words, word) == 0) words.push_back(word);
+std::string kind_in_words(const std::string& kind) {
+  const std::map<std::string, std::string> names{{"auto", "Blend"},
+                                                 {"climatology", "Climatology as a model"},
+                                                 {"persistence", "Persistence as a model"},
+                                                 {"damped-persistence", "Damped persistence"},
+                                                 {"lim", "Linear inverse model"},
+                                                 {"ridge", "Ridge regression"},
+                                                 {"stepwise", "Stepwise regression"},
+                                                 {"ga-mlp", "Evolved network"}};
+  std::string initials = kind;
+  for (char& letter : initials) letter = static_cast<char>(std::toupper(letter));
+  return names.contains(kind) ? names.at(kind) : initials;
+}
+
+/// "3 layers", "window 15", "no anneal".
+std::string key_in_words(const std::string& table, const Entry& entry) {
+  std::string name = entry.name, value = toml_text(entry);
+  std::erase(value, '"');
+  std::ranges::replace(name, '_', ' ');
+  if (table == "search" || table == "forecast") name = table + " " + name;
+  if (name == "refit every" && value == "0") return "one fit";
+  if (value == "true" || value == "false") return value == "true" ? name : "no " + name;
+  if (!io::is_one_of(name, {"layers", "units", "blocks", "modes", "members", "epochs", "predictors"}))
+    return name + " " + value;
+  return value + " " + name.substr(0, name.size() - (value == "1" ? 1 : 0));
+}
+
+/// The kind, the keys that the recipe lists values for, and those of the `varied` that differ from its first variant.
+std::string label_of(Settings settings, const Recipe& recipe, const std::vector<Choice>& varied) {
+  Settings first = recipe.settings;
+  const std::vector<SettingsTable> tables = settings_tables(settings), first_tables = settings_tables(first);
+  std::vector<std::string> words = {kind_in_words(settings.model.kind)};
+  const bool seasonal = !recipe.target.season.empty();
+  for (size_t i = 0; i < varied.size(); ++i) {
+    const Choice& choice = varied[i];
+    const std::optional<Entry> value = current_value(*find_key(tables, choice)),
+                               usual = current_value(*find_key(first_tables, choice));
+    if (!value || (choice.table == "model" && value->name == "kind")) continue;
+    if (i >= recipe.lists.size() && usual && usual->values == value->values) continue;
+    // A key that the kind has inherited, and does not read, says nothing of it.
+    if (may_compare(choice.table) && settings.model.kind != first.model.kind &&
+        !reads_key(settings.model, seasonal, value->name) && usual && usual->values == value->values)
+      continue;
+    if (const std::string word = key_in_words(choice.table, *value); std::ranges::count(words, word) == 0)
+      words.push_back(word);
   }
-  return joined(words, " ");
+  return joined(words, ", ");
 }
 
 }  // namespace
@@ -65,7 +104,7 @@ std::vector<Variant> variants_of(const Recipe& recipe) {
   const auto add = [&](const std::vector<Choice>& choices, const std::string& name) {
     const std::vector<Settings> group = combinations(recipe.settings, choices);
     for (const Settings& settings : group) {
-      std::string label = label_of(settings, varied);
+      std::string label = label_of(settings, recipe, varied);
       if (!name.empty()) label = fmt::format("{} ({})", name, label);
       if (std::ranges::count(variants, label, &Variant::label) == 0) variants.push_back({label, settings});
     }

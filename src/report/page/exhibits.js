@@ -36,14 +36,24 @@ const exhibitKinds = {
   },
 
   maps(parent, { title, caption, atlas }) {
+    // Frames named "A | x" and "A | y" are drawn abreast, under the one name "A".
+    const parts = atlas.frames.map((name) => name.split(" | ")), paired = parts.length % 2 === 0 && parts.every(({ length }) => length === 2);
+    const names = paired ? parts.filter((_, i) => i % 2 === 0).map(([name]) => name) : atlas.frames;
+    const paintOne = (frame) => paintField(atlas, layerField(atlas, atlas.layers[0], frame));
+    const paintPair = (pair) => (group, width, readout) =>
+      d3.max([0, 1], (side) => {
+        const frame = 2 * pair + side, half = shifted(group, (side * width) / 2, 0);
+        const top = paragraph(half, parts[frame][1], { top: 0, width: width / 2, size: 12, weight: "bold" });
+        return top + paintOne(frame)(shifted(half, 0, top), width / 2 - 8, readout);
+      });
     addFigure(parent, {
-      wide: isWide(atlas),
-      controls: { frame: { label: "Show", options: atlas.frames, slider: true } },
+      wide: paired || isWide(atlas),
+      controls: { frame: { label: "Show", options: names, slider: true } },
       view: ({ frame }) => ({
         title,
-        subtitle: atlas.frames[frame],
+        subtitle: names[frame],
         caption: caption + mapNote(atlas),
-        paint: paintField(atlas, layerField(atlas, atlas.layers[0], frame)),
+        paint: (paired ? paintPair : paintOne)(frame),
       }),
     });
   },

@@ -52,52 +52,47 @@ class BlockedJudge final : public Judge {
   size_t folds() const override { return folds_.size(); }
 
   Result run(const Trial& trial, Monitor& monitor) const override {
-    Result result;
+    const Fold& fold = *folds_.at(trial.fold);
+    const Learner learner = fold.period.learner(model_of(trial));
+    const TrainingSet training = fold.period.training(monitor, trial.repeat);
+    Result result{.work = planned_work(trial)};
     try {
-      const double error = folds_.at(trial.fold)->held_out.mean_squared_error(*fit(trial, monitor), monitor);
+      const auto model = fit_framed_network(learner, training, fold.period.framing_for(learner, training));
+      const double error = fold.held_out.mean_squared_error(*model, monitor);
       if (std::isfinite(error)) result.error = error;
+      result.work = work(trial, model->logs.at(0).passes);
     } catch (const Diverged&) {
       result.error = HUGE_VAL;
     }
     result.steps = monitor.training_steps();
-    result.work = work(trial, static_cast<double>(result.steps));
     return result;
   }
 
   double planned_work(const Trial& trial) const override {
     const ModelSettings model = model_of(trial);
     const FramedPeriod& period = folds_[trial.fold]->period;
-    // Early stopping is followed by a short spell on all cases.
-    const int epochs = *model.epochs + (*model.patience > 0 ? (*model.epochs + 4) / 5 : 0);
-    return work(trial, epochs * period.steps_per_epoch(model, period.rows()));
+    return work(trial, planned_passes(model, period.examples(model, period.rows())));
   }
 
-  nn::Architecture architecture(const Genome& genome) const override {
-    return folds_.back()->period.architecture(genome.applied_to(settings_.model));
+  size_t parameter_count(const Genome& genome) const override {
+    return folds_.back()->period.architecture(genome.applied_to(settings_.model)).parameter_count();
   }
 
-  double speed(const Genome& genome) const override {
-    return folds_.front()->period.speed(genome.applied_to(settings_.model));
-  }
+  double speed() const override { return folds_.front()->period.speed(); }
 
  private:
   ModelSettings model_of(const Trial& trial) const {
+    constexpr double growth = 3;
     ModelSettings model = trial.genome.applied_to(settings_.model);
     model.members = 1;
-    model.epochs = std::max(1, *settings_.search.epochs >> (folds_.size() - 1 - trial.fold));
+    const std::vector<int>& given = settings_.search.epochs;
+    const double longest = given.size() == 1 ? given.front() : trial.genome.epochs;
+    model.epochs =
+        static_cast<int>(std::ceil(longest / std::pow(growth, trial.repeat > 0 ? 0 : folds_.size() - 1 - trial.fold)));
     return model;
   }
 
-  ModelPointer fit(const Trial& trial, Monitor& monitor) const {
-    const FramedPeriod& period = folds_[trial.fold]->period;
-    const ModelSettings model = model_of(trial);
-    const Learner learner = period.learner(model);
-    const TrainingSet training = period.training(monitor);
-    const bool framed = model.window == settings_.model.window && model.modes == settings_.model.modes;
-    return fit_framed_network(learner, training, framed ? period.framing() : Framing::fit(learner, training));
-  }
-
-  double work(const Trial& trial, double steps) const {
+  double work(const Trial& trial, double passes) const {
     // On a large grid, going over the field costs more than a small network does. It is bound by memory, and a
     // value takes about as long as this many operations of a network.
     constexpr double work_per_value = 300;
@@ -105,8 +100,8 @@ class BlockedJudge final : public Judge {
     const ModelSettings model = model_of(trial);
     const size_t places = fold.period.frame().places(), issues = fold.held_out.issues();
     const size_t leads = *settings_.forecast.leads, values = places * (fold.period.rows() + issues * leads);
-    const size_t passes = issues * (model.space == "cells" ? places : model.strategy == "recursive" ? leads : 1);
-    return fold.period.work(model, steps + static_cast<double>(passes) / (3.0 * *model.batch)) +
+    const size_t forecasts = issues * (model.space == "cells" ? places : model.strategy == "recursive" ? leads : 1);
+    return fold.period.work(model, passes + static_cast<double>(forecasts) / 3) + fold.period.work_to_frame(model) +
            work_per_value * static_cast<double>(values);
   }
 

@@ -72,7 +72,7 @@ std::string fingerprint(const Task& task, const Settings& settings) {
   digest.add(copy.model.keys());
   digest.add(settings.search.preset);
   digest.add(settings.search.folds);
-  digest.add(settings.search.epochs);
+  digest.add(settings.search.epochs.size() == 1 ? settings.search.epochs[0] : 0);
   digest.add(settings.search.gap);
 
   const TimeAxis& time = task.target.series.time;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "learn/framing.hpp"
+#include "learn/network_setup.hpp"
 #include "learn/portfolio.hpp"
-#include "nn/network.hpp"
 #include "study/settings.hpp"
 
 namespace eofcast::search {
@@ -17,21 +16,28 @@ class FramedPeriod {
   const Frame& frame() const { return frame_; }
   const Framing& framing() const { return framing_; }
   ExampleShape shape() const { return framing_.design().shape(frame_); }
-  /// Its random stream is the same for every trial, so that two genomes differ by less luck.
-  TrainingSet training(Monitor& monitor) const;
+  /// Its random stream is the same for every trial of one repeat, so that two genomes differ by less luck.
+  TrainingSet training(Monitor& monitor, size_t repeat = 0) const;
   /// What the study would fit for these settings.
   Learner learner(const ModelSettings& model) const;
 
-  /// With another window or mode count than the recipe's, it is near enough to count work by.
-  nn::Architecture architecture(const ModelSettings& model) const;
-  /// Of some optimiser steps.
-  double work(const ModelSettings& model, double steps) const;
-  /// The optimiser steps in one epoch over the cases at some number of rows.
-  double steps_per_epoch(const ModelSettings& model, size_t rows) const;
+  /// With the recipe's own modes, where it asks for as many.
+  Framing framing_for(const Learner& learner, const TrainingSet& training) const;
+
+  /// With another framing than the recipe's, these are near enough to count work by.
+  ExampleShape shape_for(const ModelSettings& model) const;
+  nn::Architecture architecture(const ModelSettings& model) const { return architecture_of(model, shape_for(model)); }
+  /// Of training on so many examples.
+  double work(const ModelSettings& model, double passes) const;
+  /// Of fitting the modes and the regression, where the model needs its own.
+  double work_to_frame(const ModelSettings& model) const;
+  /// The examples at some number of rows, with their shifted copies.
+  size_t examples(const ModelSettings& model, size_t rows) const;
   /// See `Judge::speed`.
-  double speed(ModelSettings model) const;
+  double speed() const;
 
  private:
+  bool has_own_modes(const ModelSettings& model) const;
   Framing fit_framing(Monitor& monitor) const;
 
   const Task& task_;

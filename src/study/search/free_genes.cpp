@@ -1,152 +1,194 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "study/search/genes.hpp"
 
 namespace eofcast::search {
 namespace {
 
-/// Weight decay varies on a logarithmic scale shifted by this much, so that it can reach zero.
-constexpr double decay_shift = 0.01;
+/// A gene that takes one of some values.
+template <class T>
+struct ChoiceGene {
+  T Genome::*member;
+  std::vector<T> values;
 
-/// Two significant digits, so that no trial is spent on a difference that cannot matter.
-double rounded(double value) {
-  if (value <= 0) return 0;
-  const double scale = std::pow(10, 1 - std::floor(std::log10(value)));
-  return std::round(value * scale) / scale;
-}
+  bool varies() const { return values.size() > 1; }
+  void draw(Genome& genome, Random& random) const { genome.*member = any_of(values, random); }
+  void step(Genome& genome, Random& random) const { draw(genome, random); }
+  void repair(Genome& genome) const {
+    if (!values.empty() && std::ranges::count(values, genome.*member) == 0) genome.*member = values.front();
+  }
+  void place(const Genome& genome, std::vector<double>& position) const {
+    for (const T& value : values) position.push_back(value == genome.*member ? std::sqrt(0.5) : 0);
+  }
+};
 
-double log_uniform(double least, double most, Random& random) {
-  return std::exp(random.uniform(std::log(least), std::log(most)));
-}
+/// A range on a logarithmic scale, from 0 to 1.
+template <class T>
+struct LogRange {
+  const std::vector<T>& bounds;
+  /// Added before the logarithm is taken, so that the range can start at zero.
+  double shift = 0;
 
-int log_uniform(const std::vector<int>& range, Random& random) {
-  return static_cast<int>(log_uniform(range.front(), range.back() + 1, random));
-}
+  double span() const { return std::log((bounds.back() + shift) / (bounds.front() + shift)); }
+  double place_of(double value) const {
+    return span() > 0 ? std::log((value + shift) / (bounds.front() + shift)) / span() : 0;
+  }
 
-/// Multiplies by about 1.5 or divides by it, and moves by at least one.
-void step(int& count, Random& random) {
-  const double change = count * std::expm1(0.5 * random.normal());
-  count += static_cast<int>(change > 0 ? std::ceil(change) : std::floor(change));
-}
+  /// To two significant digits, so that no trial is spent on a difference that cannot matter.
+  T at(double place) const {
+    double value = (bounds.front() + shift) * std::exp(place * span()) - shift;
+    const double scale = value > shift / 10 ? std::pow(10, 1 - std::floor(std::log10(value))) : 0;
+    value = scale > 0 ? std::round(value * scale) / scale : 0;
+    return static_cast<T>(
+        std::clamp<double>(std::is_integral_v<T> ? std::round(value) : value, bounds.front(), bounds.back()));
+  }
+
+  /// Moves by about a fifth of the range, and a whole number by at least one.
+  T stepped(T value, Random& random) const {
+    // The luck of training would hide a step of less than the least.
+    constexpr double least_step = 0.1, further = 0.12;
+    const double deviate = random.normal(), step = std::copysign(least_step, deviate) + further * deviate;
+    const T moved = at(place_of(value) + step);
+    return std::is_integral_v<T> && moved == value
+               ? std::clamp<T>(value + (step > 0 ? 1 : -1), bounds.front(), bounds.back())
+               : moved;
+  }
+};
 
 template <class T>
-void keep_within(T& value, const std::vector<T>& range) {
-  if (!range.empty()) value = std::clamp(value, range.front(), range.back());
-}
+struct RangeGene {
+  T Genome::*member;
+  LogRange<T> range;
 
-template <class T>
-void keep_among(T& value, const std::vector<T>& choices) {
-  if (std::ranges::count(choices, value) == 0) value = choices.front();
+  bool varies() const { return !range.bounds.empty() && range.span() > 0; }
+  /// What can be zero is a restraint that may be of no use at all, so half the draws go without it.
+  void draw(Genome& genome, Random& random) const {
+    genome.*member = range.bounds.front() == 0 && random.chance(0.5) ? 0 : range.at(random.uniform());
+  }
+  void step(Genome& genome, Random& random) const { genome.*member = range.stepped(genome.*member, random); }
+  void repair(Genome& genome) const {
+    if (!range.bounds.empty()) genome.*member = std::clamp(genome.*member, range.bounds.front(), range.bounds.back());
+  }
+  void place(const Genome& genome, std::vector<double>& position) const {
+    position.push_back(range.place_of(genome.*member));
+  }
+};
+
+/// Visits every gene but the widths, with how often it is mutated. Numbers have more values to try than choices do.
+template <class Visit>
+void each_gene(const SearchSettings& search, Visit visit) {
+  const auto flag = [](bool Genome::*member, std::optional<bool> given) {
+    return ChoiceGene<bool>{member, given ? std::vector<bool>{*given} : std::vector<bool>{false, true}};
+  };
+  static const std::vector<int> not_searched;
+  visit(ChoiceGene<std::string>{&Genome::kind, search.kind}, 1);
+  visit(ChoiceGene<std::string>{&Genome::strategy, search.strategy}, 1);
+  visit(ChoiceGene<int>{&Genome::block_type, search.block_type}, 1);
+  visit(ChoiceGene<std::string>{&Genome::activation, search.activation}, 1);
+  visit(ChoiceGene<std::string>{&Genome::initialiser, search.initialiser}, 1);
+  visit(ChoiceGene<std::string>{&Genome::optimiser, search.optimiser}, 1);
+  visit(flag(&Genome::anneal, search.anneal), 1);
+  visit(flag(&Genome::after_regression, search.after_regression), 1);
+  visit(flag(&Genome::periodic, search.periodic), 1);
+  visit(RangeGene<double>{&Genome::learning_rate, {search.learning_rate}}, 4);
+  visit(RangeGene<double>{&Genome::weight_decay, {search.weight_decay, 0.01}}, 2);
+  visit(RangeGene<double>{&Genome::dropout, {search.dropout, 0.05}}, 1);
+  visit(RangeGene<int>{&Genome::window, {search.window}}, 2);
+  visit(RangeGene<int>{&Genome::modes, {search.modes}}, 2);
+  visit(RangeGene<int>{&Genome::epochs, {search.epochs.size() > 1 ? search.epochs : not_searched}}, 2);
+  visit(RangeGene<int>{&Genome::rollout, {search.rollout}}, 2);
 }
 
 class FreeGenes {
  public:
-  FreeGenes(SearchSettings search, const ModelSettings& model)
-      : search_(std::move(search)), own_(Genome::of(model)), recurrent_(model.kind == "lstm" || model.kind == "rnn") {}
-
-  Genome starting() const { return repaired(own_); }
+  FreeGenes(SearchSettings search, const ModelSettings& model) : search_(std::move(search)), own_(Genome::of(model)) {}
 
   Genome draw(Random& random) const {
+    // Blocks multiply the cost, so most draws are of a plain stack.
+    constexpr double plain_share = 0.6;
     Genome genome = own_;
-    genome.block_type = draw_block_type(random);
+    each_gene(search_, [&](const auto& gene, int /*weight*/) {
+      if (gene.varies()) gene.draw(genome, random);
+    });
+    if (std::ranges::count(search_.block_type, 0) > 0 && random.chance(plain_share)) genome.block_type = 0;
     genome.widths.resize(genome.block_type == 0 ? any_within(search_.layers, random)
                                                 : any_within(search_.blocks, random) + 2);
-    for (int& width : genome.widths) width = log_uniform(search_.units, random);
-    genome.activation = any_of(search_.activation, random);
-    genome.initialiser = any_of(search_.initialiser, random);
-    genome.optimiser = any_of(search_.optimiser, random);
-    genome.learning_rate = rounded(log_uniform(search_.learning_rate.front(), search_.learning_rate.back(), random));
-    const std::vector<double>& decay = search_.weight_decay;
-    genome.weight_decay =
-        rounded(log_uniform(decay.front() + decay_shift, decay.back() + decay_shift, random) - decay_shift);
-    if (!search_.window.empty()) genome.window = log_uniform(search_.window, random);
-    if (!search_.modes.empty()) genome.modes = log_uniform(search_.modes, random);
+    for (int& width : genome.widths) width = units().at(random.uniform());
     return repaired(std::move(genome));
   }
 
-  /// The block type goes with the number of layers, whose meaning depends on it.
   void cross(Genome& one, Genome& other, Random& random) const {
-    if (random.chance(0.5)) {
-      std::swap(one.block_type, other.block_type);
-      std::swap(one.widths, other.widths);
-    }
+    const double chance = *search_.crossover;
+    each_gene(search_, [&](const auto& gene, int /*weight*/) {
+      maybe_swap(one.*gene.member, other.*gene.member, chance, random);
+    });
+    maybe_swap(one.widths, other.widths, chance, random);
     for (size_t layer = 0; layer < std::min(one.widths.size(), other.widths.size()); ++layer)
-      maybe_swap(one.widths[layer], other.widths[layer], random);
-    maybe_swap(one.activation, other.activation, random);
-    maybe_swap(one.initialiser, other.initialiser, random);
-    maybe_swap(one.optimiser, other.optimiser, random);
-    maybe_swap(one.learning_rate, other.learning_rate, random);
-    maybe_swap(one.weight_decay, other.weight_decay, random);
-    maybe_swap(one.window, other.window, random);
-    maybe_swap(one.modes, other.modes, random);
+      maybe_swap(one.widths[layer], other.widths[layer], chance, random);
     one = repaired(std::move(one));
     other = repaired(std::move(other));
   }
 
+  /// Steps one gene, and with an even chance another, and so on.
   void mutate(Genome& genome, Random& random) const {
-    // A step may be undone by its range, or fall on a gene that is not searched.
+    // A step may be undone by its range.
     constexpr int attempts = 50;
-    const Genome before = genome;
-    for (int attempt = 0; attempt < attempts && genome == before; ++attempt) genome = repaired(stepped(before, random));
-  }
-
- private:
-  /// Blocks multiply the cost, so most draws are of a plain stack.
-  int draw_block_type(Random& random) const {
-    if (std::ranges::count(search_.block_type, 0) > 0 && random.chance(0.6)) return 0;
-    return any_of(search_.block_type, random);
-  }
-
-  Genome stepped(Genome genome, Random& random) const {
-    enum Step { width, deepen, shorten, block, activation, initialiser, optimiser, rate, decay, window, modes };
-    // Sizes and rates have many values to try, so they get more of the steps.
-    static const std::vector<Step> steps{width,      width,       width,     deepen, shorten, block,
-                                         activation, initialiser, optimiser, rate,   rate,    decay,
-                                         decay,      window,      window,    modes,  modes};
-    const Step chosen = any_of(steps, random);
-    const auto layer = genome.widths.begin() + static_cast<std::ptrdiff_t>(random.below(genome.widths.size()));
-    if (chosen == width) step(*layer, random);
-    if (chosen == deepen) genome.widths.insert(layer, int{*layer});
-    if (chosen == shorten && genome.widths.size() > 1) genome.widths.erase(layer);
-    if (chosen == block) genome.block_type = draw_block_type(random);
-    if (chosen == activation) genome.activation = any_of(search_.activation, random);
-    if (chosen == initialiser) genome.initialiser = any_of(search_.initialiser, random);
-    if (chosen == optimiser) genome.optimiser = any_of(search_.optimiser, random);
-    if (chosen == rate) genome.learning_rate = rounded(genome.learning_rate * std::exp(0.7 * random.normal()));
-    if (chosen == decay)
-      genome.weight_decay = rounded((genome.weight_decay + decay_shift) * std::exp(random.normal()) - decay_shift);
-    if (chosen == window && !search_.window.empty()) step(genome.window, random);
-    if (chosen == modes && !search_.modes.empty()) step(genome.modes, random);
-    return genome;
+    do {
+      const Genome before = genome;
+      for (int attempt = 0; attempt < attempts && genome == before; ++attempt)
+        genome = repaired(stepped(before, random));
+    } while (random.chance(0.5));
   }
 
   /// Within every range, fit to be built, and the same as any other genome that builds the same network.
   Genome repaired(Genome genome) const {
-    keep_among(genome.block_type, search_.block_type);
+    if (search_.epochs.size() < 2) genome.epochs = own_.epochs;
+    if (search_.modes.empty()) genome.modes = own_.modes;
+    if (search_.window.empty()) genome.window = own_.window;
+    each_gene(search_, [&](const auto& gene, int /*weight*/) { gene.repair(genome); });
     const bool plain = genome.block_type == 0;
     const int outer_layers = plain ? 0 : 2;
-    int depth = static_cast<int>(genome.widths.size()) - outer_layers;
-    keep_within(depth, plain ? search_.layers : search_.blocks);
+    const std::vector<int>& depths = plain ? search_.layers : search_.blocks;
+    const int depth = std::clamp(static_cast<int>(genome.widths.size()) - outer_layers, depths.front(), depths.back());
     genome.widths.resize(depth + outer_layers, int{genome.widths.back()});
-    for (int& width : genome.widths) keep_within(width, search_.units);
+    for (int& width : genome.widths) width = std::clamp(width, search_.units.front(), search_.units.back());
     if (genome.block_type == 1 || genome.block_type == 2)
       std::fill(genome.widths.begin() + 1, genome.widths.end() - 1, genome.widths.front());
-    if (plain && recurrent_) genome.activation = "tanh";
-    keep_among(genome.activation, search_.activation);
-    keep_among(genome.initialiser, search_.initialiser);
-    keep_among(genome.optimiser, search_.optimiser);
-    keep_within(genome.learning_rate, search_.learning_rate);
-    keep_within(genome.weight_decay, search_.weight_decay);
-    keep_within(genome.window, search_.window);
-    keep_within(genome.modes, search_.modes);
+    // Recurrent layers take the activation only inside blocks.
+    if (plain && (genome.kind == "lstm" || genome.kind == "rnn"))
+      genome.activation = std::ranges::count(search_.activation, "tanh") > 0 ? "tanh" : search_.activation.front();
+    if (genome.strategy != "recursive") genome.rollout = 1;
+    // Stopping early would cut an annealed run off before its best part.
+    genome.patience = genome.anneal && !own_.anneal ? 0 : own_.patience;
+    return genome;
+  }
+
+ private:
+  LogRange<int> units() const { return {search_.units}; }
+
+  Genome stepped(Genome genome, Random& random) const {
+    const auto layer = genome.widths.begin() + static_cast<std::ptrdiff_t>(random.below(genome.widths.size()));
+    const auto widen_one = [&] { *layer = units().stepped(*layer, random); };
+    const auto widen_all = [&] {
+      const double factor = units().stepped(*layer, random) / static_cast<double>(*layer);
+      for (int& width : genome.widths) width = static_cast<int>(std::lround(width * factor));
+    };
+    const auto deepen = [&] { genome.widths.insert(layer, int{*layer}); };
+    const auto shorten = [&] {
+      if (genome.widths.size() > 1) genome.widths.erase(layer);
+    };
+    std::vector<std::function<void()>> steps{widen_one, widen_one, widen_all, widen_all, deepen, shorten};
+    each_gene(search_, [&](const auto& gene, int weight) {
+      if (gene.varies()) steps.insert(steps.end(), weight, [&genome, &random, gene] { gene.step(genome, random); });
+    });
+    any_of(steps, random)();
     return genome;
   }
 
   SearchSettings search_;
   Genome own_;
-  /// Such layers take the activation only inside blocks.
-  bool recurrent_;
 };
 
 }  // namespace
@@ -158,8 +200,20 @@ Operators free_genes(const SearchSettings& search, const ModelSettings& model) {
           .mutate = [genes](Genome& genome, Random& random) { genes.mutate(genome, random); }};
 }
 
-Genome starting_genome(const SearchSettings& search, const ModelSettings& model) {
-  return FreeGenes(search, model).starting();
+Genome within_ranges(Genome genome, const SearchSettings& search, const ModelSettings& model) {
+  return FreeGenes(search, model).repaired(std::move(genome));
+}
+
+std::vector<double> position_of(const Genome& genome, const SearchSettings& search) {
+  // One layer more counts as a third of a range.
+  constexpr double layers_in_range = 3;
+  const auto layers = static_cast<double>(genome.widths.size());
+  std::vector<double> position{layers / layers_in_range, 0};
+  for (const int width : genome.widths) position[1] += LogRange<int>{search.units}.place_of(width) / layers;
+  each_gene(search, [&](const auto& gene, int /*weight*/) {
+    if (gene.varies()) gene.place(genome, position);
+  });
+  return position;
 }
 
 }  // namespace eofcast::search

@@ -12,14 +12,17 @@ using Operators = evolve::Operators<Genome>;
 /// The seven published genes: one width for all layers, uniform crossover, and one gene drawn afresh as a mutation.
 Operators published_genes(const SearchSettings& search, const ModelSettings& model);
 
-/// A genome of any length, with a width for each layer. A mutation is a small step.
+/// The whole model, with a width for each layer. A mutation is a small step.
 Operators free_genes(const SearchSettings& search, const ModelSettings& model);
 
-/// The genome within the ranges that is nearest to the recipe's own model.
-Genome starting_genome(const SearchSettings& search, const ModelSettings& model);
+/// The nearest genome that is within the ranges and can be built.
+Genome within_ranges(Genome genome, const SearchSettings& search, const ModelSettings& model);
+
+/// A point for each genome, such that each gene can move it by about 1.
+std::vector<double> position_of(const Genome& genome, const SearchSettings& search);
 
 template <class T>
-const T& any_of(const std::vector<T>& choices, Random& random) {
+T any_of(const std::vector<T>& choices, Random& random) {
   return choices[random.below(choices.size())];
 }
 
@@ -29,8 +32,8 @@ inline int any_within(const std::vector<int>& range, Random& random) {
 }
 
 template <class T>
-void maybe_swap(T& one, T& other, Random& random) {
-  if (random.chance(0.5)) std::swap(one, other);
+void maybe_swap(T& one, T& other, double chance, Random& random) {
+  if (random.chance(chance)) std::swap(one, other);
 }
 
 }  // namespace eofcast::search

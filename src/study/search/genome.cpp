@@ -18,7 +18,16 @@ Genome Genome::of(const ModelSettings& model) {
           .learning_rate = model.learning_rate.value(),
           .weight_decay = model.weight_decay.value(),
           .window = model.window.value(),
-          .modes = model.space == "modes" ? model.modes.value() : 0};
+          .modes = model.space == "modes" ? model.modes.value() : 0,
+          .kind = model.kind,
+          .strategy = model.strategy,
+          .epochs = model.epochs.value(),
+          .patience = model.patience.value(),
+          .rollout = model.strategy == "recursive" ? model.rollout.value_or(1) : 1,
+          .dropout = model.dropout.value_or(0),
+          .anneal = model.anneal.value(),
+          .after_regression = model.after_regression.value_or(false),
+          .periodic = model.periodic.value_or(false)};
 }
 
 ModelSettings Genome::applied_to(ModelSettings model) const {
@@ -32,6 +41,15 @@ ModelSettings Genome::applied_to(ModelSettings model) const {
   model.weight_decay = weight_decay;
   model.window = window;
   if (modes > 0) model.modes = modes;
+  model.kind = kind;
+  model.strategy = strategy;
+  model.epochs = epochs;
+  model.patience = patience;
+  model.rollout = rollout;
+  model.dropout = dropout;
+  model.anneal = anneal;
+  model.after_regression = after_regression;
+  model.periodic = periodic;
   return model;
 }
 

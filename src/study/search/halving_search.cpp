@@ -1,32 +1,37 @@
 #include <algorithm>
 
+#include "core/statistics.hpp"
+#include "evolve/surrogate.hpp"
+#include "study/search/final.hpp"
 #include "study/search/genes.hpp"
-#include "study/search/standings.hpp"
-#include "study/search/strategy.hpp"
 
 namespace eofcast::search {
 namespace {
+
+/// Of the budget: what is kept for the final, and the most that one candidate may take on all its folds.
+constexpr double share_for_final = 0.3, largest_share = 0.1;
 
 /// Goes in rounds. A round holds a new generation's trials on the first fold together with the later folds that
 /// earlier generations have earned, so that the few long trials never leave the other cores waiting.
 class HalvingSearch {
  public:
-  HalvingSearch(const Settings& settings, Trials& trials)
+  HalvingSearch(const Settings& settings, const std::vector<Genome>& starts, Trials& trials)
       : search_(settings.search),
         trials_(trials),
         judge_(trials.judge()),
         genes_(free_genes(search_, settings.model)),
-        starting_(starting_genome(search_, settings.model)),
+        starts_(starts),
         random_(Random(settings.seed).fork("search")),
         budget_(budget_of(search_)),
         standings_(judge_.folds()) {}
 
   Course run() && {
     // The starting model has every fold whatever it costs, so that the winner can be held against it.
-    const size_t first = enter(starting_);
+    const size_t first = enter(starts_.front());
     for (size_t fold = 0; fold < judge_.folds(); ++fold) plan(first, fold);
     plan_generation();
-    trials_.expect(std::max(planned_, std::min(budget_, *search_.generations * expected_work())));
+    trials_.expect(
+        std::max(planned_, std::min(budget_, *search_.generations * expected_work() / (1 - share_for_final))));
     while (!round_.empty()) {
       run_round();
       plan_promotions();
@@ -36,7 +41,9 @@ class HalvingSearch {
   }
 
  private:
-  size_t enter(const Genome& genome) { return standings_.add(genome, judge_.architecture(genome).training_flops()); }
+  size_t enter(const Genome& genome) {
+    return standings_.add(genome, judge_.planned_work({genome, judge_.folds() - 1}));
+  }
 
   void plan(size_t candidate, size_t fold) {
     round_.push_back({standings_.candidates()[candidate].genome, fold});
@@ -44,7 +51,7 @@ class HalvingSearch {
     planned_ += judge_.planned_work(round_.back());
   }
 
-  double work_left() const { return budget_ - trials_.work() - planned_; }
+  double work_left() const { return (1 - share_for_final) * budget_ - trials_.work() - planned_; }
 
   void plan_promotions() {
     for (const size_t index : standings_.promotions()) {
@@ -58,11 +65,12 @@ class HalvingSearch {
     const size_t population = *search_.population, before = generation_ == 0 ? 0 : standings_.candidates().size();
     const bool by_chance = generation_ == 0 || search_.method == "random";
     const std::vector<size_t> parents = standings_.leaders(by_chance ? 0 : std::max<size_t>(2, elites_of(search_)));
+    const evolve::Surrogate surrogate = parents.empty() ? evolve::Surrogate({}, {}) : fit_surrogate();
     Random random = random_.fork(generation_++);
     // As much again as a newcomer's first fold is set aside for the later folds.
     double set_aside = 0;
     while (standings_.candidates().size() - before < population) {
-      const std::optional<Genome> genome = newcomer(parents, random);
+      const std::optional<Genome> genome = newcomer(parents, surrogate, random);
       if (!genome) break;
       const double work = judge_.planned_work({*genome, 0});
       if (set_aside + 2 * work > work_left()) break;
@@ -73,15 +81,49 @@ class HalvingSearch {
     breeding_ = generation_ < static_cast<size_t>(*search_.generations) && 4 * born >= population;
   }
 
-  /// A genome that has not been tried, and would not take much of the budget by itself; if one can be found.
-  std::optional<Genome> newcomer(const std::vector<size_t>& parents, Random& random) const {
-    constexpr int attempts = 200;
-    constexpr double largest_share = 0.2;
-    for (int attempt = 0; attempt < attempts; ++attempt) {
+  bool is_open(const Genome& genome) const {
+    return !standings_.has(genome) && work_on_folds(genome, 1) <= largest_share * budget_;
+  }
+
+  /// A genome that has not been tried, and would not take much of the budget by itself; if one can be found. Of a brood
+  /// of children, it is the one of which the surrogate hopes most.
+  std::optional<Genome> newcomer(const std::vector<size_t>& parents, const evolve::Surrogate& surrogate,
+                                 Random& random) const {
+    constexpr int attempts = 200, brood = 24;
+    // In standard deviations: how much a child gains by being unlike all before it.
+    constexpr double curiosity = 2;
+    for (const Genome& start : starts_)
+      if (is_open(start)) return start;
+    std::optional<Genome> best;
+    double highest = -HUGE_VAL;
+    for (int attempt = 0, born = 0; attempt < attempts && born < brood; ++attempt) {
       Genome genome = parents.empty() ? genes_.draw(random) : child_of(parents, random);
-      if (!standings_.has(genome) && work_on_folds(genome, 1) <= largest_share * budget_) return genome;
+      if (!is_open(genome)) continue;
+      if (parents.empty()) return genome;
+      ++born;
+      const evolve::Surrogate::Guess guess = surrogate.at(position_of(genome, search_));
+      if (guess.mean + curiosity * guess.deviation <= highest) continue;
+      highest = guess.mean + curiosity * guess.deviation;
+      best = std::move(genome);
     }
-    return std::nullopt;
+    return best;
+  }
+
+  /// To the normal scores of the ranks, which no disaster among the candidates can distort.
+  evolve::Surrogate fit_surrogate() const {
+    constexpr size_t most_points = 200;
+    const std::vector<Candidate>& candidates = standings_.candidates();
+    std::vector<size_t> order = standings_.leaders(most_points);
+    for (size_t i = 0; i < candidates.size() && order.size() < most_points; ++i)
+      if (candidates[i].diverged()) order.push_back(i);
+    std::vector<std::vector<double>> points;
+    std::vector<double> scores;
+    for (const size_t index : order) {
+      scores.push_back(
+          -normal_quantile((static_cast<double>(points.size()) + 0.5) / static_cast<double>(order.size())));
+      points.push_back(position_of(candidates[index].genome, search_));
+    }
+    return {std::move(points), scores};
   }
 
   /// The parents are in order, the best first.
@@ -126,13 +168,9 @@ class HalvingSearch {
 
   Course finish() {
     const std::vector<Candidate>& candidates = standings_.candidates();
-    if (const std::optional<size_t> winner = standings_.winner()) {
-      course_.winner = candidates[*winner].genome;
-      course_.error = candidates[*winner].rmse();
-    }
-    course_.starting_error = candidates.front().rmse();
+    hold_final(standings_, search_, std::min(budget_ - trials_.work(), share_for_final * budget_), trials_, course_);
     course_.candidates = candidates.size();
-    course_.diverged = std::ranges::count(candidates, HUGE_VAL, &Candidate::rmse);
+    course_.diverged = std::ranges::count_if(candidates, &Candidate::diverged);
     return std::move(course_);
   }
 
@@ -140,7 +178,7 @@ class HalvingSearch {
   Trials& trials_;
   const Judge& judge_;
   Operators genes_;
-  Genome starting_;
+  const std::vector<Genome>& starts_;
   Random random_;
   double budget_;
   Standings standings_;
@@ -155,6 +193,8 @@ class HalvingSearch {
 
 }  // namespace
 
-Course halving_search(const Settings& settings, Trials& trials) { return HalvingSearch(settings, trials).run(); }
+Course halving_search(const Settings& settings, const std::vector<Genome>& starts, Trials& trials) {
+  return HalvingSearch(settings, starts, trials).run();
+}
 
 }  // namespace eofcast::search

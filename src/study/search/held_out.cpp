@@ -12,6 +12,8 @@ HeldOut::HeldOut(const Frame& frame, const Task& task, const Options& options)
   const size_t span = options.end_issue - options.first_issue, count = std::min(span, options.most_issues);
   for (size_t i = 0; i < count; ++i) {
     const size_t row = options.first_issue + i * span / count;
+    const TimeAxis& time = task.target.series.time;
+    if (time.trajectory_end(row) < std::min(time.size(), row + leads_ + 1)) continue;
     const Matrix<float> observed = observed_after(row);
     if (has_value(observed.flat())) rows_.push_back(row);
   }

@@ -30,16 +30,16 @@ void draw_gene(Gene gene, const SearchSettings& search, Genome& genome, Random& 
   }
 }
 
-void cross(Genome& one, Genome& other, Random& random) {
+void cross(Genome& one, Genome& other, double chance, Random& random) {
   size_t depths[] = {one.widths.size(), other.widths.size()};
   int widths[] = {one.widths.front(), other.widths.front()};
-  maybe_swap(one.block_type, other.block_type, random);
-  maybe_swap(depths[0], depths[1], random);
-  maybe_swap(widths[0], widths[1], random);
-  maybe_swap(one.activation, other.activation, random);
-  maybe_swap(one.initialiser, other.initialiser, random);
-  maybe_swap(one.optimiser, other.optimiser, random);
-  maybe_swap(one.learning_rate, other.learning_rate, random);
+  maybe_swap(one.block_type, other.block_type, chance, random);
+  maybe_swap(depths[0], depths[1], chance, random);
+  maybe_swap(widths[0], widths[1], chance, random);
+  maybe_swap(one.activation, other.activation, chance, random);
+  maybe_swap(one.initialiser, other.initialiser, chance, random);
+  maybe_swap(one.optimiser, other.optimiser, chance, random);
+  maybe_swap(one.learning_rate, other.learning_rate, chance, random);
   one.widths.assign(depths[0], widths[0]);
   other.widths.assign(depths[1], widths[1]);
 }
@@ -62,7 +62,8 @@ Operators published_genes(const SearchSettings& search, const ModelSettings& mod
                   draw_gene(static_cast<Gene>(gene), search, genome, random);
                 return genome;
               },
-          .cross = cross,
+          .cross = [chance = *search.crossover](Genome& one, Genome& other,
+                                                Random& random) { cross(one, other, chance, random); },
           .mutate = [search](Genome& genome, Random& random) { mutate(search, genome, random); }};
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "learn/network_setup.hpp"
+#include "learn/network_trainer.hpp"
 #include "study/search/framed_period.hpp"
 #include "study/search/judge.hpp"
 #include "study/study.hpp"
@@ -17,9 +17,7 @@ class PublishedJudge final : public Judge {
         training_(period_.training(monitor)),
         examples_(period_.framing().examples(training_)) {
     if (period_.shape().output_size() == 0) return;
-    std::vector<size_t> rows = rows_of(*examples_);
-    training_.random.fork("windows").shuffle(rows);
-    rows.resize(rows.size() * 7 / 10);
+    const std::vector<size_t> rows = random_windows(rows_of(*examples_), published_share, settings.seed);
     const size_t count = *settings.search.folds;
     if (rows.size() < count)
       throw DataError("{} windows are too few for {} folds; lower search.folds", rows.size(), count);
@@ -36,30 +34,31 @@ class PublishedJudge final : public Judge {
     const Fold& fold = folds_.at(trial.fold);
     const ExampleSamples learnt(*examples_, fold.learnt, {});
     nn::TrainOptions options = train_options_of(model);
-    options.epochs = *settings_.search.epochs;
+    options.epochs = settings_.search.epochs.front();
     if (options.samples_per_epoch >= learnt.size()) options.samples_per_epoch = 0;
     // Fresh weights for each fold: carried over, they would have seen its validation windows.
     const Random random = training_.random.fork(trial.fold);
     const nn::Trained trained =
-        nn::train(nn::Network::initial(architecture(trial.genome), random.fork("weights"), *model.predict_change),
+        nn::train(nn::Network::initial(period_.architecture(model), random.fork("weights"), *model.predict_change),
                   learnt, nullptr, options, random, monitor);
     const double error = nn::loss(trained.network, ExampleSamples(*examples_, fold.held_out, {.most = 50'000}));
     return {.error = trained.diverged || !std::isfinite(error) ? HUGE_VAL : error,
-            .work = period_.work(model, static_cast<double>(trained.steps)),
+            .work = planned_work(trial),
             .steps = trained.steps};
   }
 
   double planned_work(const Trial& trial) const override {
     const ModelSettings model = trial.genome.applied_to(settings_.model);
-    return period_.work(model,
-                        *settings_.search.epochs * period_.steps_per_epoch(model, folds_[trial.fold].learnt.size()));
+    size_t examples = period_.examples(model, folds_[trial.fold].learnt.size());
+    if (*model.epoch_cases > 0) examples = std::min<size_t>(examples, *model.epoch_cases);
+    return period_.work(model, static_cast<double>(examples) * settings_.search.epochs.front());
   }
 
-  nn::Architecture architecture(const Genome& genome) const override {
-    return period_.architecture(genome.applied_to(settings_.model));
+  size_t parameter_count(const Genome& genome) const override {
+    return period_.architecture(genome.applied_to(settings_.model)).parameter_count();
   }
 
-  double speed(const Genome& genome) const override { return period_.speed(genome.applied_to(settings_.model)); }
+  double speed() const override { return period_.speed(); }
 
  private:
   /// Rows of issue.

@@ -8,11 +8,11 @@ namespace {
 
 class PublishedSearch {
  public:
-  PublishedSearch(const Settings& settings, Trials& trials)
+  PublishedSearch(const Settings& settings, const std::vector<Genome>& starts, Trials& trials)
       : search_(settings.search),
         trials_(trials),
         elites_(std::min<size_t>(elites_of(search_), *search_.population - 1)),
-        genetic_(operators_of(settings),
+        genetic_(operators_of(settings, starts),
                  {.population = static_cast<size_t>(*search_.population),
                   .elites = elites_,
                   .tournament_size = static_cast<size_t>(*search_.tournament),
@@ -33,10 +33,13 @@ class PublishedSearch {
 
  private:
   /// In the control, every child is replaced by a fresh draw.
-  static Operators operators_of(const Settings& settings) {
+  static Operators operators_of(const Settings& settings, const std::vector<Genome>& starts) {
     Operators operators = published_genes(settings.search, settings.model);
     if (settings.search.method == "random")
       operators.mutate = [draw = operators.draw](Genome& genome, Random& random) { genome = draw(random); };
+    operators.draw = [draw = operators.draw, starts, drawn = size_t{0}](Random& random) mutable {
+      return drawn < starts.size() ? starts[drawn++] : draw(random);
+    };
     return operators;
   }
 
@@ -85,6 +88,8 @@ class PublishedSearch {
 
 }  // namespace
 
-Course published_search(const Settings& settings, Trials& trials) { return PublishedSearch(settings, trials).run(); }
+Course published_search(const Settings& settings, const std::vector<Genome>& starts, Trials& trials) {
+  return PublishedSearch(settings, starts, trials).run();
+}
 
 }  // namespace eofcast::search

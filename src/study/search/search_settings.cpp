@@ -20,12 +20,16 @@ Keys SearchSettings::keys() {
           {"population", &population, 2, 10'000},
           {"generations", &generations, 1, 1000},
           {"budget", &budget, 0, 1e9},
+          {"minutes", &minutes, 0.01, 1e6},
           {"elites", &elites, 0, 1},
           {"mutation", &mutation, 0, 1},
+          {"crossover", &crossover, 0, 1},
           {"tournament", &tournament, 1, 10'000},
           {"folds", &folds, 2, 10},
           {"epochs", &epochs, 1, 1e6},
           {"gap", &gap, 0, 1e6},
+          choice("kind", &kind, {"lstm", "rnn", "tcn", "mlp"}),
+          gene("strategy", &strategy),
           gene("block_type", &block_type),
           gene("blocks", &blocks),
           gene("layers", &layers),
@@ -36,7 +40,12 @@ Keys SearchSettings::keys() {
           gene("learning_rate", &learning_rate),
           gene("weight_decay", &weight_decay),
           gene("window", &window),
-          gene("modes", &modes)};
+          gene("modes", &modes),
+          gene("dropout", &dropout),
+          gene("rollout", &rollout),
+          gene("anneal", &anneal),
+          gene("after_regression", &after_regression),
+          gene("periodic", &periodic)};
 }
 
 }  // namespace eofcast

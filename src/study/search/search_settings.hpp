@@ -17,25 +17,28 @@ struct SearchSettings {
   std::optional<int> population, generations;
   /// The most work to spend, in TFLOP; 0 for no limit.
   std::optional<double> budget;
+  /// The same as a time, which is converted to work once.
+  std::optional<double> minutes;
 
-  /// The share of the population that is kept, and the chance that a child is mutated.
-  std::optional<double> elites, mutation;
+  /// The share of the population that is kept, the chance that a child is mutated, and that its parents swap a gene.
+  std::optional<double> elites, mutation, crossover;
   std::optional<int> tournament;
 
   std::optional<int> folds;
-  /// Of the longest trial.
-  std::optional<int> epochs;
+  /// As a range, a gene. One value is that of the longest trial, and the winner trains for `model.epochs`.
+  std::vector<int> epochs;
   /// Halving only: the steps between a fold's training period and its first forecast.
   std::optional<int> gap;
 
   /// The values that a gene may take.
   std::vector<int> block_type;
-  std::vector<std::string> activation, initialiser, optimiser;
+  std::vector<std::string> kind, strategy, activation, initialiser, optimiser;
   /// The least and the greatest value of a gene, or its only one.
   std::vector<int> layers, blocks, units;
-  std::vector<double> learning_rate, weight_decay;
-  /// Searched only if given.
-  std::vector<int> window, modes;
+  std::vector<double> learning_rate, weight_decay, dropout;
+  std::vector<int> window, modes, rollout;
+  /// Searched unless given. A network that anneals does not stop early, unless the recipe's own model does both.
+  std::optional<bool> anneal, after_regression, periodic;
 
   bool operator==(const SearchSettings&) const = default;
   bool published() const { return preset == "published"; }

@@ -1,7 +1,6 @@
 #include "study/search/standings.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "evolve/selection.hpp"
@@ -11,18 +10,9 @@ namespace {
 
 using std::size_t;
 
-/// Two values of the RMSE tie if they differ by less than this share.
-constexpr double tie = 0.002;
-/// To rank higher, a network of twice the cost must lower the RMSE by this share.
-constexpr double price_of_doubling = 0.001;
-
-double root_mean(std::span<const double> errors) {
-  return std::sqrt(std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size()));
-}
-
-double fitness_of(std::span<const double> errors, double cost) {
-  return -root_mean(errors) * std::pow(1 + price_of_doubling, std::log2(cost));
-}
+/// What twice the cost must take off the logarithm of the mean squared error, to rank higher. Where longer training is
+/// simply better, the final will train on, and a candidate gains nothing by doing so itself.
+constexpr double price_of_doubling = 0.002, price_if_longer_is_better = 0.05;
 
 /// The fittest `count`, or as many as have a finite fitness.
 std::vector<size_t> fittest(std::span<const double> fitness, size_t count) {
@@ -34,67 +24,70 @@ std::vector<size_t> fittest(std::span<const double> fitness, size_t count) {
 
 }  // namespace
 
-double Candidate::rmse() const { return root_mean(errors); }
-
 size_t Standings::add(Genome genome, double cost) {
   genomes_.insert(genome);
   candidates_.push_back({std::move(genome), cost});
   return candidates_.size() - 1;
 }
 
+std::vector<double> Standings::changes() const {
+  std::vector<double> medians(folds_);
+  for (size_t fold = 1; fold < folds_; ++fold) {
+    std::vector<double> all;
+    for (const Candidate& candidate : candidates_)
+      if (fold < candidate.errors.size() && !candidate.diverged())
+        all.push_back(log_error(candidate.errors[fold]) - log_error(candidate.errors[fold - 1]));
+    std::ranges::sort(all);
+    if (!all.empty()) medians[fold] = all[all.size() / 2];
+  }
+  return medians;
+}
+
+bool Standings::longer_is_better() const {
+  constexpr double share_left = 0.7;
+  const auto last_error = [&](const Candidate& one) {
+    return one.errors.size() == folds_ && !one.diverged() ? one.errors.back() : HUGE_VAL;
+  };
+  const auto best = std::ranges::min_element(candidates_, {}, last_error);
+  if (folds_ < 2 || best == candidates_.end() || std::isinf(last_error(*best))) return false;
+  return std::ranges::adjacent_find(best->errors, [&](double before, double after) {
+           return after > share_left * before;
+         }) == best->errors.end();
+}
+
+std::vector<double> Standings::fitness(size_t least, size_t folds) const {
+  const std::vector<double> steps = changes();
+  const double price = longer_is_better() ? price_if_longer_is_better : price_of_doubling;
+  std::vector<double> all(candidates_.size(), -HUGE_VAL);
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Candidate& candidate = candidates_[i];
+    if (candidate.errors.size() < least || candidate.diverged()) continue;
+    double sum = 0, weights = 0, level = 0;
+    for (size_t fold = 0; fold < std::min(folds, candidate.errors.size()); ++fold) {
+      // A later fold has the more training, and so is the more like the winner's own fit.
+      const auto weight = static_cast<double>(fold + 1);
+      level += steps[fold];
+      sum += weight * (log_error(candidate.errors[fold]) - level);
+      weights += weight;
+    }
+    all[i] = -sum / weights - price * std::log2(candidate.cost);
+  }
+  return all;
+}
+
 std::vector<size_t> Standings::promotions() const {
   std::vector<size_t> promoted;
   for (size_t passed = folds_ - 1; passed > 0; --passed) {
-    std::vector<double> fitness(candidates_.size(), -HUGE_VAL);
-    size_t rivals = 0;
-    for (size_t i = 0; i < candidates_.size(); ++i) {
-      if (candidates_[i].errors.size() < passed) continue;
-      fitness[i] = fitness_of(std::span(candidates_[i].errors).first(passed), candidates_[i].cost);
-      ++rivals;
-      // One that diverged later must not hold a place.
-      if (std::isinf(candidates_[i].rmse())) fitness[i] = -HUGE_VAL;
-    }
-    for (const size_t index : fittest(fitness, (rivals + reduction - 1) / reduction))
+    const size_t rivals =
+        std::ranges::count_if(candidates_, [&](const Candidate& one) { return one.errors.size() >= passed; });
+    for (const size_t index : fittest(fitness(passed, passed), (rivals + reduction - 1) / reduction))
       if (candidates_[index].errors.size() == passed) promoted.push_back(index);
   }
   return promoted;
 }
 
-std::vector<double> Standings::median_errors() const {
-  std::vector<double> medians(folds_);
-  for (size_t fold = 0; fold < folds_; ++fold) {
-    std::vector<double> errors;
-    for (const Candidate& candidate : candidates_)
-      if (fold < candidate.errors.size() && std::isfinite(candidate.errors[fold]))
-        errors.push_back(candidate.errors[fold]);
-    std::ranges::sort(errors);
-    if (!errors.empty()) medians[fold] = errors[errors.size() / 2];
-  }
-  return medians;
-}
+std::vector<size_t> Standings::leaders(size_t count) const { return fittest(fitness(1, folds_), count); }
 
-std::vector<size_t> Standings::leaders(size_t count) const {
-  const std::vector<double> medians = median_errors();
-  std::vector<double> fitness;
-  for (const Candidate& candidate : candidates_) {
-    std::vector<double> errors = medians;
-    std::ranges::copy(candidate.errors, errors.begin());
-    fitness.push_back(fitness_of(errors, candidate.cost));
-  }
-  return fittest(fitness, count);
-}
-
-std::optional<size_t> Standings::winner() const {
-  std::vector<double> errors;
-  errors.reserve(candidates_.size());
-  for (const Candidate& candidate : candidates_)
-    errors.push_back(candidate.errors.size() == folds_ ? candidate.rmse() : HUGE_VAL);
-  const double bar = std::min(std::ranges::min(errors) * (1 + tie), errors.front());
-  const auto rank = [&](size_t index) { return std::pair(candidates_[index].cost, errors[index]); };
-  std::optional<size_t> best;
-  for (size_t i = 0; i < errors.size(); ++i)
-    if (std::isfinite(errors[i]) && errors[i] <= bar && (!best || rank(i) < rank(*best))) best = i;
-  return best;
-}
+std::vector<size_t> Standings::finishers(size_t count) const { return fittest(fitness(folds_, folds_), count); }
 
 }  // namespace eofcast::search

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -10,16 +10,16 @@ namespace eofcast::search {
 
 struct Candidate {
   Genome genome;
-  /// Nominal operations to train on one case.
+  /// The work of its longest trial.
   double cost = 1;
   /// The mean squared error on each fold so far.
   std::vector<double> errors = {};
 
-  /// Over the folds so far; infinite if it diverged on any.
-  double rmse() const;
+  bool diverged() const { return std::ranges::count(errors, HUGE_VAL) > 0; }
 };
 
-/// Every candidate of a halving search, and how they rank. A tie goes to the earlier one.
+/// Every candidate of a halving search, and how they rank. They are compared by ratios of errors, since the folds'
+/// errors can differ a hundredfold. A tie goes to the earlier one.
 class Standings {
  public:
   /// One in this many goes on from a fold to the next.
@@ -37,14 +37,19 @@ class Standings {
   /// Those that have earned their next fold, by being among the best of all that ever had their last one. The most
   /// advanced come first, and among them the best.
   std::vector<std::size_t> promotions() const;
-  /// The most promising, the best first. On a fold that it has not had, a candidate is taken to be middling.
+  /// The most promising, the best first. A fold that a candidate has not had is taken to change it as it did others.
   std::vector<std::size_t> leaders(std::size_t count) const;
-  /// Of those that had every fold, the cheapest that is within a tie of the best and no worse than the first
-  /// candidate.
-  std::optional<std::size_t> winner() const;
+  /// The same among those that have had every fold.
+  std::vector<std::size_t> finishers(std::size_t count) const;
+  /// Whether each fold's longer training cuts the best candidate's error by far more than another stretch of time
+  /// could.
+  bool longer_is_better() const;
 
  private:
-  std::vector<double> median_errors() const;
+  /// The median change in the logarithm of the error from each fold to the next, starting with a zero.
+  std::vector<double> changes() const;
+  /// Of each candidate, by its first `folds` at most. It is not finite for one with fewer than `least`.
+  std::vector<double> fitness(std::size_t least, std::size_t folds) const;
 
   std::size_t folds_;
   std::vector<Candidate> candidates_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "study/search/genome.hpp"
 
@@ -11,6 +12,8 @@ namespace eofcast::search {
 struct Trial {
   Genome genome;
   std::size_t fold = 0;
+  /// Above 0, it starts from other weights and has its whole training on any fold.
+  std::size_t repeat = 0;
 
   auto operator<=>(const Trial&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
@@ -24,6 +27,9 @@ struct Result {
 
   bool operator==(const Result&) const = default;
 };
+
+/// Finite for a perfect forecast too.
+inline double log_error(double error) { return std::log(error + std::numeric_limits<float>::min()); }
 
 struct Finished {
   Trial trial;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "study/search/journal_line.hpp"
 
 namespace eofcast::search {
 namespace {
@@ -39,9 +38,20 @@ Trials::Trials(const Judge& judge, std::string fingerprint, Journal* journal, Fo
       monitor_(monitor),
       crew_(judge, monitor) {
   if (journal_ == nullptr) return;
-  for (const std::string& line : journal_->lines())
+  for (const std::string& line : journal_->lines()) {
     if (const std::optional<Finished> finished = read_line(line, fingerprint_))
       known_.emplace(finished->trial, finished->result);
+    else if (const std::optional<TimedBudget> budget = read_budget_line(line, fingerprint_))
+      work_in_minutes_.emplace(budget->minutes, budget->work);
+  }
+}
+
+double Trials::work_in(double minutes) {
+  const auto [entry, is_new] = work_in_minutes_.emplace(minutes, 0);
+  if (!is_new) return entry->second;
+  entry->second = 60 * minutes * judge_.speed() * static_cast<double>(threads());
+  if (journal_ != nullptr) journal_->append(write_budget_line({minutes, entry->second}, fingerprint_));
+  return entry->second;
 }
 
 void Trials::announce(const Trial& typical) {
@@ -55,10 +65,9 @@ void Trials::announce(const Trial& typical) {
   left = std::max(left, judge_.planned_work(typical));
   if (resumed > 0)
     monitor_.say(fmt::format("Resuming the search after {} from its journal", counted(resumed, "trial")));
-  const size_t threads = crew_.size() * (1 + followers_.size());
   monitor_.say(fmt::format("The search has up to about {:.4g} TFLOP of work to do; expected time {} on {}", left / 1e12,
-                           duration_text(left / (judge_.speed(typical.genome) * static_cast<double>(threads))),
-                           counted(threads, "thread")));
+                           duration_text(left / (judge_.speed() * static_cast<double>(threads()))),
+                           counted(threads(), "thread")));
   monitor_.stage("Searching", left);
 }
 
@@ -73,7 +82,7 @@ std::vector<Result> Trials::run(const std::vector<Trial>& trials) {
   if (!unknown.empty() && !std::exchange(announced_, true)) announce(unknown.front());
   carry_out(unknown);
   // In the order asked and not the order finished, since the sum steers the search.
-  for (const Trial& trial : first_asked) work_ += known_.at(trial).work;
+  for (const Trial& trial : first_asked) work_ += finished_.emplace_back(Finished{trial, known_.at(trial)}).result.work;
   std::vector<Result> results;
   results.reserve(trials.size());
   for (const Trial& trial : trials) results.push_back(known_.at(trial));
