@@ -105,7 +105,8 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
         trained.label(0), counted(seen, "forecast"))));
   if (const std::string note = note_on_normal(recipe, outputs.last()); !note.empty())
     monitor.say(notes.emplace_back(note));
-  if (seen == outputs.issues()) cautions.emplace_back("The model was trained on the outcome of this forecast, so it is no test.");
+  if (seen == outputs.issues())
+    cautions.emplace_back("The model was trained on the outcome of this forecast, so it is no test.");
   outputs.commit(task, model.skill.value_or(Verification()), notes, std::move(cautions));
   monitor.say(describe_forecasts(task, first_valid, outputs.last()));
   monitor.say(fmt::format("Wrote {} to {}, issued {} {}{}", counted(outputs.issues(), "forecast"),

@@ -19,7 +19,8 @@ VerifyFiles VerifyFiles::of(const std::string& first, const std::vector<std::str
       if (seen.insert(path).second) (io::holds_forecasts(path) ? files.forecasts : files.observations).push_back(path);
     }
   // If the first holds none, its reader will say that the order is wrong.
-  if (files.observations.empty() && (io::holds_forecasts(files.forecasts.front()) || io::file_kind(files.forecasts.front()) == io::FileKind::cpt))
+  if (files.observations.empty() &&
+      (io::holds_forecasts(files.forecasts.front()) || io::file_kind(files.forecasts.front()) == io::FileKind::cpt))
     throw UsageError("verify needs the observations too; all the files given hold forecasts");
   return files;
 }
@@ -27,7 +28,8 @@ VerifyFiles VerifyFiles::of(const std::string& first, const std::vector<std::str
 ForecastFiles::ForecastFiles(std::vector<std::string> paths, std::string variable)
     : paths_(std::move(paths)),
       variable_(std::move(variable)),
-      reader_(io::ForecastSource::open(paths_.front(), variable_)), layout_(reader_->layout()) {}
+      reader_(io::ForecastSource::open(paths_.front(), variable_)),
+      layout_(reader_->layout()) {}
 
 const io::ForecastSource& ForecastFiles::open(size_t file) const {
   if (reader_ && opened_ == file) return *reader_;

@@ -16,7 +16,8 @@ std::vector<Entry*> listed_seasons(Section& document, bool of_target) {
   for (Section& table : document.children) {
     if (of_target ? table.name != "target" : table.name != "predictor" && table.name != "guidance") continue;
     for (Entry& entry : table.entries)
-      if (entry.list && !entry.values.empty() && entry.name == (table.name == "guidance" ? "start_month" : "season")) lists.push_back(&entry);
+      if (entry.list && !entry.values.empty() && entry.name == (table.name == "guidance" ? "start_month" : "season"))
+        lists.push_back(&entry);
   }
   return lists;
 }
@@ -47,9 +48,11 @@ std::vector<std::string> months_forecast_from(const Recipe& recipe) {
 
 }  // namespace
 
-std::vector<OutlookRecipe> outlooks_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides) {
+std::vector<OutlookRecipe> outlooks_from_paths(const std::vector<std::string>& paths,
+                                               const std::vector<std::string>& overrides) {
   Section document = document_from_paths(paths, overrides);
-  const size_t seasons = common_length(listed_seasons(document, true)), leads = common_length(listed_seasons(document, false));
+  const size_t seasons = common_length(listed_seasons(document, true)),
+               leads = common_length(listed_seasons(document, false));
   std::vector<OutlookRecipe> outlooks;
   for (size_t i = 0; i < seasons * leads; ++i) {
     Section own = document;
@@ -57,10 +60,13 @@ std::vector<OutlookRecipe> outlooks_from_paths(const std::vector<std::string>& p
     keep_only(i % leads, listed_seasons(own, false));
     OutlookRecipe outlook{recipe_of(own, folder_of_paths(paths))};
     const std::optional<Season> season = parse_season(outlook.recipe.target.season);
-    if (!season && seasons * leads > 1) throw UsageError("{}: a list of seasons or lead times needs a season to forecast; set target.season", document.origin);
+    if (!season && seasons * leads > 1)
+      throw UsageError("{}: a list of seasons or lead times needs a season to forecast; set target.season",
+                       document.origin);
     const std::vector<std::string> months = months_forecast_from(outlook.recipe);
     outlook.lead = months.empty() ? "the latest data" : fmt::to_string(fmt::join(months, " and "));
-    outlook.folder = describe(season.value_or(Season{})) + (leads > 1 ? fmt::format("_from_{}", fmt::join(months, "_")) : "");
+    outlook.folder =
+        describe(season.value_or(Season{})) + (leads > 1 ? fmt::format("_from_{}", fmt::join(months, "_")) : "");
     if (std::ranges::count(outlooks, outlook.folder, &OutlookRecipe::folder) > 0)
       throw UsageError("{}: the outlook {} is listed twice; remove one", document.origin, outlook.folder);
     outlooks.push_back(std::move(outlook));

@@ -16,6 +16,7 @@ struct OutlookRecipe {
 
 /// The recipe of a command line, once for each of the target's listed seasons and each lead time. Lead times are listed
 /// in the predictors' `season` and the guidance's `start_month`; those lists go together, position by position.
-std::vector<OutlookRecipe> outlooks_from_paths(const std::vector<std::string>& paths, const std::vector<std::string>& overrides);
+std::vector<OutlookRecipe> outlooks_from_paths(const std::vector<std::string>& paths,
+                                               const std::vector<std::string>& overrides);
 
 }  // namespace eofcast::app

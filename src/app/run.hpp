@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "app/outlooks.hpp"
 #include "app/recipe/recipe.hpp"
 #include "core/monitor.hpp"
 #include "study/search/cooperation.hpp"
-#include "app/outlooks.hpp"
 
 namespace eofcast::app {
 

@@ -81,10 +81,12 @@ std::string score_text(const Verification& verification, const std::string& unit
     for (const Column& column : columns)
       row.emplace_back(verification.score(column.model, column.region, lead, column.metric));
   }
-  const std::string beside = std::isnan(verification.score(verification.model, "all", 0, "rmse")) ? "" : fmt::format(" Its RMSE{} stands beside that of the references.", units.empty() ? "" : " (" + units + ")");
-  return fmt::format("Scores of {} over {}.{}\n\n{}\n{}\n",
-                     verification.model, counted(verification.issues, "hindcast"),
-                     beside, aligned_text(table), verification.verdict);
+  const std::string beside =
+      std::isnan(verification.score(verification.model, "all", 0, "rmse"))
+          ? ""
+          : fmt::format(" Its RMSE{} stands beside that of the references.", units.empty() ? "" : " (" + units + ")");
+  return fmt::format("Scores of {} over {}.{}\n\n{}\n{}\n", verification.model,
+                     counted(verification.issues, "hindcast"), beside, aligned_text(table), verification.verdict);
 }
 
 std::string aligned_text(const Table& table) {

@@ -85,10 +85,13 @@ void define(CLI::App& program, Arguments& given) {
 
   CLI::App* forecast = add_command(program, given, "forecast", "Forecast from a stored model, with no training");
   add_model_options(forecast, given);
-  forecast->add_option("-o,--out", given.products.files, "A file to write: .nc, .csv, .tsv (CPT) or .tif; may be repeated")->allow_extra_args(false);
+  forecast
+      ->add_option("-o,--out", given.products.files, "A file to write: .nc, .csv, .tsv (CPT) or .tif; may be repeated")
+      ->allow_extra_args(false);
   forecast->add_option("--report", given.products.report, "The bulletin to write, as .html");
   forecast->add_option("--areas", given.products.areas, "A table of the districts and index boxes to write, as .csv");
-  forecast->add_option("--year", given.issues.year, "Forecast the season that ends in this year")->check(CLI::Range(1, 9999));
+  forecast->add_option("--year", given.issues.year, "Forecast the season that ends in this year")
+      ->check(CLI::Range(1, 9999));
   forecast->add_option("--from", given.issues.from, "Backfill: the first issue date");
   forecast->add_option("--until", given.issues.until, "Backfill: the last issue date; the newest by default");
   forecast->add_option("--max-age", given.issues.max_age_days, "Refuse data that ended more than this many days ago")
@@ -98,11 +101,13 @@ void define(CLI::App& program, Arguments& given) {
   update->add_option("-o,--out", given.out, "The model file to write; it may be the one read")->required();
 
   CLI::App* verify = add_command(program, given, "verify", "Score forecast files against observations");
-  verify->add_option("forecast", given.subject, "A file with the dimensions init and lead, or a forecast of CPT's")->required();
+  verify->add_option("forecast", given.subject, "A file with the dimensions init and lead, or a forecast of CPT's")
+      ->required();
   verify->add_option("data", given.paths, "Any further forecast files, and the observations")->required();
   verify->add_option("--variable", given.variable, "The forecast's variable, if the file does not name it");
   verify->add_option("--climatology", given.climatology, "The period to fit climatology to, such as 1991/2020");
-  verify->add_option("--position", given.positions, "Where a station is, as NAME=LAT,LON or, of the only one, LAT,LON")->allow_extra_args(false);
+  verify->add_option("--position", given.positions, "Where a station is, as NAME=LAT,LON or, of the only one, LAT,LON")
+      ->allow_extra_args(false);
   verify->add_flag("--trust-values", given.trust_values, "Accept observations far from the forecasts or from normal");
   verify->add_option("-o,--out", given.out, "A folder for scores.csv, summary.json, report.html and review.html");
 
@@ -155,9 +160,9 @@ std::string carry_out(const std::string& command, const Arguments& given, app::T
   if (command == "run" || command == "demo") return run(command, given, team, monitor);
   if (command == "check") return check(given);
   if (command == "verify")
-    return app::verify(
-        {given.subject, given.paths, given.out, given.variable, given.overrides, given.climatology, given.trust_values, given.positions},
-        monitor);
+    return app::verify({given.subject, given.paths, given.out, given.variable, given.overrides, given.climatology,
+                        given.trust_values, given.positions},
+                       monitor);
   if (command == "inspect") {
     const auto variables = io::inspect(app::recipe_from_paths(given.paths, given.overrides).target.source, {}, monitor);
     return given.json ? io::inspection_json(variables) : io::inspection_text(variables);

@@ -4,6 +4,8 @@
 namespace eofcast::report {
 
 extern const char* const page_template;
+/// The end of the body of every page.
+extern const char* const script_elements;
 extern const char* const page_style;
 extern const char* const page_script;
 /// Each of these two scripts follows `page_script`.

@@ -180,9 +180,8 @@ std::string render_bulletin(const Bulletin& bulletin) {
                                fmt::format("{} for {}{}", kind, outlook.valid(0),
                                            forecast.leads() > 1 ? " to " + outlook.valid(forecast.leads() - 1) : ""));
   const std::string units = outlook.units();
-  Facts facts{
-      {"Variable", variable_label(outlook.variable) + (units.empty() ? "" : " (" + units + ")")},
-      {"Issued from", issue_label(forecast.init, bulletin.task.target)}};
+  Facts facts{{"Variable", variable_label(outlook.variable) + (units.empty() ? "" : " (" + units + ")")},
+              {"Issued from", issue_label(forecast.init, bulletin.task.target)}};
   if (!forecast.normal_period.empty()) facts.emplace_back("Normal", period_label(forecast.normal_period));
   slots.set("facts", slots_of(facts));
   slots.set("has_messages", true);

@@ -33,7 +33,8 @@ std::string issue_label(Instant init, const Input& target) {
 std::string period_label(const std::string& period) {
   const size_t slash = period.find('/');
   if (slash == std::string::npos) return period;
-  return period.substr(0, slash) + (period.find_first_of("- ") == std::string::npos ? "–" : " to ") + period.substr(slash + 1);
+  return period.substr(0, slash) + (period.find_first_of("- ") == std::string::npos ? "–" : " to ") +
+         period.substr(slash + 1);
 }
 
 std::string variable_label(const Variable& variable) {

@@ -7,8 +7,8 @@
 
 #include "report/encode.hpp"
 #include "report/labels.hpp"
-#include "verify/metrics.hpp"
 #include "report/lines.hpp"
+#include "verify/metrics.hpp"
 
 namespace eofcast::report {
 namespace {
@@ -20,7 +20,9 @@ Matrix<float> difference(Matrix<float> left, const Matrix<float>& right) {
   return left;
 }
 
-const Matrix<float>& normal_of(const Reference& reference) { return reference.normal.empty() ? reference.climatology : reference.normal; }
+const Matrix<float>& normal_of(const Reference& reference) {
+  return reference.normal.empty() ? reference.climatology : reference.normal;
+}
 
 /// The chances that a forecast holds, beyond its mean and interval.
 std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& units) {
@@ -36,7 +38,8 @@ std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& un
     layers.push_back({"percentile", fmt::format("Chance of passing local percentile {:g}", forecast.percentiles[i]),
                       "probability", "chance", forecast.percentile_exceedance[i], chances});
   if (!forecast.heatwaves.chances.empty())
-    layers.push_back({"heatwave", "Chance of a marine heatwave", "probability", "warning", forecast.heatwaves.chances[0], chances});
+    layers.push_back(
+        {"heatwave", "Chance of a marine heatwave", "probability", "warning", forecast.heatwaves.chances[0], chances});
   return layers;
 }
 
@@ -61,7 +64,9 @@ class Builder {
         scores_(input.verification),
         target_(input.task.target.series),
         variable_(forecast_variable(input.task.target)),
-        wording_(Wording::of(input.task.target, input.forecast)), more_(more), detail_(detail) {
+        wording_(Wording::of(input.task.target, input.forecast)),
+        more_(more),
+        detail_(detail) {
     for (const size_t index : spread(scores_.leads, detail.items(60))) leads_.push_back(static_cast<int>(index + 1));
   }
 
@@ -104,8 +109,10 @@ Json Builder::forecast_atlas(const Forecast& issued, const Reference& reference,
     atlas.layers.push_back({"width", "Width of the 80% interval", units, "error", width});
   }
   const Matrix<float> percent = issued.is_amount ? issued.percent_of_normal(issued.field.mean) : Matrix<float>();
-  if (!percent.empty()) atlas.layers.push_back({"percent", "Percent of normal", "%", wording_.palette, percent, {}, 100});
-  if (!issued.spi.mean.empty()) atlas.layers.push_back({"spi", "Standardized precipitation index", "", "wetness", issued.spi.mean});
+  if (!percent.empty())
+    atlas.layers.push_back({"percent", "Percent of normal", "%", wording_.palette, percent, {}, 100});
+  if (!issued.spi.mean.empty())
+    atlas.layers.push_back({"spi", "Standardized precipitation index", "", "wetness", issued.spi.mean});
   atlas.layers.insert(atlas.layers.end(), more_.begin(), more_.end());
   for (Layer& layer : chance_layers(issued, units)) atlas.layers.push_back(std::move(layer));
   return encode(atlas, detail_);
@@ -186,7 +193,7 @@ Json Builder::forecast(const Forecast& issued, const Reference& reference) const
     labels.push_back(valid[lead]);
   }
   return {{"init", issue_label(issued.init, input_.task.target)},
-{"normalPeriod", period_label(issued.normal_period)},
+          {"normalPeriod", period_label(issued.normal_period)},
           {"time", times},
           {"valid", labels},
           {"plumes", plumes},
@@ -282,33 +289,36 @@ Json Builder::page() const {
   for (const size_t index : spread(input_.exhibits.size(), detail_.items(300)))
     exhibits.push_back(encode(input_.exhibits[index], detail_));
   const bool issued = input_.forecast != nullptr && input_.reference != nullptr;
-  return {{"model", clipped(scores_.model)},
-          {"variable", variable_label(variable_)},
-          {"units", clipped(variable_.units)},
-          {"palette", wording_.palette},
-{"categories", wording_.categories},
-{"boundaries", encode(input_.boundaries != nullptr ? *input_.boundaries : Boundaries(), target_.space, detail_)},
-          {"ocean", is_sea_surface_temperature(variable_)},
-          {"simulated", input_.simulated},
-          {"seasonal", input_.task.seasonal()},
-          {"timeUnit", !target_.time.dated()                                    ? "step"
-                       : input_.task.seasonal() || target_.time.step.months > 0 ? "month"
-                       : target_.time.step.seconds % seconds_per_day == 0       ? "day"
-                                                                                : "hour"},
-          {"leadLabel", target_.time.dated() ? lead_axis_label(target_.time.step) : "Lead (steps)"},
-          {"leads", leads_},
-          {"issues", scores_.issues},
-          {"metrics", known},
-          {"regions", regions},
-          {"scoreAtlas", score_atlas()},
-          {"tracks", tracks()},
-          {"forecast", issued ? forecast(*input_.forecast, *input_.reference) : Json()},
-          {"exhibits", exhibits}};
+  return {
+      {"model", clipped(scores_.model)},
+      {"variable", variable_label(variable_)},
+      {"units", clipped(variable_.units)},
+      {"palette", wording_.palette},
+      {"categories", wording_.categories},
+      {"boundaries", encode(input_.boundaries != nullptr ? *input_.boundaries : Boundaries(), target_.space, detail_)},
+      {"ocean", is_sea_surface_temperature(variable_)},
+      {"simulated", input_.simulated},
+      {"seasonal", input_.task.seasonal()},
+      {"timeUnit", !target_.time.dated()                                    ? "step"
+                   : input_.task.seasonal() || target_.time.step.months > 0 ? "month"
+                   : target_.time.step.seconds % seconds_per_day == 0       ? "day"
+                                                                            : "hour"},
+      {"leadLabel", target_.time.dated() ? lead_axis_label(target_.time.step) : "Lead (steps)"},
+      {"leads", leads_},
+      {"issues", scores_.issues},
+      {"metrics", known},
+      {"regions", regions},
+      {"scoreAtlas", score_atlas()},
+      {"tracks", tracks()},
+      {"forecast", issued ? forecast(*input_.forecast, *input_.reference) : Json()},
+      {"exhibits", exhibits}};
 }
 
 }  // namespace
 
-Json page_data(const ReportInput& input, Detail detail, std::span<const Layer> more) { return Builder(input, detail, more).page(); }
+Json page_data(const ReportInput& input, Detail detail, std::span<const Layer> more) {
+  return Builder(input, detail, more).page();
+}
 
 std::string script_text(const Json& data) {
   const std::string text = data.dump(-1, ' ', false, Json::error_handler_t::replace);

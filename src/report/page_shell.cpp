@@ -37,10 +37,12 @@ Slots common_slots(const ReportInput& input) {
   slots.set("notes", note_slots(input.notes));
   slots.set("has_notes", !input.notes.empty());
   slots.set("version", clipped(input.version));
-  slots.set("credits", fmt::format("Figures drawn with D3; coastlines{} from GSHHG (Wessel and Smith){}.", has_borders ? " and borders" : "",
+  slots.set("credits", fmt::format("Figures drawn with D3; coastlines{} from GSHHG (Wessel and Smith){}.",
+                                   has_borders ? " and borders" : "",
                                    own.credit.empty() ? "" : "; boundaries from " + own.credit));
   slots.set("notices", notices);
   slots.set("style", page_style);
+  slots.set("scripts", kainjow::mustache::partial([] { return std::string(script_elements); }));
   slots.set("d3", d3_script);
   slots.set("coastlines", needs_coastlines(input) ? coastlines : "[]");
   slots.set("borders", has_borders ? borders : "[]");

@@ -29,7 +29,8 @@ Facts report_facts(const ReportInput& input) {
   add("Model", input.verification.model);
   if (input.forecast != nullptr)
     add_span("Forecast for", input.forecast->valid_time.front(), input.forecast->valid_time.back());
-  if (input.forecast != nullptr && !input.forecast->normal_period.empty()) add("Normal", period_label(input.forecast->normal_period));
+  if (input.forecast != nullptr && !input.forecast->normal_period.empty())
+    add("Normal", period_label(input.forecast->normal_period));
   const auto verified = input.verification.valid_time.flat();
   if (!verified.empty()) add_span("Verified on", verified.front(), verified.back());
   return list;
@@ -52,7 +53,8 @@ Slots fixed_slots(const ReportInput& input) {
 }  // namespace
 
 std::string render_report(const ReportInput& input) {
-  return render_page(page_template, fixed_slots(input), [&](Slots& slots, Detail detail) { slots.set("data", script_text(page_data(input, detail))); });
+  return render_page(page_template, fixed_slots(input),
+                     [&](Slots& slots, Detail detail) { slots.set("data", script_text(page_data(input, detail))); });
 }
 
 }  // namespace eofcast

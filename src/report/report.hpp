@@ -5,9 +5,9 @@
 
 #include "data/exhibit.hpp"
 #include "data/forecast.hpp"
+#include "data/shape.hpp"
 #include "data/task.hpp"
 #include "verify/verification.hpp"
-#include "data/shape.hpp"
 
 namespace eofcast {
 

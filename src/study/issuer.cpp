@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/vector_math.hpp"
+#include "learn/kinds.hpp"
 #include "study/heatwaves.hpp"
 #include "study/normals_fit.hpp"
 #include "study/products.hpp"
@@ -23,6 +24,10 @@ Matrix<float> product(Matrix<float> a, const Matrix<float>& b, float factor) {
 Matrix<float> scale_of_climate(Matrix<float> error, const Matrix<float>& unexplained) {
   for (size_t i = 0; i < error.flat().size(); ++i) error.data()[i] /= std::sqrt(std::max(unexplained.data()[i], 1e-6F));
   return error;
+}
+
+bool is_climatology(const Parts& parts) {
+  return parts.kinds.size() == 1 && parts.kinds.front()->name == "climatology";
 }
 
 /// A total or a count is one, however little it varies. A date is never a share of another.
@@ -75,7 +80,8 @@ Forecast Issuer::make(Case issue, const Observer& observer, bool with_products) 
                           scale_of_climate(product(drafted.factors.normal, spread.size, 1), spread.unexplained),
                           drafted.guided.empty()
                               ? spread.unexplained
-                              : product(product(spread.unexplained, drafted.guided, 1), drafted.guided, 1)};
+                              : product(product(spread.unexplained, drafted.guided, 1), drafted.guided, 1),
+                          is_climatology(pipeline_.parts)};
 
   const ForecastSettings& wanted = settings_.forecast;
   Forecast forecast = forecast_of(prospect, wanted);
@@ -185,7 +191,8 @@ void Issuer::add_indices(Case issue, const Draft& drafted, float correction, boo
                           rows - 1,
                           size,
                           scale_of_climate(std::move(normal_scale), unexplained),
-                          product(product(unexplained, guided, 1), guided, 1)};
+                          product(product(unexplained, guided, 1), guided, 1),
+                          is_climatology(pipeline_.parts)};
   Forecast boxes = forecast_of(prospect, settings_.forecast);
   std::tie(boxes.init, boxes.valid_time, boxes.is_amount) =
       std::tie(forecast.init, forecast.valid_time, forecast.is_amount);

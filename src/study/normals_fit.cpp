@@ -24,7 +24,8 @@ bool wants_heatwaves(const Task& record, const ForecastSettings& settings) {
 void check_products(const Task& record, const ForecastSettings& settings) {
   const Series& series = record.target.series;
   const TimeAxis& time = series.time;
-  if (!time.dated() && !settings.normal.empty()) throw UsageError("forecast.normal needs a calendar, and snapshots have none; remove it");
+  if (!time.dated() && !settings.normal.empty())
+    throw UsageError("forecast.normal needs a calendar, and snapshots have none; remove it");
   if (const std::optional<YearRange> years = parse_years(settings.normal)) require_years(record, *years);
   const std::string found = record.seasonal() ? "seasons" : "steps of " + describe(time.step);
   const double years = static_cast<double>(time.size()) / time.steps_per_year();

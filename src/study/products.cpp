@@ -32,7 +32,8 @@ void add_chances(const Prospect& prospect, Forecast& forecast) {
   const Normals& normals = prospect.normals;
   Distribution climate{normals.centre(prospect.record.time, prospect.row, prospect.steps()), prospect.climate_scale,
                        distribution.bounds, distribution.usual, distribution.shapes};
-  for (size_t lead = 0; lead < forecast.leads(); ++lead)
+  if (prospect.is_climatology) climate.mean = distribution.mean;
+  for (size_t lead = 0; !prospect.is_climatology && lead < forecast.leads(); ++lead)
     for (size_t place = 0; place < normals.narrowing.size(); ++place)
       climate.scale(lead, place) *= normals.narrowing[place];
 

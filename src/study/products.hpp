@@ -22,6 +22,8 @@ struct Prospect {
   Matrix<float> climate_scale;
   /// The share of the climate's variance that the forecast leaves.
   Matrix<float> unexplained;
+  /// The kind `climatology` gives the climatological chances, as the reference does, whichever years are normal.
+  bool is_climatology = false;
 
   /// 1, 2 and so on, for each lead.
   std::vector<size_t> steps() const;

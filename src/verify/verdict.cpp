@@ -184,7 +184,8 @@ void keep_scores_of_chances(Verification& verification) {
   const double rpss = verification.score(verification.model, "all", 0, "rpss");
   verification.skilful = false;
   verification.verdict = fmt::format(
-      "The chances score {} than a third for each category, with an RPSS of {:.3f}. Without values, there is no test of whether that is luck.",
+      "The chances score {} than a third for each category, with an RPSS of {:.3f}. Without values, there is no test "
+      "of whether that is luck.",
       rpss > 0 ? "better" : "no better", rpss);
 }
 

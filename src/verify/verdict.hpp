@@ -12,7 +12,8 @@ struct Unscored {
 /// Sets `verdict` and `skilful` from the scores of the whole domain.
 void pass_verdict(Verification& verification, Unscored unscored);
 
-/// For forecasts that gave the chances of terciles and no values: drops all other scores, and passes a verdict on these.
+/// For forecasts that gave the chances of terciles and no values: drops all other scores, and passes a verdict on
+/// these.
 void keep_scores_of_chances(Verification& verification);
 
 }  // namespace eofcast::verify

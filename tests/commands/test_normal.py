@@ -51,6 +51,12 @@ def test_a_normal_changes_chances_but_no_value_or_reference(cli, warming, tmp_pa
     pd.testing.assert_frame_equal(*scores.values())
 
 
+def test_climatology_gives_a_third_each_whichever_years_are_normal(cli, warming, tmp_path):
+    keys = {"leads": 1, "terciles": "true", "normal": "2005/2019"}
+    forecast = run(cli, warming[1], tmp_path, forecast=keys, model={"kind": "climatology"})
+    np.testing.assert_allclose(forecast.tercile_probability.mean(("lat", "lon")), 1 / 3, atol=0.03)
+
+
 def test_a_hindcast_takes_as_many_years_as_are_stated_from_before_its_end(cli, warming, tmp_path):
     record, path = warming
     tables = {"target": {"season": "DJF"}, "forecast": {"normal": "2001/2015"}, "hindcast": {"train_until": 2005}}

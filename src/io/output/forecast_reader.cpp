@@ -161,8 +161,10 @@ int ForecastReader::choose_variable(const std::string& wanted) const {
     if (!is_forecast(file_, variable)) continue;
     const std::string own = file_.variable_name(variable);
     if (own == name) return variable;
-    const bool is_derived = (own.ends_with("_anomaly") || own.ends_with("_normal")) && file_.find_variable(own.substr(0, own.rfind('_')));
-    if (!own.starts_with("valid_time") && !is_derived && !is_one_of(own, {"tercile_probability", "tercile_bound", "percent_of_normal"}) && !own.ends_with("_lower") &&
+    const bool is_derived =
+        (own.ends_with("_anomaly") || own.ends_with("_normal")) && file_.find_variable(own.substr(0, own.rfind('_')));
+    if (!own.starts_with("valid_time") && !is_derived &&
+        !is_one_of(own, {"tercile_probability", "tercile_bound", "percent_of_normal"}) && !own.ends_with("_lower") &&
         !own.ends_with("_upper"))
       candidates.push_back(own);
   }

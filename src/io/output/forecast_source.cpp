@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "data/rate.hpp"
 #include "io/cpt/cpt_blocks.hpp"
+#include "io/cpt/cpt_time.hpp"
 #include "io/file_kind.hpp"
 #include "io/output/forecast_reader.hpp"
 #include "io/text_file.hpp"
-#include "io/cpt/cpt_time.hpp"
-#include "data/rate.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -39,7 +39,9 @@ class CptForecasts final : public ForecastSource {
   bool has_only_chances() const override { return layers_.size() > 1; }
 
   Forecast read(size_t issue) const override {
-    const auto map_of = [&](const Series& layer) { return Matrix<float>::copy_of(layer.values.view().row_range(rows_[issue], 1)); };
+    const auto map_of = [&](const Series& layer) {
+      return Matrix<float>::copy_of(layer.values.view().row_range(rows_[issue], 1));
+    };
     Forecast forecast{.init = inits_[issue], .valid_time = valid_times(issue), .field = {map_of(layers_.front())}};
     if (!has_only_chances()) return forecast;
     for (const Series& layer : layers_) forecast.terciles.push_back(map_of(layer));
@@ -57,27 +59,31 @@ class CptForecasts final : public ForecastSource {
     constexpr float rounding = 0.08F;
     const Series& first = layers_.front();
     for (const Series& layer : layers_)
-      if (layer.time.stamps != first.time.stamps || layer.space.cells != first.space.cells || layer.space.names != first.space.names)
+      if (layer.time.stamps != first.time.stamps || layer.space.cells != first.space.cells ||
+          layer.space.names != first.space.names)
         throw DataError("{}: expected its three categories at the same times and places", path);
     for (size_t i = 0; i < first.values.flat().size(); ++i) {
       const float total = first.values.data()[i] + layers_[1].values.data()[i] + layers_[2].values.data()[i];
       if (std::abs(total / 100 - 1) > rounding && std::abs(total - 1) > rounding)
-        throw DataError("{}: expected the chances of three categories, which make 100%, found some that make {:g}", path, total);
+        throw DataError("{}: expected the chances of three categories, which make 100%, found some that make {:g}",
+                        path, total);
     }
   }
 
   void read_times(const std::string& path, const CptBlock& first) {
     const Series& series = layers_.front();
     const TimeAxis& time = series.time;
-    const Date start = to_date(time.periods.front().start, time.calendar), end = to_date(time.periods.front().end, time.calendar);
+    const Date start = to_date(time.periods.front().start, time.calendar),
+               end = to_date(time.periods.front().end, time.calendar);
     const int months = 12 * (end.year - start.year) + end.month - start.month;
     if (start.day != 1 || end.day != 1 || months > 12 || (time.size() > 1 && time.step.months != 12))
-      throw DataError("{}: expected forecasts of one season of whole months, once a year; found {} and steps of {}", path,
-                      cpt_time(time.periods.front(), time.calendar), describe(time.step));
+      throw DataError("{}: expected forecasts of one season of whole months, once a year; found {} and steps of {}",
+                      path, cpt_time(time.periods.front(), time.calendar), describe(time.step));
     layout_.season = Season{start.month, months};
     // The file may say when its first forecast started, and the others have the same lead.
     const std::optional<Moment> started = parse_cpt_time(first.tag("S"), time.calendar);
-    const Date issued = to_date(started ? started->stamp : add_months(time.periods.front().start, -1, time.calendar), time.calendar);
+    const Date issued =
+        to_date(started ? started->stamp : add_months(time.periods.front().start, -1, time.calendar), time.calendar);
     std::vector<Instant> valid;
     for (size_t row = 0; row < time.size(); ++row) {
       if (!has_value(series.values.row(row))) continue;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/detail.hpp"
 #include "transform/nearest.hpp"
 #include "transform/season.hpp"
-#include "report/detail.hpp"
 
 namespace eofcast::report {
 namespace {

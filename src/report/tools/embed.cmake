@@ -15,6 +15,7 @@ set(scripts data save figure colour chart geometry polar lines map forecast evid
 list(TRANSFORM scripts REPLACE ".+" "${PAGE}/\\0.js")
 
 embed(page_template ${PAGE}/page.html)
+embed(script_elements ${PAGE}/scripts.html)
 embed(page_style ${PAGE}/page.css)
 embed(page_script ${scripts})
 embed(report_script ${PAGE}/main.js)
