@@ -146,10 +146,10 @@ void complete_halving(SearchSettings& search, const ModelSettings& given, const 
   default_to(search.population, 8);
   // A limit that the recipe sets is not cut short by the default of another.
   const bool budgeted = search.budget.value_or(0) > 0 || search.minutes;
-  default_to(search.budget, search.generations || search.minutes ? 0
-                            : model.space == "cells"             ? 30
-                            : task.snapshot.empty()              ? 2
-                                                                 : 7);
+  default_to(search.budget, search.generations || search.minutes                        ? 0
+                            : model.space == "cells"                                    ? 30
+                            : task.snapshot.empty() && task.places <= Frame::few_places ? 1
+                                                                                        : 7);
   default_to(search.generations, budgeted ? 1000 : 50);
   default_to(search.elites, 0.5);
   default_to(search.mutation, 0.8);

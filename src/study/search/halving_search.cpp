@@ -9,7 +9,7 @@ namespace eofcast::search {
 namespace {
 
 /// Of the budget: what is kept for the final, and the most that one candidate may take on all its folds.
-constexpr double share_for_final = 0.3, largest_share = 0.1;
+constexpr double share_for_final = 0.3, largest_share = 0.15;
 
 /// Goes in rounds. A round holds a new generation's trials on the first fold together with the later folds that
 /// earlier generations have earned, so that the few long trials never leave the other cores waiting.
@@ -67,14 +67,17 @@ class HalvingSearch {
     const std::vector<size_t> parents = standings_.leaders(by_chance ? 0 : std::max<size_t>(2, elites_of(search_)));
     const evolve::Surrogate surrogate = parents.empty() ? evolve::Surrogate({}, {}) : fit_surrogate();
     Random random = random_.fork(generation_++);
-    // As much again as a newcomer's first fold is set aside for the later folds.
+    // What the later folds will take is set aside: for those on their way to them, and for the newcomers.
     double set_aside = 0;
+    for (const Trial& trial : round_)
+      if (trial.fold > 0 && trial.fold + 1 < judge_.folds())
+        set_aside += judge_.planned_work({trial.genome, trial.fold + 1}) / Standings::reduction;
     while (standings_.candidates().size() - before < population) {
       const std::optional<Genome> genome = newcomer(parents, surrogate, random);
       if (!genome) break;
-      const double work = judge_.planned_work({*genome, 0});
-      if (set_aside + 2 * work > work_left()) break;
-      set_aside += work;
+      const double work = work_on_folds(*genome, 1.0 / Standings::reduction);
+      if (set_aside + work > work_left()) break;
+      set_aside += work - judge_.planned_work({*genome, 0});
       plan(enter(*genome), 0);
     }
     const size_t born = standings_.candidates().size() - before;
