@@ -5,6 +5,8 @@
 #include <map>
 #include <numbers>
 
+#include "transform/position_index.hpp"
+
 namespace eofcast {
 namespace {
 
@@ -28,27 +30,12 @@ size_t cell_of_rectangle(const Grid& grid, double latitude, double longitude) {
 /// Finds the cells of a curvilinear grid by position.
 class CurvedCells {
  public:
-  explicit CurvedCells(const Grid& grid) : grid_(grid) {
-    for (size_t cell = 0; cell < grid.latitude.size(); ++cell)
-      if (std::isfinite(grid.latitude[cell] + grid.longitude[cell])) by_latitude_.push_back(cell);
-    std::ranges::stable_sort(by_latitude_, {}, [&](size_t cell) { return grid.latitude[cell]; });
-    for (const size_t cell : by_latitude_) widest_ = std::max(widest_, reach(cell));
-  }
+  explicit CurvedCells(const Grid& grid) : grid_(grid), index_(grid.latitude, grid.longitude) {}
 
   size_t at(double latitude, double longitude) const {
-    const auto latitude_of = [&](size_t cell) { return grid_.latitude[cell]; };
-    const auto start = std::ranges::lower_bound(by_latitude_, latitude, {}, latitude_of);
-    size_t best = Neighbours::none;
-    double least = widest_;
-    // No cell is nearer than its latitude is, so the search ends soon on either side.
-    const auto is_worth_going_on = [&](size_t cell) {
-      if (const double apart = distance(cell, latitude, longitude); apart <= least)
-        std::tie(least, best) = std::pair(apart, cell);
-      return std::abs(latitude_of(cell) - latitude) <= least;
-    };
-    for (auto north = start; north != by_latitude_.end() && is_worth_going_on(*north);) ++north;
-    for (auto south = start; south != by_latitude_.begin() && is_worth_going_on(south[-1]);) --south;
-    return best != Neighbours::none && least <= reach(best) ? best : Neighbours::none;
+    for (const PositionIndex::Found& cell : index_.nearest(latitude, longitude, 1))
+      if (distance(cell.location, latitude, longitude) <= reach(cell.location)) return cell.location;
+    return Neighbours::none;
   }
 
  private:
@@ -72,8 +59,7 @@ class CurvedCells {
   }
 
   const Grid& grid_;
-  std::vector<size_t> by_latitude_;
-  double widest_ = 0;
+  PositionIndex index_;
 };
 
 }  // namespace
