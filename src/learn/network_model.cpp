@@ -161,10 +161,17 @@ ModelPointer NetworkModel::trained_on(const TrainingSet& training) const {
   auto model = std::make_shared<NetworkModel>(*this);
   const NetworkTrainer trainer(framing, training, regression);
   const Spell spell = rollout > 1 ? rollout_spell(options, rollout) : Spell{.options = options};
+  // It trains on for as long as the latest steps gain, which after a change of regime is long, and otherwise not at
+  // all.
+  constexpr size_t least_patience = 5;
+  Spell tuning{"fine-tuning", spell.options, spell.rollout};
+  tuning.options.patience = std::max(options.patience, least_patience);
+  const WatchedRows watched = trainer.hold_back({}, rollout);
   const size_t epochs = std::clamp<size_t>(options.epochs / 20, 2, 20);
   model->logs.resize(members.size());
   parallel_for(members.size(), [&](size_t i) {
     Trainee trainee{members[i], training.random.fork("update").fork(i)};
+    if (!watched.late.empty()) trainer.run(trainee, tuning, watched, trainee.random);
     trainer.settle(trainee, spell, epochs);
     model->logs[i] = std::move(trainee.log);
     // A short spell can shake a finely trained network more than it teaches it.
