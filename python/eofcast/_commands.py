@@ -106,6 +106,7 @@ def run(
     *,
     predictors: Sequence[Predictor] = (),
     guidance: Sequence[Predictor] = (),
+    simulations: Sequence[Predictor] = (),
     rivals: Mapping[str, Forecasts | NDArray[Any]] | None = None,
     out: PathLike | None = None,
     trust_values: bool = False,
@@ -117,12 +118,13 @@ def run(
 
     `source` is a recipe, data files, an xarray or pandas object, or snapshots: a NumPy array whose first axis is time,
     or a list of one for each trajectory. Other keywords are the recipe's tables and top keys, as in
-    `model={"kind": "lim"}, seed=3`. A predictor or an item of guidance is data, or a dict of its keys with
-    `data` among them. With `out`, the run's folder is kept there. `rivals` are other models' hindcasts by name,
+    `model={"kind": "lim"}, seed=3`. A predictor, an item of guidance or a simulation is data, or a dict of its keys
+    with `data` among them. With `out`, the run's folder is kept there. `rivals` are other models' hindcasts by name,
     which are scored beside ours.
     """
     with request(predictors, guidance, tables) as call:
         call.add_rivals(rivals or {})
+        call.add_tables("simulation", "simulations", simulations)
         folder = call.folder / "run" if out is None else Path(out)
         _core.run(call.paths(source, "target"), call.overrides, str(folder), False, trust_values, threads, progress)
         return Run(

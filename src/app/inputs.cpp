@@ -59,14 +59,6 @@ size_t target_training_rows(const TimeAxis& time, const Recipe& recipe) {
   return hindcast.leave_out > 0 ? time.size() : time.size() / 2;
 }
 
-void refuse_hidden(const std::string& address, const std::string& table, const char* key) {
-  if (!io::is_url(address) || address.find(io::hidden_mark) == std::string::npos) return;
-  throw UsageError(
-      "{} was saved without its password or query; give the whole URL with --set {}.{}=URL, or leave out the login and "
-      "put it in ~/.netrc",
-      address, table, key);
-}
-
 std::vector<std::string> files_at_hand(const io::Source& source, std::vector<std::string>& lapses, Monitor& monitor) {
   std::set<std::string> files;
   for (const std::string& pattern : source.files) {
@@ -83,6 +75,20 @@ std::vector<std::string> files_at_hand(const io::Source& source, std::vector<std
 }
 
 }  // namespace
+
+void refuse_hidden(const std::string& address, const std::string& table, const char* key) {
+  if (!io::is_url(address) || address.find(io::hidden_mark) == std::string::npos) return;
+  throw UsageError(
+      "{} was saved without its password or query; give the whole URL with --set {}.{}=URL, or leave out the login and "
+      "put it in ~/.netrc",
+      address, table, key);
+}
+
+size_t rows_for_training(const TimeAxis& time, const Recipe& recipe, const TimeAxis* target) {
+  if (target == nullptr) return target_training_rows(time, recipe);
+  const size_t trained = std::clamp<size_t>(target_training_rows(*target, recipe), 1, target->size());
+  return time.rows_known_at(convert_calendar(target->periods[trained - 1].end, target->calendar, time.calendar));
+}
 
 bool is_recipe_path(const std::string& path) { return lower_case(path).ends_with(".toml"); }
 
@@ -176,10 +182,7 @@ Task read_task(const Recipe& recipe, Monitor& monitor, std::vector<io::Source>* 
   const TimeAxis& target = task.target.series.time;
   task.indices = index_regions(recipe.indices, task.target.series);
 
-  options.training_rows = [&](const TimeAxis& time) {
-    const size_t trained = std::clamp<size_t>(target_training_rows(target, recipe), 1, target.size());
-    return time.rows_known_at(convert_calendar(target.periods[trained - 1].end, target.calendar, time.calendar));
-  };
+  options.training_rows = [&](const TimeAxis& time) { return rows_for_training(time, recipe, &target); };
   for (const InputRecipe& predictor : recipe.predictors)
     task.predictors.push_back(read(predictor, task.predictors.size() + 1));
   return task;

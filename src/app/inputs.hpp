@@ -31,7 +31,13 @@ Input input_of(const InputRecipe& recipe, size_t position, Series series);
 /// The recipe's index boxes on a record's locations, and Niño 3.4 if the record is an SST grid that covers it.
 std::vector<Region> index_regions(const std::vector<BoxRecipe>& boxes, const Series& series);
 
-/// All but the guidance. `decided` receives each input's source, with keys for what was decided from its data.
+/// How many leading rows of the target, or of a predictor, the first fit may see.
+size_t rows_for_training(const TimeAxis& time, const Recipe& recipe, const TimeAxis* target = nullptr);
+/// Throws `UsageError` if a URL was saved without its secrets.
+void refuse_hidden(const std::string& address, const std::string& table, const char* key);
+
+/// All but the guidance and the simulations. `decided` receives each input's source, with keys for what was decided
+/// from its data.
 Task read_task(const Recipe& recipe, Monitor& monitor, std::vector<io::Source>* decided = nullptr);
 /// The recipe that reads other files the same way.
 Recipe with_decisions(Recipe recipe, const std::vector<io::Source>& decided);

@@ -13,6 +13,7 @@
 #include "app/publication.hpp"
 #include "app/recipe/binding.hpp"
 #include "app/score_tables.hpp"
+#include "app/simulation_inputs.hpp"
 #include "app/stored_model.hpp"
 #include "app/summary.hpp"
 #include "app/timeliness.hpp"
@@ -61,8 +62,9 @@ class Run {
  public:
   Run(const Recipe& recipe, const RunOptions& options, Monitor& monitor)
       : options_(options), monitor_(monitor), folder_(options.out), journal_(folder_.path(journal_name)) {
-    const Recipe local = with_local_files(recipe, monitor);
+    Recipe local = with_local_files(recipe, monitor);
     std::vector<std::string> files = input_files(local);
+    local = with_local_simulations(std::move(local), files, monitor);
     std::ranges::move(rival_files(recipe, monitor), std::back_inserter(files));
     for (const std::string& name : result_names()) io::refuse_to_overwrite(folder_.path(name), files);
     io::refuse_to_overwrite(folder_.path("recipe.toml"), files);
@@ -73,6 +75,7 @@ class Run {
     task_.guidance = std::move(guidance.sources);
     notes_ = reading_notes(task_);
     notes_.insert(notes_.end(), guidance.notes.begin(), guidance.notes.end());
+    task_.simulations = read_simulations(local, task_, notes_, monitor);
     for (const std::string& note : notes_) monitor.say(note);
     plan_ = make_plan(recipe, task_);
     for (Recipe* planned : {&plan_.recipe, &plan_.own}) guidance.settle(*planned);

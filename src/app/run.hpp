@@ -42,7 +42,8 @@ std::string run(const std::vector<OutlookRecipe>& outlooks, const RunOptions& op
 /// What the other ranks do meanwhile.
 void serve(const Recipe& recipe, Team& team, Monitor& monitor);
 
-/// Saves a simulated ocean in `out`, and returns the recipe that forecasts it.
-Recipe demo_recipe(const std::string& out, const std::vector<std::string>& overrides);
+/// Saves a simulated ocean in `out`, and returns the recipe that forecasts it. `with_runs` makes its record short,
+/// and saves runs of a model of it to learn from.
+Recipe demo_recipe(const std::string& out, const std::vector<std::string>& overrides, bool with_runs);
 
 }  // namespace eofcast::app

@@ -47,7 +47,7 @@ struct Arguments {
   std::string subject;
   std::string out, seed, variable, climatology;
   int threads = 0;
-  bool quiet = false, json = false, trust_values = false;
+  bool quiet = false, json = false, trust_values = false, simulations = false;
   app::IssueOptions issues;
   app::Products products;
   std::vector<std::string> positions;
@@ -81,7 +81,9 @@ void define(CLI::App& program, Arguments& given) {
   run->add_option("input", given.paths, "A recipe (.toml), or data files")->required();
   add_run_options(run, given);
   run->add_flag("--trust-values", given.trust_values, "Accept newest values far from the rest of the record");
-  add_run_options(add_command(program, given, "demo", "Run on a simulated ocean; needs no download"), given);
+  CLI::App* demo = add_command(program, given, "demo", "Run on a simulated ocean; needs no download");
+  add_run_options(demo, given);
+  demo->add_flag("--simulations", given.simulations, "Show what model runs add to a short record");
 
   CLI::App* forecast = add_command(program, given, "forecast", "Forecast from a stored model, with no training");
   add_model_options(forecast, given);
@@ -123,8 +125,8 @@ void define(CLI::App& program, Arguments& given) {
 std::string run(const std::string& command, Arguments given, app::Team* team, Monitor& monitor) {
   if (!given.seed.empty()) given.overrides.push_back("seed=" + given.seed);
   if (command == "demo") {
-    const std::string out = given.out.empty() ? "out/demo" : given.out;
-    return app::run(app::demo_recipe(out, given.overrides), {.out = out}, monitor);
+    const std::string out = !given.out.empty() ? given.out : given.simulations ? "out/demo-simulations" : "out/demo";
+    return app::run(app::demo_recipe(out, given.overrides, given.simulations), {.out = out}, monitor);
   }
   const std::vector<app::OutlookRecipe> outlooks = app::outlooks_from_paths(given.paths, given.overrides);
   if (team && team->rank() > 0) {

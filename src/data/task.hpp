@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -70,6 +71,8 @@ struct Input {
   RowRange known_about(Period period, Instant issue_time, Calendar calendar) const;
 };
 
+struct Simulations;
+
 /// What to forecast, and from what. A target with a season has one case a year; any other goes step by step.
 struct Task {
   Input target;
@@ -79,6 +82,8 @@ struct Task {
   std::vector<Guidance> guidance;
   /// In a task of seasons, for each row: the stamp of the latest observation behind the forecast that follows it.
   std::vector<Instant> inits;
+  /// Null if there are none.
+  std::shared_ptr<const Simulations> simulations = {};
 
   bool seasonal() const { return target.season.has_value(); }
 };

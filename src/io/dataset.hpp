@@ -30,6 +30,8 @@ class Dataset {
   virtual Part part(const std::string& name) const = 0;
   /// The same variable by start, lead, member and model. Throws `DataError` if it has no starts and leads.
   virtual ForecastPart forecasts(const std::string& name, const ForecastTarget& target) const = 0;
+  /// A text attribute of the whole file; empty if it has none.
+  virtual std::string attribute(const std::string& /*name*/) const { return {}; }
 };
 
 /// Throws `DataError` for a table, which has one variable and no name for it.

@@ -8,6 +8,8 @@
 #include "learn/drift_model.hpp"
 #include "learn/inverse_model.hpp"
 #include "learn/network_model.hpp"
+#include "learn/pretrained/pretrained_model.hpp"
+#include "learn/pretrained/pretraining_settings.hpp"
 #include "learn/reference_model.hpp"
 #include "learn/ridge_model.hpp"
 #include "learn/seasonal/year_model.hpp"
@@ -41,24 +43,27 @@ std::vector<ModelKind> make_registry() {
       {"persistence", either | reference, "seasonal_cycle", nullptr, fit_persistence, load_reference_model},
       {"damped-persistence", either | reference, "seasonal_cycle", nullptr, fit_damped_persistence,
        load_reference_model},
-      {"lim", for_steps, modal + " seasonal_operator", complete_inverse_model, fit_inverse_model, load_inverse_model},
-      {"ridge", for_steps, regression, complete_regression, fit_ridge_model, load_ridge_model},
-      {"lstm", for_steps | network, deep, complete_network, fit_network_model, load_network_model},
-      {"rnn", for_steps | network, deep, complete_network, fit_network_model, load_network_model},
-      {"tcn", for_steps | network, deep, complete_network, fit_network_model, load_network_model},
-      {"mlp", for_steps | network, deep, complete_network, fit_network_model, load_network_model},
+      {"lim", for_steps | pretrains, modal + " seasonal_operator", complete_inverse_model, fit_inverse_model,
+       load_inverse_model},
+      {"ridge", for_steps | pretrains, regression, complete_regression, fit_ridge_model, load_ridge_model},
+      {"lstm", for_steps | network | pretrains, deep, complete_network, fit_network_model, load_network_model},
+      {"rnn", for_steps | network | pretrains, deep, complete_network, fit_network_model, load_network_model},
+      {"tcn", for_steps | network | pretrains, deep, complete_network, fit_network_model, load_network_model},
+      {"mlp", for_steps | network | pretrains, deep, complete_network, fit_network_model, load_network_model},
       {"drift", for_steps | internal, "baseline_years", nullptr, fit_drift_model, load_drift_model},
-      {"ridge", driven, "", nullptr, fit_dual_ridge, load_kernel},
+      {"pretrained", either | internal, "start_from", nullptr, pretrained::fit_pretrained_model,
+       pretrained::load_pretrained_model},
+      {"ridge", driven | pretrains, "", nullptr, fit_dual_ridge, load_kernel},
       {"kernel", driven | internal, "", nullptr, fit_kernel, load_kernel},
       {"trend", for_seasons | internal, "", nullptr, fit_trend, load_kernel},
-      {"pcr", driven, "modes ric", nullptr, fit_pcr, load_modal},
+      {"pcr", driven | pretrains, "modes ric", nullptr, fit_pcr, load_modal},
       {"cca", driven, "modes ric target_modes canonical_modes", nullptr, fit_cca, load_modal},
       {"stepwise", driven, screened + " enter leave", nullptr, fit_screened<fit_stepwise>,
        load_screened<load_stepwise>},
       {"ga-mlp", driven | network, screened + evolved, nullptr, fit_screened<fit_evolved_network>,
        load_screened<load_evolved_network>},
-      {"mlp", driven | network, screened + descent + " choosing_share", nullptr, fit_screened<fit_plain_network>,
-       load_screened<load_plain_network>},
+      {"mlp", driven | network | pretrains, screened + descent + " choosing_share", nullptr,
+       fit_screened<fit_plain_network>, load_screened<load_plain_network>},
   };
 }
 
@@ -95,18 +100,29 @@ ModelSettings complete_model(ModelSettings settings, const TaskShape& task) {
   if (kind != nullptr && kind->is(ModelKind::needs_predictor) && !task.has_predictors)
     throw UsageError("model.kind '{}' needs a predictor for a seasonal target, found none; add a [[predictor]] table",
                      settings.kind);
-  if (kind != nullptr && kind->complete != nullptr) kind->complete(settings, task);
+  if (kind != nullptr && task.has_simulations && kind->is(ModelKind::pretrains))
+    pretrained::complete_pretraining(settings, *kind, task);
+  else if (kind != nullptr && kind->complete != nullptr)
+    kind->complete(settings, task);
   if (settings.free_run && !(kind != nullptr && lists(kind->keys, "free_run") && settings.strategy == "recursive"))
     throw UsageError("model.free_run needs a network or ridge with model.space 'modes' and model.strategy 'recursive'");
   return settings;
 }
 
-bool reads_key(const ModelSettings& settings, bool seasonal, const std::string& key) {
+bool uses_simulations(const std::string& kind, bool seasonal) {
+  const ModelKind* named = find_kind(kind, seasonal);
+  return kind == "auto" || (named != nullptr && named->is(ModelKind::pretrains));
+}
+
+bool reads_key(const ModelSettings& settings, bool seasonal, bool has_simulations, const std::string& key) {
   if (key == "kind") return true;
   if (lists("folds distribution dry model_output", key)) return seasonal;
   if (key == "rollout" && settings.kind != "auto" && settings.strategy != "recursive") return false;
   if (key == "periodic" && settings.space == "cells") return false;
   if (!seasonal && settings.space == "cells" && lists(mode_keys, key)) return false;
+  if (const ModelKind* kind = find_kind(settings.kind, seasonal);
+      has_simulations && kind != nullptr && kind->is(ModelKind::pretrains))
+    return lists(pretrained::pretraining_keys(settings, *kind, seasonal), key);
   return std::ranges::any_of(model_kinds(), [&](const ModelKind& kind) {
     const bool used = kind.suits(seasonal) && (settings.kind == "auto" || settings.kind == kind.name);
     return used && lists(kind.keys, key) && (seasonal ? key != "seasonal_cycle" : true);

@@ -21,6 +21,14 @@ struct TaskShape {
   bool level_drifts = false, cycle_drifts = false;
   /// Snapshots only: the lengths of the axes after time.
   std::vector<size_t> snapshot = {};
+  bool has_simulations = false;
+
+  /// The shape of a record has none: a search, and most parts of a blend, never see them.
+  TaskShape simulated(bool with) const {
+    TaskShape shape = *this;
+    shape.has_simulations = with;
+    return shape;
+  }
 };
 
 /// A row of the registry: all that the rest of the program knows of a kind of model.
@@ -34,6 +42,8 @@ struct ModelKind {
     /// It forecasts from the last observation alone.
     reference = 16,
     network = 32,
+    /// Given simulations, it trains on those first, as the kind "pretrained".
+    pretrains = 64,
   };
 
   std::string name;
@@ -58,6 +68,8 @@ std::vector<std::string> kind_names(std::optional<bool> seasonal = {});
 /// Fills in the defaults of a kind. Throws `UsageError` for a kind or a combination that does not suit such a task.
 ModelSettings complete_model(ModelSettings settings, const TaskShape& task);
 /// Whether a key of `[model]`, `[transform]` or `[seasonal]` bears on a completed model.
-bool reads_key(const ModelSettings& settings, bool seasonal, const std::string& key);
+bool reads_key(const ModelSettings& settings, bool seasonal, bool has_simulations, const std::string& key);
+/// Whether `model.kind` may be this and make use of simulations.
+bool uses_simulations(const std::string& kind, bool seasonal);
 
 }  // namespace eofcast

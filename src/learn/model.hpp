@@ -16,6 +16,9 @@ namespace eofcast {
 
 class ModalBasis;
 struct ModelKind;
+namespace pretrained {
+struct Pretraining;
+}
 
 /// A fitted model. It never changes.
 class Model {
@@ -36,6 +39,11 @@ class Model {
   virtual bool trains_on() const { return false; }
   /// If so: the model after more training, in a frame of the same shape as its own.
   virtual std::shared_ptr<const Model> trained_on(const TrainingSet& /*training*/) const { return nullptr; }
+
+  /// What it learnt from simulations, if anything.
+  virtual std::shared_ptr<const pretrained::Pretraining> pretraining() const { return nullptr; }
+  /// The weight in a blend that evidence from beyond the record would give it, at a lead from 0.
+  virtual double vouched_weight(size_t /*lead*/) const { return 0; }
 
   virtual Archive save() const = 0;
 };
@@ -64,6 +72,8 @@ struct Learner {
   std::optional<Drift> drift = {};
   /// Where cases are too few to decide a blend: this part's weight in a forecast of a field, before any evidence.
   std::optional<double> prior = {};
+  /// For the part that learns from simulations: what every fit of it starts from.
+  std::shared_ptr<const pretrained::Pretraining> pretraining = {};
   /// Told of each share of the fit that is done, from any thread. The shares may add up to less than 1.
   std::function<void(double)> on_progress = {};
   /// If not null, the fit adds what it has to show.

@@ -38,6 +38,7 @@ Keys ModelSettings::keys() {
       {"validation_steps", &validation_steps, 2, 1e7},
       {"members", &members, 1, 100},
       {"free_run", &free_run},
+      {"start_from", &start_from},
   };
 }
 

@@ -55,6 +55,8 @@ struct ModelSettings {
   std::optional<int> members;
   /// Also run the network on its own output over the whole record.
   bool free_run = false;
+  /// A model.nc whose training on simulations is taken up.
+  std::string start_from;
 
   /// No keys: train on this share of the windows alone, drawn with this seed, as the published search does.
   double window_share = 1;

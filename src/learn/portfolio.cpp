@@ -1,6 +1,9 @@
 #include "learn/portfolio.hpp"
 
+#include <algorithm>
+
 #include "learn/defaults.hpp"
+#include "learn/pretrained/pretraining_settings.hpp"
 
 namespace eofcast {
 namespace {
@@ -17,7 +20,18 @@ constexpr int members_on_field = 1;
 class PortfolioBuilder {
  public:
   PortfolioBuilder(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task)
-      : settings_(settings), seasonal_(seasonal), task_(task) {}
+      : settings_(settings),
+        seasonal_(seasonal),
+        task_(task.simulated(false)),
+        has_simulations_(task.has_simulations) {}
+
+  /// Its settings name the kind that is trained on the simulations.
+  Learner& add_pretrained(const std::string& name, const std::string& kind) {
+    ModelSettings part = settings_;
+    part.kind = kind;
+    pretrained::complete_pretraining(part, *find_kind(kind, task_.seasonal), task_);
+    return learners.emplace_back(Learner{name, find_kind("pretrained", task_.seasonal), part, seasonal_});
+  }
 
   /// What the recipe does set, such as the window or the epochs, holds for every part that has it.
   Learner& add(const std::string& name, const std::string& kind, const std::string& space = "") {
@@ -36,6 +50,7 @@ class PortfolioBuilder {
                                                {"trend", 0.25},  {"stepwise", 0}, {"ga-mlp", 0}};
     for (const auto& [kind, prior] : task_.has_predictors ? driven : alone) add(kind, kind).prior = prior;
     add("damped persistence", "damped-persistence").prior = 0;
+    if (has_simulations_) add_pretrained("trained on simulations", "mlp").prior = 0;
   }
 
   void add_for_steps() {
@@ -58,6 +73,7 @@ class PortfolioBuilder {
       network.settings.after_regression = settings_.after_regression.value_or(!is_short);
       if (!is_short && !settings_.epoch_cases) network.settings.epoch_cases = mending_epoch;
     }
+    if (has_simulations_) add_pretrained("trained on simulations", "mlp");
     if (task_.cycle_drifts) {
       add("drift of the cycle", "drift").drift = Drift::cycle_ahead;
       add("drift of the cycle at issue", "drift").drift = Drift::cycle_now;
@@ -83,14 +99,18 @@ class PortfolioBuilder {
 
   const ModelSettings& settings_;
   const SeasonalSettings& seasonal_;
-  const TaskShape& task_;
+  /// As the parts that learn from the record alone see it.
+  TaskShape task_;
+  bool has_simulations_;
 };
 
 }  // namespace
 
 std::vector<Learner> portfolio(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task) {
   PortfolioBuilder builder(settings, seasonal, task);
-  if (settings.kind != "auto") {
+  if (settings.kind != "auto" && task.has_simulations && uses_simulations(settings.kind, task.seasonal)) {
+    builder.add_pretrained(settings.kind, settings.kind);
+  } else if (settings.kind != "auto") {
     // Asked for by name, the references are the plain ones.
     Learner& only = builder.add(settings.kind, settings.kind);
     only.follows_baseline = !only.kind->is(ModelKind::reference);
@@ -99,6 +119,12 @@ std::vector<Learner> portfolio(const ModelSettings& settings, const SeasonalSett
     task.seasonal ? builder.add_for_seasons() : builder.add_for_steps();
   }
   return std::move(builder.learners);
+}
+
+Learner* pretrained_part(std::vector<Learner>& learners) {
+  const auto found =
+      std::ranges::find_if(learners, [](const Learner& part) { return part.kind->name == "pretrained"; });
+  return found == learners.end() ? nullptr : &*found;
 }
 
 }  // namespace eofcast

@@ -10,4 +10,7 @@ namespace eofcast {
 /// end with any corrections. Unless they have priors, persistence and damped persistence come second and third.
 std::vector<Learner> portfolio(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task);
 
+/// The one that learns from simulations, whose `pretraining` is yet to be set; or null.
+Learner* pretrained_part(std::vector<Learner>& learners);
+
 }  // namespace eofcast

@@ -45,16 +45,19 @@ std::vector<float> taper_around(const Frame& frame, const Region& box) {
 }  // namespace
 
 Blend Blend::fit(const Evidence& evidence, const Frame& frame, const std::vector<Learner>& parts,
-                 const std::vector<Region>& indices) {
+                 const std::vector<Region>& indices, const Favourite& favourite) {
   Blend blend;
   blend.parts_ = parts.size();
   if (parts.size() == 1) return blend;
   blend.weights_ = Matrix<float>(evidence.leads() * parts.size(), frame.places());
   if (!parts.back().prior) {
-    blend.weigh_by_zones(evidence, frame, indices);
+    blend.weigh_by_zones(evidence, frame, indices, favourite);
     return blend;
   }
-  const LeadWeights weights{best_weights(evidence.domain_products(0), rules_from_priors(evidence, frame, parts))};
+  const ErrorProducts products = evidence.domain_products(0);
+  LeadWeights weights{
+      best_weights(products, favourite.within(rules_from_priors(evidence, frame, parts), parts.size()))};
+  favourite.draw(weights[0], 0, products, evidence.independent_cases(0) * seasonal::independent_series(frame));
   for (size_t place = 0; place < frame.places(); ++place) blend.mix_in(place, weights, 0, 1);
   return blend;
 }
@@ -68,8 +71,9 @@ void Blend::mix_in(size_t place, const LeadWeights& weights, float kept, float s
   }
 }
 
-void Blend::weigh_by_zones(const Evidence& evidence, const Frame& frame, const std::vector<Region>& indices) {
-  const Weigher weigher(evidence, frame);
+void Blend::weigh_by_zones(const Evidence& evidence, const Frame& frame, const std::vector<Region>& indices,
+                           const Favourite& favourite) {
+  const Weigher weigher(evidence, frame, favourite);
   const auto cells_in_grid = static_cast<double>(frame.space.grid.rows() * frame.space.grid.columns());
   const Mesh zones = Mesh::over(frame.space, std::max(narrowest_zone, std::sqrt(cells_in_grid / zone_count)));
   std::vector<std::vector<ErrorProducts>> zone_errors(zones.nodes);
@@ -78,7 +82,8 @@ void Blend::weigh_by_zones(const Evidence& evidence, const Frame& frame, const s
       if (share > 0) weigher.add_place(zone_errors[zone], place, share);
   std::vector<LeadWeights> zone_weights(zones.nodes);
   parallel_for(zones.nodes, [&](size_t zone) {
-    if (!zone_errors[zone].empty()) zone_weights[zone] = weigher.weigh(zone_errors[zone], even_cases_in_zone);
+    if (!zone_errors[zone].empty())
+      zone_weights[zone] = weigher.weigh(zone_errors[zone], even_cases_in_zone, independent_places(frame.places()));
   });
   for (size_t place = 0; place < frame.places(); ++place)
     for (const auto& [zone, share] : zones.shares[place]) mix_in(place, zone_weights[zone], 1, share);
@@ -93,7 +98,7 @@ void Blend::weigh_by_zones(const Evidence& evidence, const Frame& frame, const s
       weigher.add_relative(errors[lead], cells[lead], 1 - share_of_mean);
       weigher.add_relative(errors[lead], evidence.index_products(lead, index), share_of_mean);
     }
-    const LeadWeights weights = weigher.weigh(errors, even_cases_in_box);
+    const LeadWeights weights = weigher.weigh(errors, even_cases_in_box, 1);
     const std::vector<float> taper = taper_around(frame, box);
     for (size_t place = 0; place < frame.places(); ++place) {
       if (taper[place] > 0) mix_in(place, weights, 1 - taper[place], taper[place]);

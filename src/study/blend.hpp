@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "study/evidence.hpp"
+#include "study/weights.hpp"
 
 namespace eofcast {
 
@@ -10,7 +10,7 @@ namespace eofcast {
 class Blend {
  public:
   static Blend fit(const Evidence& evidence, const Frame& frame, const std::vector<Learner>& parts,
-                   const std::vector<Region>& indices);
+                   const std::vector<Region>& indices, const Favourite& favourite);
 
   /// Each part is lead x place.
   Matrix<float> apply(const std::vector<Matrix<float>>& parts) const;
@@ -24,7 +24,8 @@ class Blend {
  private:
   /// weights = kept * weights + share * new ones
   void mix_in(size_t place, const std::vector<std::vector<double>>& weights, float kept, float share);
-  void weigh_by_zones(const Evidence& evidence, const Frame& frame, const std::vector<Region>& indices);
+  void weigh_by_zones(const Evidence& evidence, const Frame& frame, const std::vector<Region>& indices,
+                      const Favourite& favourite);
 
   size_t parts_ = 1;
   /// (Lead, part) x place; empty for a single part.

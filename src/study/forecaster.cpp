@@ -88,7 +88,9 @@ class StoredForecaster final : public Forecaster {
     const TimeAxis& time = record->target.series.time;
     settings.hindcast.train_until = time.label(time.size() - 1);
     const Round round = Schedule::whole_record(*record, settings);
-    const std::vector<Learner> learners = learners_of(settings, shape_of(*record, settings), winner_);
+    const TaskShape shape = shape_of(*record, settings).simulated(pipeline_.parts.pretraining() != nullptr);
+    std::vector<Learner> learners = learners_of(settings, shape, winner_);
+    if (Learner* part = pretrained_part(learners)) part->pretraining = pipeline_.parts.pretraining();
     Evidence evidence(*record, learners, *settings.forecast.leads, settings.forecast.members > 0);
     monitor.stage("Updating", static_cast<double>(learners.size() * (round.validation.size() + 1)));
     return save_forecaster(
@@ -263,6 +265,12 @@ Archive save_forecaster(const Pipeline& pipeline, const Task& record) {
   archive.put("share_with_data", share_with_data(series, series.time.size(), pipeline.parts.longest_look()));
   archive.put("ready_year", std::int64_t{year_of(series.time, last_ready_row(record, pipeline.parts.frame))});
   return archive;
+}
+
+std::optional<Archive> learnt_from_simulations(const Archive& model) {
+  for (const auto& [position, part] : model.child("models").children())
+    if (part.children().contains("pretraining")) return part.child("pretraining");
+  return std::nullopt;
 }
 
 std::unique_ptr<Forecaster> load_forecaster(const Archive& model, const Settings& settings) {

@@ -29,10 +29,13 @@ bool have_one_shape(const Frame& a, const Frame& b) {
                             &PredictorTransform::climate);
 }
 
+/// What was trained on simulations adapts afresh to a whole record.
+bool is_warm_start(const ModelPointer& model) { return model->trains_on() && !model->pretraining(); }
+
 /// The network of a learner's space among earlier parts, if there is one.
 const Model* forerunner(const Learner& learner, const Parts& earlier) {
   for (const ModelPointer& model : earlier.models)
-    if (learner.kind->is(ModelKind::network) && model->trains_on() &&
+    if (learner.kind->is(ModelKind::network) && is_warm_start(model) &&
         (model->basis() != nullptr) == (learner.settings.space == "modes"))
       return model.get();
   return nullptr;
@@ -41,7 +44,7 @@ const Model* forerunner(const Learner& learner, const Parts& earlier) {
 Parts fit_parts(const Task& record, const TrainingPeriod& period, const Pipeline::Options& options) {
   const Settings& settings = options.settings;
   Parts parts{Frame::fit(record, period, settings.transform)};
-  const bool warm = options.start != nullptr && std::ranges::any_of(options.start->models, &Model::trains_on) &&
+  const bool warm = options.start != nullptr && std::ranges::any_of(options.start->models, is_warm_start) &&
                     have_one_shape(parts.frame, options.start->frame);
   // A network knows a predictor by the modes that it was trained on.
   if (warm) parts.frame.predictors = options.start->frame.predictors;
@@ -169,6 +172,20 @@ size_t Parts::longest_look() const {
   return std::max(lookback(), reads_means ? frame.spans.back() : 1);
 }
 
+Favourite Parts::favourite(size_t leads) const {
+  const auto found =
+      std::ranges::find_if(models, [](const ModelPointer& model) { return model->pretraining() != nullptr; });
+  Favourite result{static_cast<size_t>(found - models.begin())};
+  for (size_t lead = 0; found != models.end() && lead < leads; ++lead)
+    result.weights.push_back((*found)->vouched_weight(lead));
+  return result;
+}
+
+std::shared_ptr<const pretrained::Pretraining> Parts::pretraining() const {
+  const size_t part = favourite(0).part;
+  return part < models.size() ? models[part]->pretraining() : nullptr;
+}
+
 HistoryStream Parts::histories(const Task& record) const {
   return {frame, record, lookback(), std::ranges::any_of(models, &Model::reads_cycle_drift)};
 }
@@ -197,7 +214,8 @@ Pipeline Pipeline::fit(const Task& record, const Round& round, Evidence& evidenc
   const bool is_reference = options.learners.size() == 1 && options.learners.front().kind->is(ModelKind::reference);
   // A reference must be able to repeat a step without rain.
   if (!is_reference) pipeline.least_share = record.seasonal() ? least_share_of_season : least_share_of_step;
-  pipeline.blend = Blend::fit(evidence, frame, options.learners, record.indices);
+  pipeline.blend =
+      Blend::fit(evidence, frame, options.learners, record.indices, pipeline.parts.favourite(evidence.leads()));
   pipeline.spread = Spread::fit(evidence, pipeline.blend, frame, pipeline.bounds, training);
   if (settings.seasonal.distribution == "normal") std::ranges::fill(pipeline.spread.shapes, ErrorShape());
   pipeline.combination = Combination::of_sources(record, period, frame, evidence.leads());

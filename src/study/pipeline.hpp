@@ -18,6 +18,9 @@ struct Parts {
   size_t lookback() const;
   /// The rows before an issue that its forecast depends on: the window, and the longest trailing mean.
   size_t longest_look() const;
+  /// The part that was trained on simulations, if there is one.
+  Favourite favourite(size_t leads) const;
+  std::shared_ptr<const pretrained::Pretraining> pretraining() const;
   /// Histories with all that the models read. Refers to the frame.
   HistoryStream histories(const Task& record) const;
   /// Each model's anomalies, as lead x place.

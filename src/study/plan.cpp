@@ -157,7 +157,7 @@ Settings complete(Settings settings, const Task& task) {
   }
   const TaskShape shape = shape_of(*record, settings);
   settings.search = complete_search(settings, shape);
-  settings.model = complete_model(model_for_search(settings), shape);
+  settings.model = complete_model(model_for_search(settings), shape.simulated(task.simulations != nullptr));
   // A hindcast that cannot be made should fail before any work is done.
   Schedule::of(*record, settings);
   return settings;

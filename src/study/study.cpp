@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "learn/portfolio.hpp"
+#include "learn/pretrained/pretraining.hpp"
 #include "study/blend_exhibits.hpp"
 #include "study/forecaster.hpp"
 #include "study/guidance_scores.hpp"
@@ -12,6 +13,7 @@
 #include "study/notes.hpp"
 #include "study/plan.hpp"
 #include "study/search/search.hpp"
+#include "study/simulation_scores.hpp"
 #include "study/tide_exhibits.hpp"
 #include "transform/seasonal_task.hpp"
 
@@ -32,8 +34,10 @@ class Walk {
         study_(study),
         monitor_(monitor),
         leads_(*settings.forecast.leads),
-        learners_(learners_of(settings, shape_of(record, settings), winner)),
-        schedule_(Schedule::of(record, settings)) {}
+        learners_(learners_of(settings, shape_of(record, settings).simulated(record.simulations != nullptr), winner)),
+        schedule_(Schedule::of(record, settings)) {
+    if (Learner* part = pretrained_part(learners_)) part->pretraining = pretrain(part->settings);
+  }
 
   void hindcast(const StudyOptions& options) {
     const Series& series = record_.target.series;
@@ -50,6 +54,7 @@ class Walk {
                             settings_.verify};
     Scorer scorer(setup);
     GuidanceScores sources(record_, setup);
+    SimulationScores simulations(record_, leads_);
     Attendance attendance(series.space);
     double cases = 0;
     for (const Round& round : rounds) cases += static_cast<double>(round.fit.cases.size());
@@ -60,6 +65,7 @@ class Walk {
       if (i == 0) monitor_.stage("Hindcasts", cases);
       // Only what the next fit will have seen may count as evidence for it.
       const size_t known_rows = (i + 1 < rounds.size() ? rounds[i + 1] : schedule_.last).fit.training.end;
+      simulations.begin_round(pipeline, *evidence_, learners_);
       ModalExhibits modal(record_, pipeline, rounds[i].fit.training.end);
       // A year that is left out must not learn from the errors of its neighbours.
       Issuer issuer(pipeline, record_, settings_, settings_.hindcast.leave_out > 0 ? series.time.size() : 0);
@@ -69,6 +75,7 @@ class Walk {
             issuer.issue(issue, [&](const History& history, const auto& parts, const Matrix<float>& blend) {
               if (schedule_.cumulative && issue.row >= evidence_->entries().back().issue.row + schedule_.evidence_gap)
                 evidence_->add(pipeline.parts.frame, issue, history, parts, known_rows);
+              simulations.add(pipeline.parts.frame, issue, parts, blend);
               error_in_modes = modal.add(issue.row, blend, issuer.anomalies());
             });
         scorer.add({forecast, forecast.reference, issue.outcome(leads_), error_in_modes});
@@ -82,6 +89,9 @@ class Walk {
     }
     tell(attendance.notes());
     study_.verification = scorer.finish();
+    std::vector<Exhibit> gains = simulations.finish();
+    if (!gains.empty()) tell({simulations.summary()});
+    study_.exhibits.insert(study_.exhibits.begin(), gains.begin(), gains.end());
     append(study_.exhibits, sources.finish(study_.verification));
     for (const Input& predictor : record_.predictors)
       if (predictor.known_ahead)
@@ -115,6 +125,15 @@ class Walk {
   }
 
  private:
+  std::shared_ptr<const pretrained::Pretraining> pretrain(const ModelSettings& model) const {
+    TaskShape shape = shape_of(record_, settings_);
+    shape.training_rows = schedule_.hindcasts.front().fit.training.size();
+    return pretrained::Pretraining::of(
+        *record_.simulations,
+        {model, settings_.transform, shape, Random(settings_.seed).fork("simulations"), learners_.size() > 1},
+        monitor_);
+  }
+
   /// A reference that a setting has changed must not pass for the reference itself.
   std::string name() const {
     const bool changed =

@@ -80,6 +80,9 @@ class Forecaster {
 
 std::unique_ptr<Forecaster> load_forecaster(const Archive& model, const Settings& settings);
 
+/// What a stored pipeline has learnt from simulations, for `Simulations::learnt`. It holds nothing that was observed.
+std::optional<Archive> learnt_from_simulations(const Archive& model);
+
 /// The references for forecasts made elsewhere, from the rows `first` up to `end`. The function returned
 /// gives them for one forecast, by its `init` and `valid_time`. It refers to `observed`.
 std::function<Reference(const Forecast&)> fit_references(const Series& observed, size_t first, size_t end);

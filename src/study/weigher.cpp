@@ -91,7 +91,8 @@ WeightRules rules_from_priors(const Evidence& evidence, const Frame& frame, cons
   return rules;
 }
 
-Weigher::Weigher(const Evidence& evidence, const Frame& frame) : evidence_(evidence), frame_(frame) {
+Weigher::Weigher(const Evidence& evidence, const Frame& frame, const Favourite& favourite)
+    : evidence_(evidence), frame_(frame), favourite_(favourite) {
   // A random walk seems to return to its mean for long stretches, and believing so is costly once it wanders off. So
   // where the record may be one, a gain over persistence needs this many more standard errors.
   constexpr double caution_in_walk = 3;
@@ -129,9 +130,10 @@ Weigher::Weigher(const Evidence& evidence, const Frame& frame) : evidence_(evide
   for (size_t lead = 0; lead < leads; ++lead) move_toward(simple_[lead], among_references[lead], share);
 
   LeadWeights even = simple_;
-  const size_t learnt_parts = evidence.forecasts() - references;
+  const size_t learnt_parts = evidence.forecasts() - references - (favourite.left_out ? 1 : 0);
   std::vector<double> learnt(evidence.parts());
-  std::fill_n(learnt.begin() + references, learnt_parts, 1 / static_cast<double>(learnt_parts));
+  for (size_t part = references; part < evidence.forecasts(); ++part)
+    if (!favourite.is_out(part)) learnt[part] = 1 / static_cast<double>(learnt_parts);
   for (std::vector<double>& weights : even) move_toward(weights, learnt, learnt_share);
   boldness_ = std::max(trust(gain(trusted), luck_of_fitted), trust(gain(even), luck_of_fixed));
 }
@@ -151,7 +153,7 @@ void Weigher::add_relative(ErrorProducts& sum, const ErrorProducts& products, do
   for (size_t i = 0; unit > 0 && i < sum.flat().size(); ++i) sum.flat()[i] += share * products.flat()[i] / unit;
 }
 
-LeadWeights Weigher::weigh(const std::vector<ErrorProducts>& by_lead, double even_cases) const {
+LeadWeights Weigher::weigh(const std::vector<ErrorProducts>& by_lead, double even_cases, double places) const {
   LeadWeights result = simple_;
   for (size_t lead = 0; lead < result.size(); ++lead) {
     ErrorProducts products = domain_[lead];
@@ -164,6 +166,7 @@ LeadWeights Weigher::weigh(const std::vector<ErrorProducts>& by_lead, double eve
     std::vector<double> bold = best_weights(products, uncorrected_rules(lead));
     move_toward(bold, best_weights(products, local), correcting_);
     move_toward(result[lead], bold, boldness_);
+    favourite_.draw(result[lead], lead, products, cases * places);
   }
   return result;
 }
@@ -186,13 +189,13 @@ WeightRules Weigher::rules(size_t lead, double places) const {
       evidence_.forecasts(),
       std::vector(evidence_.parts(), 1 / (correction_deviation * correction_deviation * places * cases))};
   std::fill_n(result.penalty.begin(), result.forecasts, std::min(most_sharing_penalty, sharing_penalty / cases));
-  return result;
+  return favourite_.within(std::move(result), evidence_.parts());
 }
 
 WeightRules Weigher::uncorrected_rules(size_t lead) const {
   WeightRules result = rules(lead, 1);
-  result.allowed.resize(evidence_.parts());
-  std::fill_n(result.allowed.begin(), result.forecasts, true);
+  result.allowed.resize(result.forecasts, true);
+  result.allowed.resize(evidence_.parts(), false);
   return result;
 }
 

@@ -17,15 +17,15 @@ WeightRules rules_from_priors(const Evidence& evidence, const Frame& frame, cons
 /// the one above. The first three parts are the references, toward which all shrink as far as their gain could be luck.
 class Weigher {
  public:
-  Weigher(const Evidence& evidence, const Frame& frame);
+  Weigher(const Evidence& evidence, const Frame& frame, const Favourite& favourite);
 
   /// Adds a place's errors to sums for each lead, weighted by its area and a share.
   void add_place(std::vector<ErrorProducts>& by_lead, size_t place, double share) const;
   /// Adds products in units of their best forecast's error, so that calm and lively places or leads have the same say.
   void add_relative(ErrorProducts& sum, const ErrorProducts& products, double share) const;
   /// The weights for a part of the domain with these errors. Given `even_cases` independent cases, they count as
-  /// much as the whole domain's.
-  LeadWeights weigh(const std::vector<ErrorProducts>& by_lead, double even_cases) const;
+  /// much as the whole domain's. Together they amount to so many independent `places`.
+  LeadWeights weigh(const std::vector<ErrorProducts>& by_lead, double even_cases, double places) const;
 
   static constexpr size_t climatology = 0, persistence = 1, references = 3;
 
@@ -36,6 +36,7 @@ class Weigher {
 
   const Evidence& evidence_;
   const Frame& frame_;
+  const Favourite& favourite_;
   std::vector<ErrorProducts> domain_;
   LeadWeights simple_, all_;
   double boldness_ = 0, correcting_ = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/linalg.hpp"
+#include "learn/pretrained/adaptation.hpp"
 
 namespace eofcast {
 namespace {
@@ -67,6 +68,28 @@ std::vector<double> best_weights(const ErrorProducts& products, const WeightRule
   for (size_t i = 0; i < used.size(); ++i)
     for (size_t part = 0; part < forecasts; ++part) weights[used[i]] += shares(i, part) * weights[part];
   return weights;
+}
+
+WeightRules Favourite::within(WeightRules rules, size_t parts) const {
+  if (!left_out) return rules;
+  rules.allowed.resize(parts, true);
+  rules.allowed[part] = false;
+  return rules;
+}
+
+// Along the line from the blend to the favourite alone, the error is a parabola. The record tells its curvature well,
+// but only roughly where its least lies.
+void Favourite::draw(std::vector<double>& blend, size_t lead, const ErrorProducts& products, double cases) const {
+  if (left_out || weights.empty() || weights[lead] <= blend[part]) return;
+  std::vector<double> way(blend.size());
+  for (size_t other = 0; other < way.size(); ++other) way[other] = (other == part ? 1 : 0) - blend[other];
+  const double here = blended_error(products, blend), curvature = blended_error(products, way);
+  if (!(here > 0) || !(curvature > 0)) return;
+  const double vouched = (weights[lead] - blend[part]) / (1 - blend[part]);
+  const double found = std::min(vouched, (here + curvature - products(part, part)) / (2 * curvature));
+  const double worth = pretrained::worth_of_held_out((vouched - found) * std::sqrt(cases * curvature / here));
+  const double share = std::max(0.0, (worth * vouched + cases * found) / (worth + cases));
+  for (size_t other = 0; other < way.size(); ++other) blend[other] += share * way[other];
 }
 
 }  // namespace eofcast

@@ -168,8 +168,10 @@ Task task_of_seasons(const Task& task, const std::vector<int>& model_output) {
     notes.insert(notes.end(), seasons.notes.begin() + std::ssize(input.series.notes), seasons.notes.end());
     return Input{input.label, std::move(seasons), input.season, input.statistic, input.boxes};
   };
-  Task seasons{
-      .target = with_seasons(task.target, seasons_of(task.target)), .indices = task.indices, .guidance = task.guidance};
+  Task seasons{.target = with_seasons(task.target, seasons_of(task.target)),
+               .indices = task.indices,
+               .guidance = task.guidance,
+               .simulations = task.simulations};
   const Season season = *task.target.season;
   for (const Input& input : task.predictors) {
     const bool known_ahead = input.known_ahead || std::ranges::count(model_output, seasons.predictors.size() + 1) > 0;

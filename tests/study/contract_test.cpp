@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/random.hpp"
+#include "core/vector_math.hpp"
 #include "learn/kinds.hpp"
 #include "study/planted.hpp"
 #include "support/expect.hpp"
@@ -47,10 +48,13 @@ struct Contestant {
 /// Every kind of the registry on each sort of task that it suits, and in each space that it has.
 std::vector<Contestant> contestants() {
   std::vector<Contestant> all{{false, "lstm recursive"}};
+  for (const char* words : {"auto simulated", "lstm cells simulated"}) all.push_back({false, words});
+  all.push_back({true, "auto simulated"});
   for (const bool seasonal : {false, true}) {
     for (const std::string& kind : kind_names(seasonal)) {
       all.push_back({seasonal, kind});
-      if (kind != "auto" && reads_key({.kind = kind}, seasonal, "window")) all.push_back({seasonal, kind + " cells"});
+      if (kind != "auto" && reads_key({.kind = kind}, seasonal, false, "window"))
+        all.push_back({seasonal, kind + " cells"});
     }
   }
   return all;
@@ -72,6 +76,24 @@ class EveryKind : public ::testing::TestWithParam<Contestant> {
     const auto draw = [&](size_t, size_t) { return static_cast<float>(random.normal()); };
     Series predictor = stations(target.time.size() + 12, 2, {.months = 1}, draw);
     return {{"target", std::move(target), Season{4, 1}}, {{"index", std::move(predictor), Season{1, 1}}}};
+  }
+
+  /// Some contestants also get two runs of red noise at the places of the target and of its first predictor.
+  Finished run(const Task& record, const Settings& chosen, int threads = 0) const {
+    if (!GetParam().words.ends_with("simulated")) return testing::run(record, chosen, threads);
+    Random random(11);
+    const auto red_noise = [&](const Input& input) {
+      Series series = noise({"simulated"}, input.series.space, 25, Random(random.bits()));
+      for (size_t row = 1; row < series.time.size(); ++row)
+        add_scaled(series.values.row(row), 0.5F, series.values.row(row - 1));
+      return Input{"run", series};
+    };
+    std::vector<Task> runs(2);
+    for (Task& each : runs) {
+      each.target = red_noise(record.target);
+      if (!record.predictors.empty()) each.predictors = {red_noise(record.predictors[0])};
+    }
+    return testing::run(with_simulations(record, runs), chosen, threads);
   }
 
   bool seasonal = GetParam().seasonal;

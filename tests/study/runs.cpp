@@ -4,6 +4,10 @@
 #include <cstring>
 
 #include "core/parallel.hpp"
+#include "study/schedule.hpp"
+#include "transform/interpolation.hpp"
+#include "transform/season.hpp"
+#include "transform/simulations.hpp"
 
 namespace eofcast::testing {
 
@@ -48,6 +52,7 @@ Settings hasty_settings_for(const std::string& words, int leads) {
   settings.model.epoch_cases = 512;
   settings.model.units = 6;
   settings.model.members = 2;
+  if (words.ends_with("simulated")) settings.model.window = settings.model.modes = 4;
   settings.seasonal.population = 12;
   settings.seasonal.generations = 10;
   settings.seasonal.folds = 5;
@@ -63,6 +68,32 @@ Series stations(size_t rows, size_t count, Step step, const std::function<float(
   for (size_t row = 0; row < rows; ++row)
     for (size_t i = 0; i < count; ++i) series.values(row, i) = value(row, i);
   return series;
+}
+
+Task with_simulations(Task task, const std::vector<Task>& runs, size_t trained) {
+  const auto input_of = [](const Task& whole, size_t input) -> const Input& {
+    return input == 0 ? whole.target : whole.predictors[input - 1];
+  };
+  auto simulations = std::make_shared<Simulations>();
+  for (size_t input = 0; input <= task.predictors.size(); ++input)
+    simulations->counterparts.push_back(
+        Counterpart::of(task, input_of(task, input), trained_locations(input_of(task, input).series, trained)));
+  for (const Task& run : runs) {
+    const size_t number = simulations->runs.size();
+    SimulatedRun& reduced = simulations->runs.emplace_back(SimulatedRun{std::to_string(number / 2)});
+    reduced.records.resize(simulations->counterparts.size());
+    for (size_t input = 0; input <= run.predictors.size(); ++input) {
+      const Counterpart& counterpart = simulations->counterparts[input];
+      Series series = input_of(run, input).series;
+      series.values = Interpolation::between(series.space, counterpart.nodes).apply(series.values);
+      series.space = counterpart.nodes;
+      if (counterpart.season) series = seasons_of(series, *counterpart.season, Statistic::mean, "run");
+      reduced.records[input] =
+          ReducedRecord::of(series, counterpart, {.with_sites = !task.seasonal(), .number = number});
+    }
+  }
+  task.simulations = std::move(simulations);
+  return task;
 }
 
 bool same_bits(const Forecast& a, const Forecast& b) {

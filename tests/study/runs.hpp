@@ -36,6 +36,9 @@ Task task_of(Series series);
 /// Stations from 1950 on, filled row by row.
 Series stations(size_t rows, size_t count, Step step, const std::function<float(size_t row, size_t station)>& value);
 
+/// The task with simulated runs, each given as a task with the same inputs. Its first `trained` rows choose the nodes.
+Task with_simulations(Task task, const std::vector<Task>& runs, size_t trained = 24);
+
 /// Whether every number of the two has the same bits.
 bool same_bits(const Forecast& a, const Forecast& b);
 

@@ -45,9 +45,9 @@ void apply_override(const std::string& assignment, Section& document) {
   }
   Entry entry = parse_entry(words.back(), assignment.substr(equals + 1), origin);
   const auto is_path = [&](const std::string& text) {
-    return section->name == "bulletin"
-               ? names_shapes(entry.name, text)
-               : !text.empty() && (entry.name == "files" || entry.name == "mask" || entry.name == "rivals");
+    return section->name == "bulletin" ? names_shapes(entry.name, text)
+                                       : !text.empty() && (entry.name == "files" || entry.name == "mask" ||
+                                                           entry.name == "rivals" || entry.name == "start_from");
   };
   for (Scalar& value : entry.values)
     if (auto* text = std::get_if<std::string>(&value); text && is_path(*text)) *text = anchored(*text);

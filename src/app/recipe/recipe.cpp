@@ -118,9 +118,9 @@ InputRecipe read_input(const Section& section, const std::string& folder) {
     read_box(child, "predictor.box", input.boxes);
   }
   settle_source(input.source, section, folder);
-  if (input.known_ahead.value_or(false) && section.name == "target")
-    throw UsageError("{}: the target cannot be known ahead; known_ahead belongs in [[predictor]]",
-                     origin_of(section, "known_ahead"));
+  if (input.known_ahead.value_or(false) && section.name != "predictor")
+    throw UsageError("{}: the {} cannot be known ahead; known_ahead belongs in [[predictor]]",
+                     origin_of(section, "known_ahead"), section.name);
   if (!input.season.empty() && !parse_season(input.season))
     throw UsageError(R"({}: {}.season must be months such as "Apr", "Dec-Feb" or "DJF"; found "{}")",
                      origin_of(section, "season"), section.name, input.season);
@@ -227,6 +227,35 @@ void refuse_seasonal_keys(const Section& section) {
                    entry->origin, section.name, toml_text(*entry));
 }
 
+void settle_simulations(Recipe& recipe, const Section& document, const std::string& folder) {
+  const auto is_an_inputs = [&](const InputRecipe& table) {
+    const auto months = [](const InputRecipe& input) {
+      return describe(parse_season(input.season).value_or(Season{}));
+    };
+    return std::ranges::any_of(recipe.inputs(), [&](const InputRecipe* input) {
+      return (table.season.empty() || (!input->season.empty() && months(table) == months(*input))) &&
+             (table.statistic == InputRecipe{}.statistic || table.statistic == input->statistic);
+    });
+  };
+  if (!std::ranges::all_of(recipe.simulations, is_an_inputs))
+    throw UsageError(
+        "{}: a [[simulation]] takes the season and the statistic of the target and of each predictor; remove its own",
+        document.origin);
+  std::vector<Choice> compared = recipe.lists;
+  for (const Alternative& alternative : recipe.alternatives)
+    std::ranges::copy(alternative.choices, std::back_inserter(compared));
+  for (const Choice& choice : compared)
+    if (choice.entry.name == "start_from")
+      throw UsageError("{}: model.start_from is one file for the whole run; give it once, in [model]",
+                       choice.entry.origin);
+  std::string& start = recipe.settings.model.start_from;
+  if (start.empty()) return;
+  if (!recipe.simulations.empty())
+    throw UsageError("{}: model.start_from takes the place of [[simulation]]; remove one or the other",
+                     document.origin);
+  start = anchored(start, folder);
+}
+
 void read_top(const Section& document, Recipe& recipe) {
   const Keys keys = recipe.keys();
   for (const Entry& entry : document.entries) {
@@ -327,6 +356,8 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
       recipe.predictors.push_back(read_input(section, folder));
     else if (section.name == "guidance")
       read_guidance(section, folder, recipe.guidance);
+    else if (section.name == "simulation")
+      recipe.simulations.push_back(read_input(section, folder));
     else if (section.name == "index")
       read_box(section, "index", recipe.indices);
     else if (section.name == "compare")
@@ -340,11 +371,13 @@ Recipe recipe_of(const Section& document, const std::string& folder) {
     else if (std::ranges::count(tables, section.name, &SettingsTable::name) > 0)
       read_settings(section, recipe);
     else
-      unknown_table(section.name, section.origin, {"target", "predictor", "guidance", "index", "compare", "bulletin"});
+      unknown_table(section.name, section.origin,
+                    {"target", "predictor", "guidance", "simulation", "index", "compare", "bulletin"});
   }
   if (!seen.contains("target")) throw UsageError("{}: the recipe needs a [target] table with files", document.origin);
   for (std::string& file : recipe.settings.hindcast.rivals) file = anchored(file, folder);
   if (recipe.target.season.empty()) std::ranges::for_each(document.children, refuse_seasonal_keys);
+  settle_simulations(recipe, document, folder);
   return recipe;
 }
 

@@ -20,7 +20,7 @@ struct BoxRecipe {
   Box box() const;
 };
 
-/// `[target]` or a `[[predictor]]`. Its paths are absolute.
+/// `[target]`, a `[[predictor]]` or a `[[simulation]]`. Its paths are absolute.
 struct InputRecipe {
   io::Source source;
   std::string season;
@@ -70,6 +70,8 @@ struct Recipe {
   InputRecipe target;
   std::vector<InputRecipe> predictors;
   std::vector<GuidanceRecipe> guidance;
+  /// They serve training alone, so they are not among `inputs` or `sources`.
+  std::vector<InputRecipe> simulations;
   std::vector<BoxRecipe> indices;
   /// Where a key lists values to compare, this holds the first.
   Settings settings;

@@ -46,6 +46,7 @@ std::string recipe_text(Recipe recipe) {
     for (BoxRecipe& box : predictor.boxes) text += "\n[[predictor.box]]\n" + lines(box.keys());
   }
   for (GuidanceRecipe& table : recipe.guidance) text += "\n[[guidance]]\n" + lines(table.keys());
+  for (InputRecipe& table : recipe.simulations) text += "\n[[simulation]]\n" + lines(table.keys());
   for (BoxRecipe& index : recipe.indices) text += "\n[[index]]\n" + lines(index.keys());
 
   // The table that has no say in this kind of task is left out, unless the recipe changed it.
@@ -63,7 +64,10 @@ std::string recipe_text(Recipe recipe) {
 }
 
 std::string public_recipe_text(Recipe recipe) {
-  for (io::Source* source : recipe.sources()) {
+  std::vector<io::Source*> sources = recipe.sources();
+  for (InputRecipe& table : recipe.simulations) sources.push_back(&table.source);
+  recipe.settings.model.start_from = io::public_url(recipe.settings.model.start_from, io::hidden_mark);
+  for (io::Source* source : sources) {
     for (std::string& file : source->files) file = io::public_url(file, io::hidden_mark);
     source->mask = io::public_url(source->mask, io::hidden_mark);
   }

@@ -85,7 +85,7 @@ std::string label_of(Settings settings, const Recipe& recipe, const std::vector<
     if (i >= recipe.lists.size() && usual && usual->values == value->values) continue;
     // A key that the kind has inherited, and does not read, says nothing of it.
     if (may_compare(choice.table) && settings.model.kind != first.model.kind &&
-        !reads_key(settings.model, seasonal, value->name) && usual && usual->values == value->values)
+        !reads_key(settings.model, seasonal, false, value->name) && usual && usual->values == value->values)
       continue;
     if (const std::string word = key_in_words(choice.table, *value); std::ranges::count(words, word) == 0)
       words.push_back(word);

@@ -64,6 +64,8 @@ class NetcdfDataset : public Dataset {
     return offers;
   }
 
+  std::string attribute(const std::string& name) const override { return file_.text(ArrayFile::global, name); }
+
   Part part(const std::string& name) const override {
     const NetcdfVariable& variable = named(name);
     AxisRoles axes = structure_.axes_of(variable);

@@ -97,12 +97,12 @@ namespace eofcast {
 std::vector<Learner> learners_of(const Settings& settings, const TaskShape& task, const std::string& winner) {
   std::vector<Learner> parts = portfolio(settings.model, settings.seasonal, task);
   if (winner.empty()) return parts;
-  const ModelSettings own = search::searched_network(settings.model, task);
+  const ModelSettings own = search::searched_network(settings.model, task.simulated(false));
   const search::Genome genome = search::genome_from_text(winner);
   ModelSettings model = genome.applied_to(own);
   if (settings.search.published())
     std::tie(model.window_share, model.window_seed) = std::pair(search::published_share, settings.seed);
-  Learner network = portfolio(model, {}, task).front();
+  Learner network = portfolio(model, {}, task.simulated(false)).front();
   if (settings.model.kind != "auto") return {network};
   network.name = "searched network";
   if (const size_t index = search::searched_part(parts, settings.model); index < parts.size()) {
