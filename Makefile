@@ -43,6 +43,7 @@ bench: configure .venv/bench.installed
 
 board: program .venv/test.installed
 	$(PYTHON) bench/board.py build
+	$(PYTHON) bench/simulations.py build
 
 scale: program .venv/test.installed
 	$(PYTHON) bench/scale.py build
