@@ -26,6 +26,7 @@ TASKS = [
     "mjo-guided",
     "rain-india",
     "sealevel-hourly",
+    "chaos",
 ]
 
 

@@ -1,9 +1,9 @@
-"""Our genetic search beside random search and Optuna's TPE, at equal work, with one trainer and one set of ranges.
+"""Our genetic search beside its random control and Optuna's samplers, at equal work, with one trainer and ranges.
 
-Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--epochs N] [--seeds N]
+Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--epochs N] [--seeds N] [--methods NAME...]
 
 Only the recipe's training period is read. Each search sees its first four fifths. Its winner is then fitted to
-those, and scored by its forecasts of the last fifth. All three start from the same networks and drop poor
+those, and scored by its forecasts of the last fifth. All start from the same networks and drop poor
 candidates early. `--epochs` shortens the starting network's training, so that a small budget affords many trials.
 """
 
@@ -24,6 +24,7 @@ import tomllib
 from numpy.typing import NDArray
 
 Genome = dict[str, Any]
+SAMPLERS = {"optuna-tpe": optuna.samplers.TPESampler, "optuna-random": optuna.samplers.RandomSampler}
 FOLDS, GROWTH = 3, 3
 # The most of the budget that one candidate may take: as much as a finalist of ours may.
 LARGEST_SHARE = 0.22
@@ -80,9 +81,9 @@ def parameters_of(start: Genome) -> Genome:
     return start | widths | switches | {"layers": len(widths)}
 
 
-def tpe(trainer: Trainer, budget: float, seed: int) -> tuple[float, Genome]:
+def tune(trainer: Trainer, budget: float, sampler: optuna.samplers.BaseSampler) -> tuple[float, Genome]:
     study = optuna.create_study(
-        sampler=optuna.samplers.TPESampler(seed=seed),
+        sampler=sampler,
         pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=GROWTH),
     )
     for start in trainer.space["starts"]:
@@ -111,15 +112,17 @@ def tpe(trainer: Trainer, budget: float, seed: int) -> tuple[float, Genome]:
     return spent, study.best_trial.user_attrs["genome"]
 
 
-def compete(command: list[object], budget: float, seed: int) -> dict[str, tuple[float, float]]:
+def compete(command: list[object], budget: float, seed: int, methods: list[str]) -> dict[str, tuple[float, float]]:
     """The work of each search, and the RMSE of its winner."""
     with subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         trainer = Trainer(process)
         winners = {"none": (0.0, trainer.space["starts"][0])}
-        for method in ("genetic", "random"):
-            work, genome = trainer.ask("search", method)
-            winners[method] = float(work), json.loads(genome)
-        winners["TPE"] = tpe(trainer, budget * 1e12, seed)
+        for method in methods:
+            if method in SAMPLERS:
+                winners[method] = tune(trainer, budget * 1e12, SAMPLERS[method](seed=seed))
+            else:
+                work, genome = trainer.ask("search", method)
+                winners[method] = float(work), json.loads(genome)
         results = {name: (work, float(trainer.ask("score", genome)[0])) for name, (work, genome) in winners.items()}
     for name, (work, rmse) in results.items():
         print(f"seed {seed}, {name}: {work / 1e12:.2f} TFLOP, {rmse:.4g}, {winners[name][1]}", file=sys.stderr)
@@ -138,6 +141,7 @@ def main() -> None:
     parser.add_argument("--budget", type=float, required=True)
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--methods", nargs="+", default=["genetic", "random", *SAMPLERS])
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     values, sort, leads = training_period(arguments.recipe)
@@ -145,13 +149,17 @@ def main() -> None:
         (file := Path(folder) / "table.f32").write_bytes(values.tobytes())
         program = [arguments.build / "bench" / "bench_search", file, values.shape[1], sort, leads]
         limits = [arguments.budget, *([arguments.epochs] if arguments.epochs else [])]
-        runs = [compete([*program, seed, *limits], arguments.budget, seed) for seed in range(1, arguments.seeds + 1)]
+        runs = [
+            compete([*program, seed, *limits], arguments.budget, seed, arguments.methods)
+            for seed in range(1, arguments.seeds + 1)
+        ]
 
     print(f"Mean ± standard error over {len(runs)} seeds; differences are paired by seed.\n")
-    print("| Search | Work, TFLOP | RMSE | Less the genetic search's |\n|---|---|---|---|")
+    first = arguments.methods[0]
+    print(f"| Search | Work, TFLOP | RMSE | Less that of {first} |\n|---|---|---|---|")
     for name in runs[0]:
         work = statistics.mean(run[name][0] for run in runs) / 1e12
-        excess = "" if name == "genetic" else mean_and_error([run[name][1] - run["genetic"][1] for run in runs])
+        excess = "" if name == first else mean_and_error([run[name][1] - run[first][1] for run in runs])
         print(f"| {name} | {work:.2f} | {mean_and_error([run[name][1] for run in runs])} | {excess} |")
 
 

@@ -34,6 +34,17 @@ struct ModalDesign final : Design {
   std::vector<size_t> periodic;
   /// No departure is forecast to be larger.
   float limit = HUGE_VALF;
+  /// The coefficients of the mean that a recursive network was trained around, where no baseline stands in for it. An
+  /// update moves the frame's mean, which must not move the laws that it has learnt.
+  std::vector<float> origin;
+
+  /// Makes the origin the baseline, as row x mode.
+  void move_to_origin(const Frame& frame, View<float> baselines) const {
+    if (origin.empty()) return;
+    const std::vector<float> mean = modes.encode(frame.climate.climatology.mean());
+    for (size_t row = 0; row < baselines.rows(); ++row)
+      for (size_t mode = 0; mode < mean.size(); ++mode) baselines(row, mode) = origin[mode] - mean[mode];
+  }
 
   size_t trailing_inputs(const Frame& frame) const {
     return extra.trailing_means ? frame.spans.size() - (frame.has_baseline ? 1 : 0) : 0;
@@ -80,7 +91,8 @@ struct ModalDesign final : Design {
       std::ranges::copy(history.predictors.indices.row(first + std::min(step, window - 1)),
                         predictors.row(step).begin());
     for (size_t lead = 0; lead < leads; ++lead) history.put_known_ahead(frame, lead, predictors.row(window + lead));
-    const std::vector<float> baseline = modes.encode(history.baseline);
+    std::vector<float> baseline = modes.encode(history.baseline);
+    move_to_origin(frame, {baseline.data(), 1, baseline.size()});
     const Matrix<float> trailing = modes.pod().encode(history.trailing.view().row_range(0, trailing_inputs(frame)));
     ModalState state{.baseline = baseline};
     for (size_t k = 0; k < trailing.rows(); ++k) state.trailing.push_back(trailing.row(k));
@@ -102,7 +114,7 @@ struct ModalDesign final : Design {
         }
       }
     }
-    return modes.field(history, departures);
+    return modes.field(history, origin.empty() ? departures.view() : path.view().row_range(window, leads));
   }
 
   size_t lookback() const override { return window; }
@@ -121,6 +133,7 @@ struct ModalDesign final : Design {
     archive.put_child("extra_inputs", extra.save());
     archive.put("kept", kept);
     if (!periodic.empty()) archive.put_counts("periodic_axes", periodic);
+    if (!origin.empty()) archive.put("origin", origin);
     if (std::isfinite(limit)) archive.put("limit", double{limit});
     return archive;
   }
@@ -136,6 +149,7 @@ class ModalExamples final : public Examples {
         shifts_(design.modes, training.frame, design.periodic),
         shape_(design.shape(training.frame)) {
     shifts = shifts_.size();
+    design.move_to_origin(training.frame, baseline_);
     for (const PredictorTransform& predictor : training.frame.predictors)
       known_ahead_.insert(known_ahead_.end(), predictor.indices(), predictor.known_ahead);
     first_row = training.first_issue(design.window);
@@ -225,6 +239,8 @@ DesignPointer fit_modal_design(const Learner& learner, const TrainingSet& traini
     design->periodic = periodic_axes(training);
     if (design->periodic.empty()) design->periodic.push_back(training.frame.space.shape.size() - 1);
   }
+  if (may_run_away && !training.frame.has_baseline)
+    design->origin = design->modes.encode(training.frame.climate.climatology.mean());
   if (!settings.predict_change.value() && !may_run_away) return design;
   const Matrix<float> track = design->modes.track(training);
   if (settings.predict_change.value())
@@ -244,6 +260,7 @@ DesignPointer load_modal_design(const Archive& archive) {
   design->extra = ExtraInputs::load(archive.child("extra_inputs"));
   design->kept = archive.get<Matrix<float>>("kept");
   if (archive.has("periodic_axes")) design->periodic = archive.counts("periodic_axes");
+  if (archive.has("origin")) design->origin = archive.get<std::vector<float>>("origin");
   if (archive.has("limit")) design->limit = static_cast<float>(archive.get<double>("limit"));
   return design;
 }

@@ -56,8 +56,11 @@ class PortfolioBuilder {
   void add_for_steps() {
     add("persistence", "persistence");
     add("damped persistence", "damped-persistence");
-    const bool cells = settings_.space != "modes", is_short = task_.training_rows < steps_for_modes;
-    const bool modes = settings_.space == "modes" || (settings_.space.empty() && !is_short);
+    // A large array has no neighbours for cell space to work with, and its modes are clear even in a short record.
+    const bool is_array = !task_.snapshot.empty() && task_.places > Frame::few_places;
+    const std::string space = settings_.space.empty() && is_array ? "modes" : settings_.space;
+    const bool cells = space != "modes", is_short = task_.training_rows < steps_for_modes;
+    const bool modes = space == "modes" || (space.empty() && !is_short);
     if (modes) add_linear_in_modes();
     if (cells) add("local regression", "ridge", "cells");
     if (modes && task_.training_rows >= 2 * steps_for_modes) {

@@ -10,6 +10,14 @@ namespace eofcast {
 
 Mesh Mesh::over(const Space& space, double spacing) {
   Mesh mesh{.shares = std::vector<std::array<Share, 4>>(space.size())};
+  if (!space.shape.empty()) {
+    // Points come in their thousands, and those that are close in the array are mostly close in space.
+    constexpr size_t most_nodes = 100;
+    mesh.nodes = std::min(space.size(), most_nodes);
+    for (size_t point = 0; point < space.size(); ++point)
+      mesh.shares[point][0] = {point * mesh.nodes / space.size(), 1};
+    return mesh;
+  }
   if (!space.is_grid()) {
     for (auto& shares : mesh.shares) shares[0] = {mesh.nodes++, 1};
     return mesh;

@@ -137,8 +137,15 @@ def outlooks(folder):
 
 
 PAGES = {districts: "bulletin.html", heatwave: "bulletin.html", outlooks: "outlooks.html"}
+
+
+def snapshots(folder):
+    np.save(folder / "u.npy", waves(np.arange(30).reshape(5, 6) / 5))
+    return 'files = "u.npy"\n[hindcast]\nshow = 300\n' + STEPS
+
+
 GRIDS = [whole_globe, date_line, curvilinear]
-CASES = [*GRIDS, stations, single, seasonal, hindcast_only]
+CASES = [*GRIDS, stations, single, seasonal, hindcast_only, snapshots]
 
 
 @pytest.fixture(scope="module")
@@ -385,3 +392,10 @@ def test_a_service_can_replace_the_borders_and_its_names_stay_text(open_report):
     expect(page.locator(".issuer")).to_have_text(MARKUP)
     expect(page.locator("td", has_text=MARKUP)).to_have_count(1)
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_chosen_forecast_stands_beside_the_truth(open_report):
+    maps = figure(open_report(snapshots), "Fields of the forecast from step 300").locator("g.map")
+    true, forecast = (maps.nth(side).bounding_box() for side in (0, 1))
+    assert true["y"] == forecast["y"]
+    assert true["x"] + true["width"] <= forecast["x"]

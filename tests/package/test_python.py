@@ -131,8 +131,8 @@ def test_failures_are_exceptions(sst, data):
         eofcast.run("absent.nc")
     with pytest.raises(ValueError, match="model.nc of a run"):
         eofcast.load(data / "sst.nc")
-    with pytest.raises(TypeError, match="ndarray"):
-        eofcast.run(sst.values)
+    with pytest.raises(TypeError, match="found list"):
+        eofcast.run(sst.values.tolist())
 
 
 def test_other_threads_run_and_ctrl_c_stops_a_run(data, endless, tmp_path):
@@ -177,3 +177,22 @@ def test_guidance_is_given_as_objects(sst):
     tonight = eofcast.forecast(result.model, past, guidance=[runs.isel(init=-3)])
     np.testing.assert_array_equal(tonight.sst, result.forecast.sst)
     assert "guidance-1.nc" in tonight.attrs["input_checksums"]
+
+
+def test_arrays_are_snapshots_and_the_workings_come_back():
+    runs = [np.sin(phase + 0.3 * np.arange(60)[:, None] + np.arange(4)).reshape(60, 2, 2) for phase in (0, 2)]
+    truth = np.stack([runs[1][row + 1 : row + 3] for row in range(39, 58)])
+    run = eofcast.run(
+        runs,
+        rivals={"mine": truth + 1},
+        model={"kind": "mlp", "strategy": "recursive", "units": 4, "epochs": 2, "members": 1, "free_run": True},
+        forecast={"leads": 2},
+        hindcast={"train_until": 39},
+    )
+    assert run.hindcast.value.shape == truth.shape
+    assert run.comparison.set_index("variant").rmse_mean["mine (rival)"] == pytest.approx(1)
+    assert run.modes.modes.dims == ("mode", "point_1", "point_2")
+    assert list(run.modes.time[[0, -1]]) == [-60, 59]
+    assert run.weights.member_1_layer_1.shape == (3, 4)
+    assert len(run.training) == 3
+    assert run.free_run.sizes["lead"] == 59

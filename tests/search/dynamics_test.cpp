@@ -82,7 +82,12 @@ TEST(Dynamics, AutoTrainsOnWhereThatPaysWithTheSameBitsOnAnyThreads) {
   // Climatology scores 0.72.
   EXPECT_LT(chaos.later_rmse(*model), 0.03);
   with_threads(1, [&] { EXPECT_EQ(chaos.fit()->members.back().parameters, model->members.back().parameters); });
-  EXPECT_LT(chaos.later_rmse(*load_network_model(model->save())->trained_on(chaos.training)), 0.03);
+
+  // An update finds another mean.
+  chaos.frame.climate.climatology.shift(std::vector{0.3F, -0.2F});
+  const ModelPointer stored = load_network_model(model->save());
+  EXPECT_LT(chaos.later_rmse(*stored), 0.03);
+  EXPECT_LT(chaos.later_rmse(*stored->trained_on(chaos.training)), 0.03);
 }
 
 TEST(Dynamics, ADatedRecordIsNoticedToo) {
