@@ -39,9 +39,10 @@ std::string judge_networks(const std::vector<Learner>& learners, const PartError
   networks.reserve(learners.size());
   for (const Learner& learner : learners) networks.push_back(learner.kind->is(ModelKind::network));
   if (std::count(networks.begin(), networks.end(), true) == 0)
-    return "The task gives a network too little to learn from, so none was tried.";
+    return "The record gives a network too little to learn from, so none was trained on it alone.";
   const double loss = loss_without(errors, networks);
-  return fmt::format("The networks {} their place: without them the error is {:.1f}% higher.",
+  return fmt::format("The networks{} {} their place: without them the error is {:.1f}% higher.",
+ std::ranges::any_of(learners, [](const Learner& part) { return part.pretraining != nullptr; }) ? " that learnt from the record alone" : "",
                      loss >= worthwhile_percent ? "earned" : "did not earn", loss);
 }
 

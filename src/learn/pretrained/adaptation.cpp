@@ -40,6 +40,7 @@ void tune_networks(Dynamics& dynamics, const std::vector<Example>& examples, con
   if (dynamics.networks.empty() || watched < fewest_watched) return;
   const size_t early = std::ranges::count_if(
       examples, [&](const Example& example) { return example.row + layout.leads <= examples[late].row; });
+  if (early < watched) return;
   Matrix<float> left = layout.outcomes(examples);
   add_scaled(left.flat(), -1, dynamics.forecast(inputs).flat());
   left = dynamics.along_directions(left);

@@ -22,6 +22,8 @@ constexpr size_t fold_count = 5;
 /// Enough for every run of a CMIP experiment, month by month. More are thinned.
 constexpr size_t most_examples = 400'000;
 constexpr size_t most_modes = 48, least_rows_for_mode = 20;
+/// Time and memory grow with leads times modes, so a long forecast gets fewer modes.
+constexpr size_t most_outcomes = 2400;
 /// Rounding and the last scraps of variance make no modes.
 constexpr double usual_ric = 0.999;
 
@@ -132,7 +134,7 @@ Pretraining train_on_runs(const Simulations& simulations, const Pretraining::Opt
       2 * static_cast<double>(task.training_rows) >= wanted * task.steps_per_year ? wanted : 0;
   size_t rows = 0;
   for (const SimulatedRun& run : simulations.runs) rows += run.records[0].time.size();
-  const size_t modes = settings.modes.value_or(std::clamp<size_t>(rows / least_rows_for_mode, 1, most_modes));
+  const size_t modes = settings.modes.value_or(std::clamp<size_t>(std::min(rows / least_rows_for_mode, most_outcomes / task.leads), 1, most_modes));
   for (size_t input = 0; input < simulations.counterparts.size(); ++input)
     result.modes.push_back(SharedModes::fit(simulations, {input, modes, settings.ric.value_or(usual_ric),
                                                           RunTerms::trailing_years(input == 0 ? baseline_years : 0)}));
