@@ -56,11 +56,8 @@ void refuse_idle_keys(const Recipe& recipe, const Task& task) {
         if (!value || (usual && value->values == usual->values)) continue;
         const std::string name = qualified(tables[t].name, key.name);
         if (reads_key(model, task.seasonal(), task.simulations != nullptr, key.name)) read.insert(name);
-        idle.emplace(name, fmt::format("model.kind '{}'{}", model.kind,
-                                       task.simulations && uses_simulations(model.kind, task.seasonal())
-                                           ? " that learns from simulations"
-                                       : model.space == "cells" ? " in cell space"
-                                                                : ""));
+        idle.emplace(name,
+                     fmt::format("model.kind '{}'{}", model.kind, model.space == "cells" ? " in cell space" : ""));
       }
     }
   }

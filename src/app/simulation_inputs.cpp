@@ -55,10 +55,9 @@ class SimulationReader {
     if (!left_out_.empty())
       notes.push_back(
           fmt::format("Left out {}: {}.", counted(left_out_.size(), "simulated run"), io::listed(left_out_, 3)));
-    if (const size_t count = std::ranges::count(reached_, false);
-        20 * count > reached_.size() && !task_.target.series.space.is_grid())
-      notes.push_back(fmt::format("The simulations have no values for {} of the target's {}.", count,
-                                  counted(reached_.size(), "station")));
+    if (const size_t count = std::ranges::count(reached_, false); 10 * count > reached_.size())
+      notes.push_back(
+          fmt::format("The simulations have no values at {}% of the target's places.", 100 * count / reached_.size()));
     for (size_t input = 1; input < inputs_.size(); ++input)
       if (std::ranges::all_of(result_.runs,
                               [&](const SimulatedRun& run) { return run.records[input].coefficients.empty(); }))
@@ -157,13 +156,11 @@ class SimulationReader {
   }
 
   void refuse_real_dates(const Series& run, const io::RunReader& reader) const {
-    const Series& observed = task_.target.series;
-    const size_t tested = recipe_.settings.hindcast.leave_out > 0 ? 0 : rows_for_training(observed.time, recipe_);
-    if (!follows_observations(run, observed, result_.counterparts[0], tested)) return;
+    if (!follows_observations(run, task_.target.series, result_.counterparts[0])) return;
     throw DataError(
-        "{} follows the observations from step to step, so the hindcasts would learn their own outcomes from it; a "
-        "simulation must run free, or end by `until` before {}",
-        reader.subject(), observed.time.label(tested));
+        "{} follows the observations from step to step, so the hindcasts would learn their own outcomes from it; give "
+        "runs that are free, or end it by `until` before the target begins",
+        reader.subject());
   }
 
   const Recipe& recipe_;
@@ -180,18 +177,10 @@ class SimulationReader {
 void refuse_unused(const Recipe& recipe) {
   const bool seasonal = !recipe.target.season.empty();
   const char* given = recipe.simulations.empty() ? "model.start_from" : "[[simulation]]";
-  bool used = false;
-  for (const Variant& variant : variants_of(recipe)) {
-    const Settings& settings = variant.settings;
-    const bool uses = uses_simulations(settings.model.kind, seasonal);
-    if (uses && !settings.search.method.empty() && settings.model.kind != "auto")
-      throw UsageError(
-          "a search designs networks for the observed record alone, so {} would have no effect; use model.kind 'auto', "
-          "which blends the two, or remove one",
-          given);
-    used = used || uses;
-  }
-  if (used) return;
+  if (std::ranges::any_of(variants_of(recipe), [&](const Variant& variant) {
+        return uses_simulations(variant.settings.model.kind, seasonal);
+      }))
+    return;
   std::vector<std::string> kinds = kind_names(seasonal);
   std::erase_if(kinds, [&](const std::string& kind) { return !uses_simulations(kind, seasonal); });
   throw UsageError("{} has no effect on model.kind '{}'; remove it, or use one of {}", given,

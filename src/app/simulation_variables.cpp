@@ -5,17 +5,18 @@
 #include "app/inputs.hpp"
 #include "core/error.hpp"
 #include "io/text.hpp"
+#include "transform/simulations.hpp"
 
 namespace eofcast::app {
 namespace {
 
 bool is_same_quantity(const Variable& a, const Variable& b) {
   return lower_case(a.name) == lower_case(b.name) || (!a.standard_name.empty() && a.standard_name == b.standard_name) ||
-         (is_sea_surface_temperature(a) && is_sea_surface_temperature(b)) || (is_rainfall(a) && is_rainfall(b));
+         (!known_quantity(a).empty() && known_quantity(a) == known_quantity(b));
 }
 
 /// For each input, the name of the variable that stands for it, or an empty one. A list of names goes by position. Else
-/// each input takes a variable of its own quantity, and the target may take the table's if no predictor does.
+/// each input takes a variable of its own quantity, and the target takes the one named if no predictor does.
 std::vector<std::string> variables_by_input(const io::Source& table, const std::vector<io::Offer>& offers,
                                             const std::string& label, const Task& task) {
   const std::vector<const Input*> inputs = inputs_of(task);
@@ -46,7 +47,7 @@ std::vector<std::string> variables_by_input(const io::Source& table, const std::
   std::erase_if(likeliest, [&](const io::Offer& offer) { return !is_free(offer.variable.name); });
   if (!named.empty() && (is_free(named) || (names[0].empty() && is_box_for_target(table, task)))) {
     names[0] = named;
-  } else if (names[0].empty() && !likeliest.empty()) {
+  } else if (names[0].empty() && !likeliest.empty() && known_quantity(task.target.series.variable).empty()) {
     names[0] = io::obvious_variable(likeliest, label, "variable");
   }
   for (size_t input = 1; input < inputs.size(); ++input)

@@ -9,7 +9,6 @@
 #include "learn/inverse_model.hpp"
 #include "learn/network_model.hpp"
 #include "learn/pretrained/pretrained_model.hpp"
-#include "learn/pretrained/pretraining_settings.hpp"
 #include "learn/reference_model.hpp"
 #include "learn/ridge_model.hpp"
 #include "learn/seasonal/year_model.hpp"
@@ -51,7 +50,7 @@ std::vector<ModelKind> make_registry() {
       {"tcn", for_steps | network | pretrains, deep, complete_network, fit_network_model, load_network_model},
       {"mlp", for_steps | network | pretrains, deep, complete_network, fit_network_model, load_network_model},
       {"drift", for_steps | internal, "baseline_years", nullptr, fit_drift_model, load_drift_model},
-      {"pretrained", either | internal, "start_from", nullptr, pretrained::fit_pretrained_model,
+      {"pretrained", either | internal, "start_from modes ric", nullptr, pretrained::fit_pretrained_model,
        pretrained::load_pretrained_model},
       {"ridge", driven | pretrains, "", nullptr, fit_dual_ridge, load_kernel},
       {"kernel", driven | internal, "", nullptr, fit_kernel, load_kernel},
@@ -100,10 +99,13 @@ ModelSettings complete_model(ModelSettings settings, const TaskShape& task) {
   if (kind != nullptr && kind->is(ModelKind::needs_predictor) && !task.has_predictors)
     throw UsageError("model.kind '{}' needs a predictor for a seasonal target, found none; add a [[predictor]] table",
                      settings.kind);
-  if (kind != nullptr && task.has_simulations && kind->is(ModelKind::pretrains))
-    pretrained::complete_pretraining(settings, *kind, task);
-  else if (kind != nullptr && kind->complete != nullptr)
-    kind->complete(settings, task);
+  if (task.has_simulations && uses_simulations(settings.kind, task.seasonal)) {
+    if (settings.free_run)
+      throw UsageError("model.free_run is for a model of the record alone; remove it, or the simulations");
+    // It becomes a blend, whose parts have defaults of their own.
+    return settings;
+  }
+  if (kind != nullptr && kind->complete != nullptr) kind->complete(settings, task);
   if (settings.free_run && !(kind != nullptr && lists(kind->keys, "free_run") && settings.strategy == "recursive"))
     throw UsageError("model.free_run needs a network or ridge with model.space 'modes' and model.strategy 'recursive'");
   return settings;
@@ -120,9 +122,9 @@ bool reads_key(const ModelSettings& settings, bool seasonal, bool has_simulation
   if (key == "rollout" && settings.kind != "auto" && settings.strategy != "recursive") return false;
   if (key == "periodic" && settings.space == "cells") return false;
   if (!seasonal && settings.space == "cells" && lists(mode_keys, key)) return false;
-  if (const ModelKind* kind = find_kind(settings.kind, seasonal);
-      has_simulations && kind != nullptr && kind->is(ModelKind::pretrains))
-    return lists(pretrained::pretraining_keys(settings, *kind, seasonal), key);
+  if (has_simulations && uses_simulations(settings.kind, seasonal) &&
+      lists(find_kind("pretrained", seasonal)->keys, key))
+    return true;
   return std::ranges::any_of(model_kinds(), [&](const ModelKind& kind) {
     const bool used = kind.suits(seasonal) && (settings.kind == "auto" || settings.kind == kind.name);
     return used && lists(kind.keys, key) && (seasonal ? key != "seasonal_cycle" : true);

@@ -42,7 +42,7 @@ struct ModelKind {
     /// It forecasts from the last observation alone.
     reference = 16,
     network = 32,
-    /// Given simulations, it trains on those first, as the kind "pretrained".
+    /// Given simulations, it is also trained on those first, as the kind "pretrained".
     pretrains = 64,
   };
 

@@ -25,14 +25,6 @@ class PortfolioBuilder {
         task_(task.simulated(false)),
         has_simulations_(task.has_simulations) {}
 
-  /// Its settings name the kind that is trained on the simulations.
-  Learner& add_pretrained(const std::string& name, const std::string& kind) {
-    ModelSettings part = settings_;
-    part.kind = kind;
-    pretrained::complete_pretraining(part, *find_kind(kind, task_.seasonal), task_);
-    return learners.emplace_back(Learner{name, find_kind("pretrained", task_.seasonal), part, seasonal_});
-  }
-
   /// What the recipe does set, such as the window or the epochs, holds for every part that has it.
   Learner& add(const std::string& name, const std::string& kind, const std::string& space = "") {
     ModelSettings part = settings_;
@@ -50,12 +42,11 @@ class PortfolioBuilder {
                                                {"trend", 0.25},  {"stepwise", 0}, {"ga-mlp", 0}};
     for (const auto& [kind, prior] : task_.has_predictors ? driven : alone) add(kind, kind).prior = prior;
     add("damped persistence", "damped-persistence").prior = 0;
-    if (has_simulations_) add_pretrained("trained on simulations", "mlp").prior = 0;
+    if (has_simulations_) add_pretrained("mlp");
   }
 
   void add_for_steps() {
-    add("persistence", "persistence");
-    add("damped persistence", "damped-persistence");
+    add_references();
     // A large array has no neighbours for cell space to work with, and its modes are clear even in a short record.
     const bool is_array = !task_.snapshot.empty() && task_.places > Frame::few_places;
     const std::string space = settings_.space.empty() && is_array ? "modes" : settings_.space;
@@ -76,7 +67,7 @@ class PortfolioBuilder {
       network.settings.after_regression = settings_.after_regression.value_or(!is_short);
       if (!is_short && !settings_.epoch_cases) network.settings.epoch_cases = mending_epoch;
     }
-    if (has_simulations_) add_pretrained("trained on simulations", "mlp");
+    if (has_simulations_) add_pretrained("mlp");
     if (task_.cycle_drifts) {
       add("drift of the cycle", "drift").drift = Drift::cycle_ahead;
       add("drift of the cycle at issue", "drift").drift = Drift::cycle_now;
@@ -85,9 +76,32 @@ class PortfolioBuilder {
     if (task_.level_drifts && task_.grid) add("shared drift", "drift").drift = Drift::shared_level;
   }
 
+  /// Simulations may mislead, or lack a predictor or a part of the domain. So a kind that is asked for by name also
+  /// learns from the record alone, and the two are weighed.
+  void add_with_and_without_simulations() {
+    if (!task_.seasonal) add_references();
+    Learner& alone = add("trained on the record alone", settings_.kind);
+    if (task_.seasonal) alone.prior = 1;
+    add_pretrained(settings_.kind);
+  }
+
   std::vector<Learner> learners;
 
  private:
+  void add_references() {
+    add("persistence", "persistence");
+    add("damped persistence", "damped-persistence");
+  }
+
+  /// Its settings name the kind that is trained on the simulations.
+  void add_pretrained(const std::string& kind) {
+    ModelSettings part = settings_;
+    part.kind = kind;
+    pretrained::complete_pretraining(part, *find_kind(kind, task_.seasonal), task_);
+    learners.push_back({"trained on simulations", find_kind("pretrained", task_.seasonal), part, seasonal_});
+    if (task_.seasonal) learners.back().prior = 0;
+  }
+
   void add_linear_in_modes() {
     add("linear inverse model", "lim", "modes").standardised = true;
     if (task_.index_band) {
@@ -112,7 +126,8 @@ class PortfolioBuilder {
 std::vector<Learner> portfolio(const ModelSettings& settings, const SeasonalSettings& seasonal, const TaskShape& task) {
   PortfolioBuilder builder(settings, seasonal, task);
   if (settings.kind != "auto" && task.has_simulations && uses_simulations(settings.kind, task.seasonal)) {
-    builder.add_pretrained(settings.kind, settings.kind);
+    builder.add("climatology", "climatology");
+    builder.add_with_and_without_simulations();
   } else if (settings.kind != "auto") {
     // Asked for by name, the references are the plain ones.
     Learner& only = builder.add(settings.kind, settings.kind);

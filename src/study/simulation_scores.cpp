@@ -33,7 +33,7 @@ SimulationScores::SimulationScores(const Task& record, size_t leads) : record_(r
 void SimulationScores::begin_round(const Pipeline& pipeline, const Evidence& evidence,
                                    const std::vector<Learner>& learners) {
   pretraining_ = pipeline.parts.pretraining();
-  if (!pretraining_ || learners.size() == 1) return;
+  if (!pretraining_) return;
   Favourite favourite = pipeline.parts.favourite(evidence.leads());
   favourite.left_out = true;
   without_ = Blend::fit(evidence, pipeline.parts.frame, learners, record_.indices, favourite);
@@ -78,7 +78,6 @@ double SimulationScores::rmse(size_t with, size_t region) const {
 }
 
 std::string SimulationScores::summary() const {
-  if (!without_) return fmt::format("The model is {}, and adapted to the record.", pretraining_->description());
   std::string changes;
   for (size_t region = 0; region < sums_[0].rows(); ++region) {
     const double change = rmse(0, region) > 0 ? 100 * (rmse(1, region) / rmse(0, region) - 1) : 0;
@@ -160,7 +159,6 @@ Exhibit SimulationScores::held_out_exhibit() const {
 
 std::vector<Exhibit> SimulationScores::finish() const {
   if (!pretraining_) return {};
-  if (!without_) return {held_out_exhibit()};
   return {hindcast_exhibit(), held_out_exhibit()};
 }
 

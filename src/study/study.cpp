@@ -128,10 +128,9 @@ class Walk {
   std::shared_ptr<const pretrained::Pretraining> pretrain(const ModelSettings& model) const {
     TaskShape shape = shape_of(record_, settings_);
     shape.training_rows = schedule_.hindcasts.front().fit.training.size();
-    return pretrained::Pretraining::of(
-        *record_.simulations,
-        {model, settings_.transform, shape, Random(settings_.seed).fork("simulations"), learners_.size() > 1},
-        monitor_);
+    return pretrained::Pretraining::of(*record_.simulations,
+                                       {model, settings_.transform, shape, Random(settings_.seed).fork("simulations")},
+                                       monitor_);
   }
 
   /// A reference that a setting has changed must not pass for the reference itself.

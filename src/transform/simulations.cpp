@@ -77,6 +77,7 @@ void sample_sites(View<const float> anomalies, const Climate& climate, const std
 
 /// The changes of a series' anomalies from each row to the next; 0 at a gap.
 Matrix<float> anomaly_changes(const Series& series) {
+  if (!has_value(series.values.flat())) return {series.time.size(), series.space.size()};
   const Past past(series);
   const Climate climate = Climate::fit(past, true);
   Matrix<float> anomalies(past.rows(), climate.size());
@@ -92,6 +93,10 @@ Matrix<float> anomaly_changes(const Series& series) {
 }
 
 }  // namespace
+
+std::string known_quantity(const Variable& variable) {
+  return is_sea_surface_temperature(variable) ? "sea surface temperature" : is_rainfall(variable) ? "rain" : "";
+}
 
 Counterpart Counterpart::of(const Task& task, const Input& input, const std::vector<size_t>& trained) {
   const Space& space = input.series.space;
@@ -109,6 +114,7 @@ Counterpart Counterpart::of(const Task& task, const Input& input, const std::vec
     result = {.nodes = Space::of_stations(std::move(names))};
   }
   result.standardised = !result.nodes.is_grid() || is_rainfall(input.series.variable);
+  result.quantity = known_quantity(input.series.variable);
   if (task.seasonal()) result.season = season_of(task, input);
   result.timing =
       result.season ? "the season " + describe(*result.season) : "steps of " + describe(input.series.time.step);
@@ -159,12 +165,12 @@ ReducedRecord ReducedRecord::of(const Series& series, const Counterpart& counter
 }
 
 // Changes from step to step are nearly independent, so that a free run never matches this many of them by chance.
-bool follows_observations(const Series& run, const Series& observed, const Counterpart& counterpart, size_t first_row) {
+bool follows_observations(const Series& run, const Series& observed, const Counterpart& counterpart) {
   constexpr size_t fewest_rows = 24, sampled_nodes = 32;
   constexpr double telling_correlation = 0.9;
   if (run.time.step != observed.time.step || counterpart.locations.empty()) return false;
   std::vector<std::pair<size_t, size_t>> rows;
-  for (size_t row = first_row; row < observed.time.size(); ++row) {
+  for (size_t row = 0; row < observed.time.size(); ++row) {
     const Instant middle =
         convert_calendar(observed.time.periods[row].middle(), observed.time.calendar, run.time.calendar);
     if (const size_t own = run.time.rows_known_at(middle);

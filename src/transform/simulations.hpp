@@ -10,6 +10,9 @@
 
 namespace eofcast {
 
+/// "sea surface temperature" or "rain"; empty for any other.
+std::string known_quantity(const Variable& variable);
+
 /// How the simulations stand in for one input of a task.
 struct Counterpart {
   /// Where runs are sampled: the input's locations, thinned to a few thousand, or else its boxes.
@@ -24,6 +27,8 @@ struct Counterpart {
   std::optional<Season> season;
   /// "steps of month" or "the season Dec-Feb".
   std::string timing;
+  /// As `known_quantity` gives it.
+  std::string quantity;
 
   /// `trained` are the input's locations with a value in the training period.
   static Counterpart of(const Task& task, const Input& input, const std::vector<size_t>& trained);
@@ -73,7 +78,7 @@ struct Simulations {
   std::optional<Archive> learnt;
 };
 
-/// Whether a run on the nodes moves in step with an observed record from one of its rows on, as a reanalysis does.
-bool follows_observations(const Series& run, const Series& observed, const Counterpart& counterpart, size_t first_row);
+/// Whether a run on the nodes moves in step with an observed record on the dates that they share, as a reanalysis does.
+bool follows_observations(const Series& run, const Series& observed, const Counterpart& counterpart);
 
 }  // namespace eofcast

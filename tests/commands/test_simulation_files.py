@@ -223,7 +223,7 @@ def test_a_stored_model_needs_no_simulation_and_serves_another_run(cli, folder, 
         ("r", "simulation.until=1850", 3, "too short"),
         ("r", "simulation.season=DJF", 2, "takes the season"),
         ("r", "model.kind=persistence", 2, "no effect on model.kind 'persistence'"),
-        ("r", "model.strategy=recursive", 2, "that learns from simulations"),
+        ("r", "model.free_run=true", 2, "record alone"),
         ("r", "model.start_from=plain/model.nc", 2, "one or the other"),
         ("alone", "model.start_from=alone/model.nc", 3, "observations alone"),
     ],
@@ -234,11 +234,23 @@ def test_what_cannot_serve_is_refused(cli, folder, tmp_path, recipe, setting, st
     assert not (tmp_path / "out/model.nc").exists()
 
 
-def test_runs_elsewhere_or_in_longer_steps_are_refused(cli, folder, tmp_path):
-    far, yearly = RUNS[0].assign_coords(lat=LAT + 60), RUNS[0].isel(time=slice(0, None, 12))
-    save(tmp_path, {"far.nc": far, "yearly.nc": yearly})
-    for name, says in (("far", "no values at the target's places"), ("yearly", "expected the step")):
+def test_runs_elsewhere_in_longer_steps_or_of_another_quantity_are_refused(cli, folder, tmp_path):
+    far, yearly = run_of(1, 1980).assign_coords(lat=LAT + 60), RUNS[0].isel(time=slice(0, None, 12))
+    save(tmp_path, {"far.nc": far, "yearly.nc": yearly, "zos.nc": RUNS[0].rename(tos="zos")})
+    refusals = {
+        "far": "no values at the target's places",
+        "yearly": "expected the step",
+        "zos": "stands for the target",
+    }
+    for name, says in refusals.items():
         cli("run", folder / "r.toml", f"--set=simulation.files={name}.nc", cwd=tmp_path, status=3, says=says)
+
+
+def test_a_series_without_a_position_takes_the_mean_of_a_box(cli, folder, tmp_path):
+    OBSERVED.sst.sel(lon=190).mean("lat").to_pandas().to_csv(tmp_path / "index.csv")
+    arguments = ("run", folder / "r.toml", "--set=target.files=index.csv", "--out=out")
+    cli(*arguments, cwd=tmp_path, status=3, says="a box to average")
+    cli(*arguments, "--set=simulation.longitude=[185, 195]", cwd=tmp_path, says="250 years")
 
 
 def test_the_model_to_start_from_is_never_written_over(cli, folder, plain):

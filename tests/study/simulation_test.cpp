@@ -87,7 +87,7 @@ TEST(Simulations, LiftAShortRecordInTheFieldAndInTheIndex) {
 TEST(Simulations, TeachInCellSpaceToo) {
   const Task record = observed_ocean(1), task = with_simulations(record, runs_of(5, modelled_ocean));
   const Finished taught = run(task, short_record("ridge cells"));
-  EXPECT_TRUE(mentions(taught.study.notes, "a regression in cell space"));
+  EXPECT_TRUE(mentions({taught.study.exhibits.at(1).caption}, "a regression in cell space"));
   EXPECT_LT(taught.score("rmse"), taught.score("rmse", "persistence"));
   EXPECT_LT(taught.score("rmse"), 1.01 * run(record, short_record("ridge cells")).score("rmse"));
 }
@@ -100,6 +100,8 @@ TEST(Simulations, OfNoiseDoNoHarm) {
   const Finished alone = run(record, short_record("auto"));
   const Finished taught = run(with_simulations(record, runs_of(5, static_noise)), short_record("auto"));
   EXPECT_NEAR(taught.score("rmse") / alone.score("rmse"), 1, 0.01);
+  EXPECT_LT(run(with_simulations(record, runs_of(5, static_noise)), short_record("ridge")).score("rmse"),
+            1.01 * run(record, short_record("ridge")).score("rmse"));
 }
 
 TEST(Simulations, ThatAgreeWithEachOtherButNotWithTheRecordDoNoHarm) {
@@ -126,6 +128,12 @@ TEST(Simulations, TeachANetworkWhatNoRegressionCanLearn) {
   const Task task =
       with_simulations(folding(480, 1, 1), runs_of(5, [](std::uint64_t seed) { return folding(1200, 1, seed); }));
   EXPECT_LT(run(task, settings).score("rmse"), 0.75 * run(task, linear).score("rmse"));
+}
+
+TEST(Simulations, ThatLackAPredictorLeaveItToTheRecord) {
+  std::vector<Task> runs = runs_of(5, [](std::uint64_t seed) { return planted_task({.years = 100, .seed = seed}); });
+  for (Task& each : runs) each.predictors.clear();
+  EXPECT_LT(run(with_simulations(planted_task({.years = 60}), runs), quick("ridge")).ratio(), 0.75);
 }
 
 TEST(Simulations, GiveASeasonalTaskTheCasesThatItLacks) {

@@ -100,7 +100,8 @@ std::string origin_of(const Simulations& simulations) {
   double years = 0;
   for (const SimulatedRun& run : simulations.runs) {
     models.insert(run.model);
-    years += static_cast<double>(run.records[0].time.size()) / run.records[0].time.steps_per_year();
+    years +=
+        static_cast<double>(std::ranges::count(run.records[0].present, true)) / run.records[0].time.steps_per_year();
   }
   return fmt::format("{}{}, {:.{}f} years in all", counted(simulations.runs.size(), "run"),
                      models.size() < simulations.runs.size() ? " of " + counted(models.size(), "model") : "", years,
@@ -110,11 +111,12 @@ std::string origin_of(const Simulations& simulations) {
 InputLayout layout_for(const Simulations& simulations, const std::vector<SharedModes>& modes,
                        const Pretraining::Options& options, double baseline_years) {
   const TaskShape& task = options.task;
-  InputLayout layout{.leads = task.leads,
-                     // The modes of a few places are complete, so that the two spaces are one.
-                     .by_site = options.settings.space == "cells" && modes[0].nodes.size() > most_modes,
-                     .has_level = baseline_years > 0,
-                     .has_cycle = simulations.cycle && !task.seasonal && task.steps_per_year > 2};
+  InputLayout layout{
+      .leads = task.leads,
+      // The modes of a few places are complete, so that the two spaces are one.
+      .by_site = options.settings.space == "cells" && !task.seasonal && modes[0].nodes.size() > most_modes,
+      .has_level = baseline_years > 0,
+      .has_cycle = simulations.cycle && !task.seasonal && task.steps_per_year > 2};
   for (size_t input = 1; input < modes.size(); ++input)
     for (const float deviation : modes[input].deviation)
       layout.predictor_sizes.push_back(deviation / modes[input].deviation[0]);
@@ -134,7 +136,8 @@ Pretraining train_on_runs(const Simulations& simulations, const Pretraining::Opt
       2 * static_cast<double>(task.training_rows) >= wanted * task.steps_per_year ? wanted : 0;
   size_t rows = 0;
   for (const SimulatedRun& run : simulations.runs) rows += run.records[0].time.size();
-  const size_t modes = settings.modes.value_or(std::clamp<size_t>(std::min(rows / least_rows_for_mode, most_outcomes / task.leads), 1, most_modes));
+  const size_t modes = settings.modes.value_or(
+      std::clamp<size_t>(std::min(rows / least_rows_for_mode, most_outcomes / task.leads), 1, most_modes));
   for (size_t input = 0; input < simulations.counterparts.size(); ++input)
     result.modes.push_back(SharedModes::fit(simulations, {input, modes, settings.ric.value_or(usual_ric),
                                                           RunTerms::trailing_years(input == 0 ? baseline_years : 0)}));
@@ -147,7 +150,7 @@ Pretraining train_on_runs(const Simulations& simulations, const Pretraining::Opt
   const std::vector<std::vector<Example>> folds = folds_of(simulations, tracks, result.held_out_name);
   if (std::ranges::any_of(folds, &std::vector<Example>::empty)) {
     throw DataError(
-        "the simulations are too short: a case takes {} without a gap{}, and {} give too few; give longer runs{}",
+        "the simulations are too short: a case takes {} without a gap{}, and {} give too few cases; give longer runs{}",
         counted(layout.window + layout.leads, task.seasonal ? "season" : "step"),
         layout.window == 0 ? " and a predictor before it" : "", result.origin,
         task.seasonal ? "" : ", or lower model.window or forecast.leads");
@@ -172,9 +175,15 @@ Pretraining take_up(const Simulations& simulations, const Archive& learnt, const
     require(modes.size() == 0 || modes.timing == timing, fmt::format("with {} in {}", name, modes.timing),
             timing.empty() ? "this recipe has none" : "this one has " + timing,
             "make them alike, or train on the simulations");
-    if (modes.size() == 0 || (input == 0 && layout.by_site)) continue;
-    const Interpolation reach = Interpolation::between(modes.nodes, simulations.counterparts[input].nodes);
-    require(has_value(reach.apply(modes.patterns).row(0)), "at other places", "none of them lies near " + name,
+    if (modes.size() == 0) continue;
+    const Counterpart& here = simulations.counterparts[input];
+    require(modes.quantity == here.quantity || modes.quantity.empty() || here.quantity.empty(),
+            fmt::format("with {} as {}", modes.quantity, name), "this recipe has " + here.quantity,
+            "use a model of that");
+    if (input == 0 && layout.by_site) continue;
+    const Interpolation reach = Interpolation::between(modes.nodes, here.nodes);
+    require(has_value(reach.apply(modes.patterns).row(0)), "at other places",
+            here.nodes.latitude.empty() ? name + " has no positions" : "none of them lies near " + name,
             "use a model of this area, or of stations with the same names");
   }
   require(layout.leads >= options.task.leads, "for " + counted(layout.leads, "lead"),
@@ -182,10 +191,7 @@ Pretraining take_up(const Simulations& simulations, const Archive& learnt, const
   require(2 * layout.window <= options.task.training_rows, "to look back " + counted(layout.window, "step"),
           fmt::format("the training period has only {}", options.task.training_rows),
           "give twice as many as it looks back");
-  if (options.settings.kind == "ridge") stored.dynamics.networks.clear();
-  require(options.blended || options.settings.kind == "ridge" || options.settings.kind == stored.kind,
-          "as kind '" + stored.kind + "'", "model.kind is '" + options.settings.kind + "'",
-          "use that kind, ridge or auto");
+  if (!options.settings.members) stored.dynamics.networks.clear();
   return stored;
 }
 

@@ -32,8 +32,6 @@ struct Pretraining {
     const TransformSettings& transform;
     const TaskShape& task;
     Random random;
-    /// Whether it is one part of a blend, whose kind the recipe has not chosen.
-    bool blended = false;
   };
   /// Trains on the runs, or takes up what a stored model has learnt. Throws `DataError` if that cannot serve the task.
   static std::shared_ptr<const Pretraining> of(const Simulations& simulations, const Options& options,

@@ -2,31 +2,15 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-
 namespace eofcast::pretrained {
-
-std::string pretraining_keys(const ModelSettings& settings, const ModelKind& kind, bool seasonal) {
-  std::string keys = seasonal ? "start_from" : "start_from remainder seasonal_cycle baseline_years area_weights";
-  if (!settings.start_from.empty()) return keys;
-  keys += seasonal ? " modes ric" : kind.name == "lim" ? " modes ric space" : " modes ric space window";
-  if (kind.is(ModelKind::network))
-    keys +=
-        " layers units widths block_type blocks activation initialiser optimiser learning_rate weight_decay dropout "
-        "clip anneal batch epochs patience epoch_cases members";
-  return keys;
-}
 
 // The networks' defaults were chosen on held-out CMIP6 models.
 void complete_pretraining(ModelSettings& settings, const ModelKind& kind, const TaskShape& task) {
   // An ocean remembers its last El Niño for nearly three years.
   constexpr size_t usual_window = 32;
-  if (!settings.start_from.empty()) return;
   const auto fill = [](auto& setting, auto value) {
     if (setting == std::remove_reference_t<decltype(setting)>{}) setting = value;
   };
-  if (kind.name == "lim" && settings.space == "cells")
-    throw UsageError("model.kind 'lim' works in model.space 'modes' only");
   if (!task.seasonal) fill(settings.space, "modes");
   if (!task.seasonal && kind.name != "lim")
     fill(settings.window, static_cast<int>(std::clamp<size_t>(task.training_rows / 6, 1, usual_window)));

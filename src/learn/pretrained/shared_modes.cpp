@@ -32,7 +32,7 @@ void add_covariance(const ReducedRecord& record, double trailing_years, std::vec
 
 SharedModes SharedModes::fit(const Simulations& simulations, const Options& options) {
   const Counterpart& counterpart = simulations.counterparts[options.input];
-  SharedModes modes{counterpart.nodes, counterpart.standardised, counterpart.timing};
+  SharedModes modes{counterpart.nodes, counterpart.standardised, counterpart.timing, counterpart.quantity};
   std::vector<const ReducedRecord*> records;
   for (const SimulatedRun& run : simulations.runs)
     if (!run.records[options.input].coefficients.empty()) records.push_back(&run.records[options.input]);
@@ -61,15 +61,16 @@ Archive SharedModes::save() const {
   archive.put_child("nodes", nodes.save());
   archive.put_flag("standardised", standardised);
   archive.put("timing", timing);
+  archive.put("quantity", quantity);
   archive.put("patterns", patterns);
   archive.put("deviation", deviation);
   return archive;
 }
 
 SharedModes SharedModes::load(const Archive& archive) {
-  SharedModes modes{Space::load(archive.child("nodes")), archive.flag("standardised"),
-                    archive.get<std::string>("timing"), archive.get<Matrix<float>>("patterns"),
-                    archive.get<std::vector<float>>("deviation")};
+  SharedModes modes{Space::load(archive.child("nodes")),    archive.flag("standardised"),
+                    archive.get<std::string>("timing"),     archive.get<std::string>("quantity"),
+                    archive.get<Matrix<float>>("patterns"), archive.get<std::vector<float>>("deviation")};
   require_intact(modes.patterns.flat().size() == modes.size() * modes.nodes.size());
   return modes;
 }

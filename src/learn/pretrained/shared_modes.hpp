@@ -14,7 +14,7 @@ namespace eofcast::pretrained {
 struct SharedModes {
   Space nodes;
   bool standardised = false;
-  std::string timing;
+  std::string timing, quantity;
   /// Mode x node; missing at a node that no run reaches. Empty if the runs lack the input.
   Matrix<float> patterns;
   std::vector<float> deviation;

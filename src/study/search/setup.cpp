@@ -103,7 +103,12 @@ std::vector<Learner> learners_of(const Settings& settings, const TaskShape& task
   if (settings.search.published())
     std::tie(model.window_share, model.window_seed) = std::pair(search::published_share, settings.seed);
   Learner network = portfolio(model, {}, task.simulated(false)).front();
-  if (settings.model.kind != "auto") return {network};
+  if (settings.model.kind != "auto") {
+    Learner& named =
+        *std::ranges::find_if(parts, [](const Learner& part) { return part.kind->is(ModelKind::network); });
+    named = std::move(network);
+    return parts;
+  }
   network.name = "searched network";
   if (const size_t index = search::searched_part(parts, settings.model); index < parts.size()) {
     parts[index] = std::move(network);
