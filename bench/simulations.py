@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
+
 from board import BOARD
 from measure import measured_run
 

@@ -32,7 +32,7 @@ std::vector<std::string> variables_by_input(const io::Source& table, const std::
     names.resize(inputs.size());
     return names;
   }
-  const std::string named = names.empty() ? "" : names.front();
+  std::string named = names.empty() ? "" : names.front();
   std::vector<io::Offer> likeliest = offers;
   std::ranges::stable_sort(likeliest, std::greater(), &io::Offer::merit);
   const auto of_quantity = [&](const Variable& variable) {

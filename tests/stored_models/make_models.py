@@ -39,6 +39,12 @@ RECIPES = {
         forecast.leads = 2
         model.kind = "lim"
     """,
+    "pretrained": """
+        target.files = "sst.nc"
+        simulation = [{files = "run.nc"}]
+        forecast.leads = 2
+        model = {kind = "mlp", modes = 3, window = 4, units = 4, members = 1, epochs = 2}
+    """,
 }
 
 
@@ -69,6 +75,9 @@ def main() -> None:
     simulate(folder)
     with tempfile.TemporaryDirectory() as scratch:
         work = shutil.copytree(folder, Path(scratch) / "data")
+        # The record with its values in reverse order serves as a run.
+        sst = xr.load_dataarray(work / "sst.nc")
+        sst.copy(data=sst.values[::-1]).to_netcdf(work / "run.nc")
         for name, recipe in RECIPES.items():
             (work / "recipe.toml").write_text("simulated = true\n" + recipe)
             subprocess.run([program, "run", work / "recipe.toml", "--out", work / name], check=True)

@@ -12,6 +12,7 @@ FILES = {
     "network": ["sst.nc"],
     "seasonal": ["rain.csv", "sst.nc"],
     "guided": ["sst.nc", "dynamo.nc"],
+    "pretrained": ["sst.nc"],
 }
 STORED = [(1, "steps"), (1, "network"), (1, "seasonal"), *((2, name) for name in FILES)]
 
