@@ -90,7 +90,8 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
     }
     if (outputs.issues() == 0) first_valid = issued.valid_time.front();
     outputs.add(issued);
-    seen += issued.valid_time.front() <= trained.stamps.front() ? 1 : 0;
+    // The steps of one trajectory say nothing of those of another.
+    seen += trained.dated() && issued.valid_time.front() <= trained.stamps.front() ? 1 : 0;
   };
   // These say what had not arrived.
   std::vector<std::string> cautions = operation.forecaster().forecast(task, issues, write, monitor);

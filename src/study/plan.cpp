@@ -30,8 +30,13 @@ void check_record(const Task& task, const Settings& settings, size_t rows) {
   const TimeAxis& time = task.target.series.time;
   const size_t leads = *settings.forecast.leads, window = settings.model.window.value_or(1);
   const size_t needed = least_training_rows(leads, window);
-  const std::string record = fmt::format("the record has {} from {} to {}", counted(time.size(), "step"), time.label(0),
-                                         time.label(time.size() - 1));
+  const std::string record =
+      time.dated()
+          ? fmt::format("the record has {} from {} to {}", counted(time.size(), "step"), time.label(0),
+                        time.label(time.size() - 1))
+          : fmt::format(
+                "the snapshots have {}; time must be an array's first axis, and each trajectory an array of its own",
+                counted(time.size(), "step"));
   if (const size_t present = rows_with_data(task.target.series, rows).size(); present < needed) {
     throw DataError(
         "the training period is too short: {} and a window of {} need at least {} steps with data, but it has {} ({}); "

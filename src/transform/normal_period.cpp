@@ -65,7 +65,7 @@ NormalPeriod NormalPeriod::of(const Task& record, const TrainingPeriod& training
   const TimeAxis& time = record.target.series.time;
   const auto new_year = [&](int year) { return to_instant({.year = year}, time.calendar); };
   std::vector<size_t> rows = visible_rows(record, training, is_hindcast);
-  if (!time.dated()) return {rows, time.label(rows.front()) + "/" + time.label(rows.back())};
+  if (!time.dated()) return {rows, ""};
   const Instant end = time.step.months == 12 ? new_year(year_of(time, rows.back()) + 1) : time.periods[rows.back()].end;
   Period span{add_months(end, -12 * (stated ? stated->size() : usual_years), time.calendar), end};
   if (stated && (!is_hindcast || new_year(stated->last + 1) <= end))

@@ -73,10 +73,21 @@ def test_no_case_spans_two_trajectories_and_the_last_given_is_tested(cli, tmp_pa
     np.testing.assert_allclose(hindcast.sel(init=30), test[31:34], atol=0.02)
 
 
-def test_a_glob_counts_its_numbers(cli, tmp_path):
+def test_a_glob_and_an_archive_count_their_numbers(cli, tmp_path):
     saved(tmp_path / "run-9.npy", wave(30))
     saved(tmp_path / "run-10.npy", wave(20))
     assert summary_of(cli, tmp_path / "run-*.npy")["last"] == "step 19"
+    np.savez(tmp_path / "runs.npz", *(wave(10 + n) for n in range(12)))
+    assert summary_of(cli, tmp_path / "runs.npz")["last"] == "step 20"
+
+
+def test_a_forecast_from_a_new_start_is_a_plain_table_and_a_fair_test(cli, tmp_path):
+    cli("run", saved(tmp_path / "u.npy", wave(100)), "--out", tmp_path, *LINEAR)
+    start = saved(tmp_path / "start.npy", wave(5, phase=1))
+    assert "has seen" not in cli("forecast", tmp_path / "model.nc", start, "--out", tmp_path / "f.csv").stderr
+    table = pd.read_csv(tmp_path / "f.csv").query("point == 2")
+    assert list(table.init) == [4, 4, 4]
+    assert list(table.valid_time) == [5, 6, 7]
 
 
 def test_forecasts_made_elsewhere_are_scored_by_their_step_numbers(cli, tmp_path):
@@ -109,5 +120,6 @@ def test_damaged_and_unsuitable_files_are_refused(cli, tmp_path):
         path.write_bytes(damaged)
         cli("inspect", path, status=3, says="damaged")
     cli("inspect", saved(path, wave(50).astype(complex)), status=3, says="complex numbers")
+    cli("inspect", saved(path, 101325 + 1e-3 * wave(50)), status=3, says="subtract their mean")
     cli("inspect", saved(path, np.zeros((0, 3))), status=3, says="shape (0, 3)")
     cli("run", saved(path, wave(50)), saved(tmp_path / "v.npy", wave(50, (5,))), status=3, says="(5)", cwd=tmp_path)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 
 #include "core/error.hpp"
@@ -38,6 +39,9 @@ std::string without_digits(std::string name) {
 std::vector<std::string> choose_members(const std::string& path, const std::string& pattern) {
   std::vector<std::string> all = Container::of_archive(path)->names(), chosen;
   std::erase_if(all, [](const std::string& name) { return leaf_of(name).starts_with('.'); });
+  // NumPy numbers its arrays without leading zeros, and the last trajectory is the one that is tested.
+  const bool arrays = std::ranges::all_of(all, [](const std::string& name) { return suffix_of(name) == ".npy"; });
+  if (arrays) std::ranges::sort(all, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   Promise best = Promise::text;
   for (const std::string& name : all) best = std::max(best, promise_of(name));
   std::ranges::copy_if(all, std::back_inserter(chosen), [&](const std::string& name) {
@@ -46,10 +50,10 @@ std::vector<std::string> choose_members(const std::string& path, const std::stri
   });
   const auto unlike = [&](const std::string& name) { return without_digits(name) != without_digits(chosen.front()); };
   if (chosen.empty() || (pattern.empty() && best == Promise::text && std::ranges::any_of(chosen, unlike)))
-    throw DataError("{}: {}; it holds {}. Name the files to read with a pattern such as unpack = \"*.csv\"", path,
+    throw DataError("{}: {}; it holds {}. Name the files to read with a pattern such as unpack = \"{}\"", path,
                     pattern.empty() ? "cannot tell which files of the archive are the data"
                                     : fmt::format("no file of the archive matches '{}'", pattern),
-                    all.empty() ? "nothing" : listed(all));
+                    all.empty() ? "nothing" : listed(all), arrays && !all.empty() ? all.back() : "*.csv");
   return chosen;
 }
 

@@ -20,7 +20,7 @@ void ForecastTable::add(const Forecast& forecast, const Space& space) {
   if (names_.empty()) {
     Table top{.header = {"init", "lead", "valid_time"}};
     if (layout_.season) top.header.emplace_back("season");
-    if (!space.is_grid()) top.header.push_back(heading_);
+    if (!space.is_grid()) top.header.push_back(space.shape.empty() ? heading_ : "point");
     if (!space.latitude.empty()) top.header.insert(top.header.end(), {"latitude", "longitude"});
     for (const ForecastField& field : fields) {
       names_.push_back(field.name);
@@ -33,10 +33,12 @@ void ForecastTable::add(const Forecast& forecast, const Space& space) {
     const auto found = std::ranges::find(fields, name, &ForecastField::name);
     columns.push_back(found == fields.end() ? nullptr : &*found);
   }
+  const auto time_text = [&](Instant time) {
+    return layout_.calendar == Calendar::none ? std::to_string(time) : format_instant(time, layout_.calendar);
+  };
   for (size_t lead = 0; lead < forecast.leads(); ++lead) {
-    std::vector<Table::Cell> when{format_instant(layout_.init_of(forecast), layout_.calendar),
-                                  static_cast<double>(lead + 1),
-                                  format_instant(forecast.valid_time[lead], layout_.calendar)};
+    std::vector<Table::Cell> when{time_text(layout_.init_of(forecast)), static_cast<double>(lead + 1),
+                                  time_text(forecast.valid_time[lead])};
     if (layout_.season) when.emplace_back(describe(*layout_.season));
     for (size_t location = 0; location < space.size(); ++location) {
       Table line{.rows = {when}};

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 
 #include "core/error.hpp"
 #include "io/container/container.hpp"
@@ -19,16 +20,16 @@ namespace eofcast::io {
 namespace {
 
 template <class T>
-float npy_value(const char* bytes, bool swapped) {
+double npy_value(const char* bytes, bool swapped) {
   std::array<char, sizeof(T)> own{};
   swapped ? std::reverse_copy(bytes, bytes + sizeof(T), own.data()) : std::copy_n(bytes, sizeof(T), own.data());
-  return static_cast<float>(std::bit_cast<T>(own));
+  return static_cast<double>(std::bit_cast<T>(own));
 }
 
 struct NpyType {
   std::string_view code;
   size_t bytes;
-  float (*read)(const char*, bool);
+  double (*read)(const char*, bool);
 };
 
 template <class T>
@@ -107,6 +108,32 @@ size_t from_fortran_order(size_t position, const std::vector<size_t>& shape) {
   return index;
 }
 
+/// How much of what varies is lost when values are held in single precision.
+class RoundingLoss {
+ public:
+  explicit RoundingLoss(size_t points) : first_(points, missing_value) {}
+
+  void add(size_t point, double value) {
+    if (std::isnan(first_[point])) first_[point] = value;
+    swing_ = std::max(swing_, std::abs(value - first_[point]));
+    rounding_ = std::max(rounding_, std::abs(value - static_cast<float>(value)) * (value != first_[point] ? 1 : 0));
+  }
+
+  void check(const std::string& path) const {
+    constexpr double most_lost = 0.01;
+    if (rounding_ <= most_lost * swing_) return;
+    throw DataError(
+        "{}: its values vary by {:.2g}, but are so far from zero that single precision would round them by {:.2g}; "
+        "subtract "
+        "their mean before saving them",
+        path, swing_, rounding_);
+  }
+
+ private:
+  std::vector<double> first_;
+  double swing_ = 0, rounding_ = 0;
+};
+
 }  // namespace
 
 std::string shape_text(const std::vector<size_t>& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
@@ -124,21 +151,25 @@ NpyArray read_npy(const std::string& path) {
   if (stored != values * static_cast<double>(width))
     refuse_npy(path, fmt::format("the shape {} needs {:.0f} bytes, but it holds {:.0f}", shape_text(header.shape),
                                  values * static_cast<double>(width), stored));
-  require_memory(2 * values * sizeof(float), path);
+  require_memory(3 * values * sizeof(float), path);
 
   const auto count = static_cast<size_t>(values);
   NpyArray array{header.shape, Matrix<float>(header.shape[0], count / header.shape[0])};
+  RoundingLoss loss(array.values.columns());
   constexpr size_t block = 1 << 14;
   std::vector<char> bytes(block * width);
   for (size_t first = 0; first < count; first += block) {
     const size_t some = std::min(block, count - first);
     if (!file.read(bytes.data(), static_cast<std::streamsize>(some * width))) refuse_npy(path, "it is cut short");
     for (size_t i = 0; i < some; ++i) {
-      const float value = header.type->read(&bytes[i * width], header.swapped);
-      array.values.data()[header.fortran_order ? from_fortran_order(first + i, header.shape) : first + i] =
-          std::isfinite(value) ? value : missing_value;
+      const double value = header.type->read(&bytes[i * width], header.swapped);
+      const size_t index = header.fortran_order ? from_fortran_order(first + i, header.shape) : first + i;
+      const bool finite = std::abs(value) <= std::numeric_limits<float>::max();
+      array.values.data()[index] = finite ? static_cast<float>(value) : missing_value;
+      if (finite) loss.add(index % array.values.columns(), value);
     }
   }
+  loss.check(path);
   return array;
 }
 

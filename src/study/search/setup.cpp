@@ -55,6 +55,7 @@ ModelSettings searched_network(const ModelSettings& model, const TaskShape& task
 Settings trial_settings(const Task& task, Settings settings, Monitor& monitor) {
   const TaskShape shape = shape_of(task, settings);
   ModelSettings& model = settings.model = searched_network(settings.model, shape);
+  if (model.modes) model.modes = std::min(*model.modes, static_cast<int>(std::max<size_t>(shape.places, 1)));
   if (settings.search.published() || settings.search.periodic) return settings;
   if (!shape.snapshot.empty() && model.space == "modes") {
     const Frame frame = Frame::fit(task, {shape.training_rows}, settings.transform);
