@@ -184,6 +184,7 @@ def test_the_states_of_a_country_come_from_the_chart_of_the_world(cli, sst_run, 
     [
         ('{"type": "Polygon", "coordinates": [[[0, 0], [1', "not whole GeoJSON"),
         ('{"type": "LineString", "coordinates": [[200, 0], [210, 1]]}', "expected polygons"),
+        ('{"type": "polygon", "coordinates": []}', "such as Polygon"),
         (json.dumps({"type": "Polygon", "coordinates": [ring(5e5, 0, 6e5, 1e5)]}), "WGS 84"),
         (json.dumps({"type": "Polygon", "coordinates": [ring(0, 50, 1, 51)]}), "none of its districts"),
     ],

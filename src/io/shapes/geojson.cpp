@@ -22,21 +22,23 @@ void add_json_lines(const GeoJson& coordinates, int depth, ShapeFeature& feature
 }
 
 /// Points mark no border, and are passed over.
-void add_json_geometry(const GeoJson& geometry, ShapeFeature& feature) {
+void add_json_geometry(const GeoJson& geometry, const std::string& path, ShapeFeature& feature) {
   const auto type = geometry.at("type").get<std::string>();
-  if (!is_one_of(type, {"LineString", "MultiLineString", "Polygon", "MultiPolygon"})) return;
+  if (is_one_of(type, {"Point", "MultiPoint"})) return;
+  if (!is_one_of(type, {"LineString", "MultiLineString", "Polygon", "MultiPolygon"}))
+    throw DataError("{}: expected a geometry such as Polygon or MultiPolygon, found \"{}\"", path, excerpt(type));
   if (type.ends_with("LineString")) feature.is_polygon = false;
   add_json_lines(geometry.at("coordinates"), (type.starts_with("Multi") ? 1 : 0) + (type.ends_with("Polygon") ? 1 : 0),
                  feature);
 }
 
-ShapeFeature json_feature(const GeoJson& item) {
+ShapeFeature json_feature(const GeoJson& item, const std::string& path) {
   ShapeFeature feature;
   const GeoJson& geometry = item.at("type") == "Feature" ? item.at("geometry") : item;
   if (geometry.contains("geometries")) {
-    for (const GeoJson& part : geometry["geometries"]) add_json_geometry(part, feature);
+    for (const GeoJson& part : geometry["geometries"]) add_json_geometry(part, path, feature);
   } else if (!geometry.is_null()) {
-    add_json_geometry(geometry, feature);
+    add_json_geometry(geometry, path, feature);
   }
   if (item.contains("properties") && item["properties"].is_object())
     for (const auto& [name, value] : item["properties"].items())
@@ -52,9 +54,9 @@ std::vector<ShapeFeature> read_geojson(const std::string& path) try {
   if (document.at("type") == "Topology") throw DataError("{}: expected GeoJSON, found TopoJSON; convert it", path);
   std::vector<ShapeFeature> features;
   if (document.contains("features")) {
-    for (const GeoJson& item : document["features"]) features.push_back(json_feature(item));
+    for (const GeoJson& item : document["features"]) features.push_back(json_feature(item, path));
   } else {
-    features.push_back(json_feature(document));
+    features.push_back(json_feature(document, path));
   }
   std::erase_if(features, [](const ShapeFeature& feature) { return feature.lines.empty(); });
   return features;

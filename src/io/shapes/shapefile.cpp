@@ -33,7 +33,8 @@ void unproject(const std::string& path, std::vector<ShapeFeature>& features) {
   const std::string definition = read_text_file(beside, "");
   if (!trim(definition).starts_with("PROJ")) return;
   const auto context = owned(proj_context_create(), proj_context_destroy);
-  proj_log_level(context.get(), PJ_LOG_NONE);
+  // PROJ would print that it has no database, as in a wheel, though it needs none for this.
+  proj_log_func(context.get(), nullptr, [](void* /*data*/, int /*level*/, const char* /*message*/) {});
   const auto own = [](PJ* object) { return owned(object, proj_destroy); };
   const auto projected = own(proj_create_from_wkt(context.get(), definition.c_str(), nullptr, nullptr, nullptr));
   const auto datum = own(projected ? proj_crs_get_geodetic_crs(context.get(), projected.get()) : nullptr);
