@@ -3,6 +3,7 @@
 #include "app/forecast_outputs.hpp"
 #include "app/inputs.hpp"
 #include "app/operation.hpp"
+#include "app/published_skill.hpp"
 #include "app/timeliness.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -64,6 +65,8 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
   layout.attributes = operation.provenance("forecast", task).attributes("forecast");
   layout.attributes.emplace_back("model_file_checksum", io::file_checksum(request.model, monitor));
   layout.attributes.emplace_back("trained_until", trained.label(0));
+  const Verification skill = model.skill.value_or(Verification());
+  layout.scores = scores_to_publish(task, skill);
   // A job that writes no page must not fail for want of the shapes that the run had.
   Recipe recipe = operation.recipe();
   const auto is_for_page = [](const std::string& assignment) { return assignment.starts_with("bulletin."); };
@@ -108,7 +111,7 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
     monitor.say(notes.emplace_back(note));
   if (seen == outputs.issues())
     cautions.emplace_back("The model was trained on the outcome of this forecast, so it is no test.");
-  outputs.commit(task, model.skill.value_or(Verification()), notes, std::move(cautions));
+  outputs.commit(task, skill, notes, std::move(cautions));
   monitor.say(describe_forecasts(task, first_valid, outputs.last()));
   monitor.say(fmt::format("Wrote {} to {}, issued {} {}{}", counted(outputs.issues(), "forecast"),
                           io::listed(outputs.names()), outputs.issues() > 1 ? "up to" : "at",

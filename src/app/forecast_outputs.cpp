@@ -105,7 +105,7 @@ void ForecastOutputs::commit(const Task& task, const Verification& skill, const 
   if (!products_.report.empty()) {
     Bulletin bulletin = publication_.bulletin(task, last_, skill, notes);
     bulletin.cautions = std::move(cautions);
-    io::write_text(draft(products_.report), render_bulletin(bulletin));
+    io::write_text(draft(products_.report), render_bulletin(std::move(bulletin)));
   }
   for (io::Replacement& file : files_) file.commit();
 }

@@ -18,7 +18,7 @@ class Publication {
   const Boundaries& boundaries() const { return boundaries_; }
   /// The files that were read.
   const std::vector<std::string>& files() const { return files_; }
-  /// It refers to this and to the first three arguments.
+  /// It refers to this and to the task and the skill.
   Bulletin bulletin(const Task& task, const Forecast& forecast, const Verification& skill,
                     std::vector<std::string> notes) const;
 

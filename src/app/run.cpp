@@ -11,6 +11,7 @@
 #include "app/journal_file.hpp"
 #include "app/plan.hpp"
 #include "app/publication.hpp"
+#include "app/published_skill.hpp"
 #include "app/recipe/binding.hpp"
 #include "app/score_tables.hpp"
 #include "app/simulation_inputs.hpp"
@@ -167,6 +168,7 @@ class Run {
     io::ForecastLayout layout = layout_;
     layout.attributes = provenance_.attributes(content);
     layout.normals = content == "forecast";
+    if (layout.normals) layout.scores = scores_to_publish(task_, study_.verification);
     if (content == "hindcast" && plan_.own.settings.hindcast.leave_out > 0)
       layout.attributes.emplace_back("validation", "leave-out: each year's model was also trained on later years");
     if (content == "free run") layout.attributes.emplace_back("train_until", plan_.own.settings.hindcast.train_until);

@@ -46,7 +46,7 @@ void refuse_relabelling(const GuidanceRecipe& stored, const GuidanceRecipe& aske
 Recipe recipe_to_operate(const StoredModel& model, const ModelRequest& request, Monitor& monitor) {
   Recipe stored = recipe_of(parse_document(model.recipe, request.model), "/");
   if (const std::string& end = stored.target.source.until; !end.empty())
-    monitor.say(fmt::format("The run's data ended at {}, but now the newest count", end));
+    monitor.say(fmt::format("The run read the target until {}; this reads all that there is", end));
   forget_run_limits(stored.target.source);
   for (InputRecipe& predictor : stored.predictors) forget_run_limits(predictor.source);
   for (GuidanceRecipe& table : stored.guidance) table.source.until.clear();

@@ -12,6 +12,7 @@
 #include "app/lead_steps.hpp"
 #include "app/observing_recipe.hpp"
 #include "app/publication.hpp"
+#include "app/published_skill.hpp"
 #include "app/reference_period.hpp"
 #include "app/score_tables.hpp"
 #include "app/station_cells.hpp"
@@ -172,6 +173,7 @@ class Pairing {
     if (fitted_ && (climatology_named_ || at_stations_ || forecast.reference.climatology.empty())) {
       forecast.reference = fitted_(forecast);
       forecast.normal_period = period_->years;
+      forecast.boxes = nullptr;
     }
     // A case is scored only if it has a mean, but no score of this one is reported.
     if (only_chances_)
@@ -188,11 +190,12 @@ class Pairing {
     if (forecast.terciles.empty() || reference.lower_tercile.empty() || reference.upper_tercile.empty()) return {};
     if (reference.normal.empty()) reference.normal = reference.climatology;
     forecast.is_amount = forecast.is_amount || is_rainfall(observed().variable);
-    const Verification unknown;
-    Bulletin bulletin = publication.bulletin(task_, forecast, unknown, notes());
+    const Verification skill =
+        published_skill(forecasts_.open(issues_.back().file), issues_.back().position, task_, columns_);
+    Bulletin bulletin = publication.bulletin(task_, forecast, skill, notes());
     bulletin.observed = outcome(issues_.back());
     bulletin.has_values = !only_chances_;
-    return render_bulletin(bulletin);
+    return render_bulletin(std::move(bulletin));
   }
 
   void keep_stations_on_grid(Series& series, const std::vector<std::string>& positions) {
@@ -342,6 +345,7 @@ class Pairing {
     const bool same_boxes = std::ranges::equal(file.layout().regions, task_.indices, {}, {}, &Region::name);
     for (Matrix<float>* index : {&forecast.indices.mean, &forecast.indices.lower, &forecast.indices.upper})
       *index = same_boxes ? by_step(*index, leads) : Matrix<float>();
+    if (!same_boxes) forecast.boxes = nullptr;
 
     const TimeAxis& time = observed().time;
     if (!task_.seasonal())

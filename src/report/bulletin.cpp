@@ -143,12 +143,23 @@ Json bulletin_data(const Outlook& outlook, Detail detail) {
                       forecast.is_amount ? 100.0 : 0.0});
   }
   Json data = page_data(input_of_bulletin(outlook), detail, layers);
+  data["model"] = "the model";
   data["bulletin"] = {{"review", outlook.is_review()},
                       {"metric", outlook.metric},
                       {"levels", curve_levels},
                       {"curves", exceedance_curves(outlook, detail)},
                       {"heatwaves", outlook.has_heatwaves() ? heatwave_data(outlook, detail) : Json()}};
   return data;
+}
+
+/// A year with no onset counts as a very late one, which drags a mean of dates about. So pages give medians.
+Forecast with_median_onsets(Forecast forecast) {
+  if (forecast.curve.empty()) return forecast;
+  const auto middle = static_cast<size_t>(std::ranges::find(curve_levels, 0.5) - curve_levels.begin());
+  forecast.field.mean = forecast.curve[middle];
+  forecast.reference.normal = forecast.normal_curve[middle];
+  if (forecast.boxes) forecast.boxes = std::make_shared<const Forecast>(with_median_onsets(*forecast.boxes));
+  return forecast;
 }
 
 Slots text_slots(const std::vector<std::string>& texts) {
@@ -169,7 +180,9 @@ Slots bulletin_slots(const ReportInput& input, const std::string& issuer, const 
 
 }  // namespace
 
-std::string render_bulletin(const Bulletin& bulletin) {
+std::string render_bulletin(Bulletin bulletin) {
+  if (bulletin.task.target.statistic == Statistic::onset)
+    bulletin.forecast = with_median_onsets(std::move(bulletin.forecast));
   const Outlook outlook(bulletin);
   const Forecast& forecast = bulletin.forecast;
   const char* kind = outlook.is_review()        ? "Review of the outlook"

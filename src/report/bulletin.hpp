@@ -18,7 +18,7 @@ struct Bulletin {
   /// As `bulletin.mask`.
   std::string mask;
   const Task& task;
-  const Forecast& forecast;
+  Forecast forecast;
   /// That of the hindcast. It has no issues if it is not known.
   const Verification& skill;
   const Boundaries& boundaries;
@@ -33,7 +33,7 @@ struct Bulletin {
 };
 
 /// One page of HTML that works offline, and prints on A4 or Letter.
-std::string render_bulletin(const Bulletin& bulletin);
+std::string render_bulletin(Bulletin bulletin);
 
 /// What an overview shows of one bulletin.
 struct OverviewSheet {

@@ -17,12 +17,14 @@ Variable forecast_variable(const Input& target) {
 }
 
 Wording Wording::of(const Input& target, const Forecast* forecast) {
-  if (target.statistic == Statistic::onset) return {{"Early", "Near normal", "Late"}, "dryness"};
+  if (target.statistic == Statistic::onset)
+    return {{"Early", "Near normal", "Late"}, "dryness", "Often no onset", "the rains often never begin"};
   if (target.statistic == Statistic::dry_spell)
     return {{"Shorter than normal", "Near normal", "Longer than normal"}, "dryness"};
   const bool is_wet = target.statistic == Statistic::wet_days || is_rainfall(target.series.variable) ||
                       (forecast != nullptr && forecast->is_amount);
-  return {{"Below normal", "Near normal", "Above normal"}, is_wet ? "wetness" : "anomaly"};
+  const std::array<std::string, 3> usual{"Below normal", "Near normal", "Above normal"};
+  return is_wet ? Wording{usual, "wetness", "Dry season", "it is the dry season"} : Wording{usual, "anomaly"};
 }
 
 std::string issue_label(Instant init, const Input& target) {

@@ -16,6 +16,8 @@ struct Wording {
   std::array<std::string, 3> categories;
   /// "wetness" if more is wetter, "dryness" if it is drier, and otherwise "anomaly".
   std::string palette;
+  /// Of a place that has a normal but no terciles: a label, and a clause.
+  std::string no_terciles = "No terciles", why_no_terciles = "too many years were alike for terciles";
 
   /// The forecast may be null.
   static Wording of(const Input& target, const Forecast* forecast);

@@ -295,6 +295,7 @@ Json Builder::page() const {
       {"units", clipped(variable_.units)},
       {"palette", wording_.palette},
       {"categories", wording_.categories},
+      {"noTerciles", wording_.no_terciles},
       {"boundaries", encode(input_.boundaries != nullptr ? *input_.boundaries : Boundaries(), target_.space, detail_)},
       {"ocean", is_sea_surface_temperature(variable_)},
       {"simulated", input_.simulated},

@@ -1,14 +1,25 @@
 #include "study/normals_fit.hpp"
 
+#include <algorithm>
 #include "core/error.hpp"
 #include "transform/predictor.hpp"
 #include "transform/rain_statistics.hpp"
+#include "transform/season.hpp"
 
 namespace eofcast {
 namespace {
 
 bool is_daily(const Task& record) {
   return !record.seasonal() && record.target.series.time.step == Step{.seconds = seconds_per_day};
+}
+
+/// A count of a season's days cannot pass their number, and an onset lies from the first of them to the day after.
+void bound_by_season(const Input& target, Normals& normals) {
+  if (!is_of_daily_rain(target.statistic)) return;
+  constexpr int leap_year = 2000;
+  const float first = target.statistic == Statistic::onset ? 1 : 0;
+  normals.bounds.overrule(first, first + days_in_season(target, leap_year));
+  if (target.statistic != Statistic::wet_days) normals.dry_places.clear();
 }
 
 }  // namespace
@@ -21,7 +32,12 @@ bool wants_heatwaves(const Task& record, const ForecastSettings& settings) {
        is_described_as(variable, {"sea water temperature", "sea water potential temperature"})));
 }
 
-void check_products(const Task& record, const ForecastSettings& settings) {
+void complete_products(const Task& record, ForecastSettings& settings) {
+  if (std::vector<double>& given = settings.thresholds;
+      record.target.statistic == Statistic::onset && std::ranges::count(given, last_onset(record.target)) == 0) {
+    given.push_back(last_onset(record.target));
+    std::ranges::sort(given);
+  }
   const Series& series = record.target.series;
   const TimeAxis& time = series.time;
   if (!time.dated() && !settings.normal.empty())
@@ -65,6 +81,7 @@ Normals fit_normals(const Task& record, const Split& fit, const Past& training, 
   Normals normals = settings.transform.seasonal_cycle || record.seasonal()
                         ? Normals::fit(training, climate, options)
                         : Normals::fit(training, Climate::fit(training, true), options);
+  bound_by_season(record.target, normals);
   if (record.indices.empty()) return normals;
 
   const Series boxes = box_record(record, {0, end});
@@ -75,8 +92,10 @@ Normals fit_normals(const Task& record, const Split& fit, const Past& training, 
   // A box is not dry for being drier than the other boxes.
   options.seasonal = options.dry.has_value();
   options.record = &box_past;
-  if (box_climate.size() == record.indices.size())
-    normals.of_boxes = std::make_shared<const Normals>(Normals::fit(box_training, box_climate, options));
+  if (box_climate.size() != record.indices.size()) return normals;
+  Normals of_boxes = Normals::fit(box_training, box_climate, options);
+  bound_by_season(record.target, of_boxes);
+  normals.of_boxes = std::make_shared<const Normals>(std::move(of_boxes));
   return normals;
 }
 

@@ -9,7 +9,8 @@ namespace eofcast {
 bool wants_heatwaves(const Task& record, const ForecastSettings& settings);
 
 /// Throws `UsageError` or `DataError` if the record cannot give the normal or a product that `[forecast]` asks for.
-void check_products(const Task& record, const ForecastSettings& settings);
+/// An onset gains the threshold whose chance is that of none.
+void complete_products(const Task& record, ForecastSettings& settings);
 
 /// The normals of one fit, and of its index boxes. `climate` is the frame's, from the rows of `training`.
 Normals fit_normals(const Task& record, const Split& fit, const Past& training, const Climate& climate,

@@ -149,7 +149,7 @@ Settings complete(Settings settings, const Task& task) {
       !bounds.empty() && (bounds.size() != 2 || !(bounds[0] < bounds[1])))
     throw UsageError("forecast.bounds must be the least and then the greatest value, such as [0, 1] or [0, inf]");
   const std::shared_ptr<const Task> record = record_of(task, settings);
-  check_products(*record, settings.forecast);
+  complete_products(*record, settings.forecast);
   const bool open_split = hindcast.train_until.empty() && hindcast.leave_out == 0;
   if (open_split) hindcast.train_until = default_train_until(*record);
   if (!task.seasonal()) {

@@ -197,6 +197,16 @@ Period season_period(Season season, int year, Calendar calendar) {
   return {add_months(last, 1 - season.length, calendar), add_months(last, 1, calendar)};
 }
 
+float days_in_season(const Input& input, int year) {
+  const Period period = season_period(input.season.value_or(Season{}), year, input.series.time.calendar);
+  return static_cast<float>(period.end - period.start) / seconds_per_day;
+}
+
+double last_onset(const Input& input) {
+  constexpr int common_year = 2002;
+  return days_in_season(input, common_year) + 0.5;
+}
+
 bool is_whole_year(const TimeAxis& time, Period period) {
   return time.step.seconds == 0 && period.end - period.start >= 360 * seconds_per_day;
 }

@@ -7,6 +7,11 @@ namespace eofcast {
 /// The season whose last month falls in `year`.
 Period season_period(Season season, int year, Calendar calendar);
 
+/// The days of an input's season that ends in a year.
+float days_in_season(const Input& input, int year);
+/// An onset above this stands for none.
+double last_onset(const Input& input);
+
 /// Whether a row is dated only by its year, so that it can stand for any season of it.
 bool is_whole_year(const TimeAxis& time, Period period);
 

@@ -69,6 +69,9 @@ def test_cpt_files_score_as_the_forecasts_that_they_hold(cli, sst, tmp_path):
     assert chances["rpss"] == pytest.approx(run["rpss"], abs=1e-4)
     assert "rmse" not in chances
     assert (tmp_path / "hindcast-terciles-cpt/review.html").exists()
+    cli("forecast", tmp_path / "run/model.nc", "--year=2019", "-o", tmp_path / "f.nc")
+    cli("verify", tmp_path / "f.nc", path, "-o", tmp_path / "later")
+    assert '<td class="name">Niño 3.4</td>' in (tmp_path / "later/review.html").read_text()
 
 
 def test_a_grid_is_verified_at_the_cells_of_its_stations(cli, sst, sst_run, tmp_path):

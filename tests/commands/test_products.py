@@ -90,23 +90,28 @@ def test_any_past_season_can_be_published_with_the_skill_of_the_run(cli, rain_ru
     assert list(table.init) == ["2014-11-01"] * 2
     assert list(table.station) == ["Nanning", "'=Guilin, 桂林"]
     assert "\t=" not in (tmp_path / "f.tsv").read_text()
-    assert json.loads((rain_run / "summary.json").read_text())["verdict"] in html.unescape(page)
+    assert json.loads((rain_run / "summary.json").read_text())["verdict"].replace("pcr is", "it is") in html.unescape(
+        page
+    )
     assert "trained on the outcome" in page
     header, first, second = table_rows(tmp_path / "f.html")
     row = dict(zip(header, first, strict=True))
     assert second[0] == "=Guilin, 桂林"
-    assert row["Above"] == f"{table.probability_above[0]:.0%}"
+    assert float(row["Above"].strip("<>%")) == pytest.approx(100 * table.probability_above[0], abs=1.01)
     assert row["Of normal"] == f"{table.percent_of_normal[0]:.0f}%"
     cli("forecast", tmp_path / "model.nc", "--year=2030", *outputs, status=3)
 
 
-def test_a_place_without_skill_gets_no_outlook(cli, data, tmp_path):
+def test_a_place_without_skill_gets_no_outlook_then_or_in_its_review(cli, data, tmp_path):
     rain = pd.read_csv(data / "rain.csv", index_col=0, parse_dates=True)
     # After the training years, the second station does the opposite of what it did.
     rain.loc["2008":, rain.columns[1]] = 6400 / rain.loc["2008":, rain.columns[1]]
     rain.to_csv(tmp_path / "rain.csv")
     cli("run", data / "rain.toml", "-o", tmp_path, f"--set=target.files={tmp_path}/rain.csv")
     assert [row[1] == "No skill" for row in table_rows(tmp_path / "bulletin.html")[1:]] == [False, True]
+    cli("forecast", tmp_path / "model.nc", "--year=2019", "-o", tmp_path / "f.nc")
+    cli("verify", tmp_path / "f.nc", tmp_path / "rain.csv", "-o", tmp_path / "later")
+    assert [row[1] == "No skill" for row in table_rows(tmp_path / "later/review.html")[1:]] == [False, True]
     cli("forecast", tmp_path / "model.nc", "--report", tmp_path / "f.html", "--set=bulletin.mask=none")
     assert "No skill" not in [row[1] for row in table_rows(tmp_path / "f.html")]
 

@@ -1,5 +1,7 @@
 """Wet days, dry spells and the onset. Persistence forecasts each season to be like the last, and so shows them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,6 +43,21 @@ def test_each_counts_what_it_says(cli, rain, tmp_path, statistic, keys, wanted):
     run = pd.read_csv(tmp_path / "scores.csv").query("metric == 'rmse'").value.iloc[0]
     cli("verify", tmp_path / "hindcast.nc", tmp_path / "rain.csv", "--out", tmp_path / "again")
     assert pd.read_csv(tmp_path / "again/scores.csv").query("metric == 'rmse'").value.iloc[0] == pytest.approx(run)
+
+
+def test_no_onset_is_not_published_as_a_date(cli, rain, tmp_path):
+    table = rain.assign(desert=rain.town.where(rain.index.year % 5 == 0, 0))
+    table.to_csv(tmp_path / "rain.csv")
+    keys = cli.settings(target={"season": "Jun-Aug", "statistic": "onset"}, model={"kind": "climatology"})
+    cli("run", tmp_path / "rain.csv", "--out", tmp_path, *keys)
+    forecast = cli.open(tmp_path / "forecast.nc").squeeze()
+    assert 1 <= forecast.onset_lower.min() <= forecast.onset_upper.max() <= 93
+    assert forecast.threshold == 92.5
+    assert forecast.exceedance_probability[0] < 0.1 < 0.4 < forecast.exceedance_probability[1]
+    row = re.search("<tr>.*desert.*</tr>", (tmp_path / "bulletin.html").read_text())[0]
+    assert "Often no onset" in row
+    assert " to none<" in row
+    assert "Sep" not in row
 
 
 def test_a_gap_loses_a_season_only_if_it_could_matter(cli, rain, tmp_path):

@@ -20,6 +20,13 @@ struct ForecastField {
   }
 };
 
+/// Scores of a model's hindcast, which go with its seasonal forecasts so that their mask can be drawn again.
+struct HindcastScores {
+  std::vector<ForecastField> of_places, of_boxes;
+};
+/// What comes before the name of the metric in theirs.
+inline constexpr const char* hindcast_prefix = "hindcast_";
+
 /// Those that set the forecast against the normal: the anomaly and the normal, and where the forecast has them the
 /// share of normal, the SPI and the heatwave's threshold and category.
 std::vector<ForecastField> fields_against_normal(const Forecast& forecast, const std::string& units);

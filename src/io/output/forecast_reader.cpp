@@ -164,8 +164,9 @@ int ForecastReader::choose_variable(const std::string& wanted) const {
     const bool is_derived =
         (own.ends_with("_anomaly") || own.ends_with("_normal")) && file_.find_variable(own.substr(0, own.rfind('_')));
     if (!own.starts_with("valid_time") && !is_derived &&
-        !is_one_of(own, {"tercile_probability", "tercile_bound", "percent_of_normal"}) && !own.ends_with("_lower") &&
-        !own.ends_with("_upper"))
+        !is_one_of(own,
+                   {"tercile_probability", "tercile_bound", "percent_of_normal", "hindcast_rpss", "hindcast_acc"}) &&
+        !own.ends_with("_lower") && !own.ends_with("_upper"))
       candidates.push_back(own);
   }
   if (candidates.empty())
@@ -319,6 +320,12 @@ Reference ForecastReader::reference(size_t issue) const {
                         issue);
 }
 
+Matrix<float> ForecastReader::hindcast_score(size_t issue, const std::string& metric, bool of_boxes) const {
+  const auto layers = read_layers((of_boxes ? "index_" : "") + (hindcast_prefix + metric), issue, "",
+                                  of_boxes ? std::vector<int>() : space_dimensions_);
+  return layers.empty() ? Matrix<float>() : layers.front();
+}
+
 Forecast ForecastReader::read(size_t issue) const {
   const std::string& name = layout_.variable.name;
   const auto layers = [&](const std::string& of, const std::string& layer) {
@@ -354,6 +361,14 @@ Forecast ForecastReader::read(size_t issue) const {
   forecast.reference.normal = only(layers(name + "_normal", ""));
   if (!forecast.reference.normal.empty()) forecast.normal_period = attribute("normal_period");
   forecast.is_amount = file_.find_variable("percent_of_normal").has_value();
+  Forecast boxes{.field = forecast.indices,
+                 .terciles = read_layers("index_tercile_probability", issue, "category", {}),
+                 .is_amount = forecast.is_amount};
+  const std::vector<Matrix<float>> bounds = read_layers("index_tercile_bound", issue, "bound", {});
+  const Matrix<float> normal = only(read_layers(name + "_index_normal", issue, "", {}));
+  if (boxes.terciles.size() != 3 || bounds.size() != 2 || normal.empty() || boxes.field.mean.empty()) return forecast;
+  boxes.reference = {.lower_tercile = bounds[0], .upper_tercile = bounds[1], .normal = normal};
+  forecast.boxes = std::make_shared<const Forecast>(std::move(boxes));
   return forecast;
 }
 

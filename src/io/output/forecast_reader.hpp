@@ -22,6 +22,7 @@ class ForecastReader final : public ForecastSource {
   Forecast read(size_t issue) const override;
   std::string attribute(const std::string& name) const override { return file_.text(NetcdfFile::global, name); }
   Reference reference(size_t issue) const override;
+  Matrix<float> hindcast_score(size_t issue, const std::string& metric, bool of_boxes) const override;
 
  private:
   int choose_variable(const std::string& wanted) const;

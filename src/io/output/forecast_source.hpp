@@ -27,6 +27,10 @@ class ForecastSource {
   virtual std::string attribute(const std::string& /*name*/) const { return {}; }
   /// That of `read` alone. Empty unless the file says what the forecast was issued against.
   virtual Reference reference(size_t /*issue*/) const { return {}; }
+  /// A score of the hindcast that was issued with a forecast, as lead x place or index box; empty if there is none.
+  virtual Matrix<float> hindcast_score(size_t /*issue*/, const std::string& /*metric*/, bool /*of_boxes*/) const {
+    return {};
+  }
   /// Whether it has the chances of terciles and no values. Its means are then 0 wherever it has chances.
   virtual bool has_only_chances() const { return false; }
 

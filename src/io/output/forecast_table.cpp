@@ -16,7 +16,8 @@ ForecastTable::ForecastTable(Destination destination, const ForecastLayout& layo
 }
 
 void ForecastTable::add(const Forecast& forecast, const Space& space) {
-  const std::vector<ForecastField> fields = all_fields(forecast, layout_.variable, layout_.terciles);
+  std::vector<ForecastField> fields = all_fields(forecast, layout_.variable, layout_.terciles);
+  if (&space == &layout_.space) std::ranges::copy(layout_.scores.of_places, std::back_inserter(fields));
   if (names_.empty()) {
     Table top{.header = {"init", "lead", "valid_time"}};
     if (layout_.season) top.header.emplace_back("season");

@@ -205,8 +205,9 @@ void ForecastWriter::add(const Forecast& forecast) {
     if (!forecast.tide.empty()) define_tide();
     define_layers(forecast);
     if (layout_.normals && !forecast.reference.normal.empty())
-      normals_.emplace(file_, NormalVariables::Setting{name_, layout_.variable.units, outer_, region_, category_},
-                       forecast);
+      normals_.emplace(
+          file_, NormalVariables::Setting{name_, layout_.variable.units, outer_, region_, category_, layout_.scores},
+          forecast);
     normal_periods_.first = forecast.normal_period;
     if (!forecast.reference.climatology.empty()) references_.emplace(file_, outer_, layout_.variable.units);
   }

@@ -32,6 +32,7 @@ struct ForecastLayout {
   SourceLabels labels = {};
   /// Whether to write the variables that rest on the normal. Without them, the tercile bounds are still references.
   bool normals = true;
+  HindcastScores scores = {};
 
   /// What a forecast's lead, from 0, is for. Unless it is a season, that needs `time`.
   Period period_of(const Forecast& forecast, size_t lead) const;

@@ -125,7 +125,8 @@ void require_raster(const Space& space, const std::string& path) {
 void write_geotiff(const Destination& destination, const ForecastLayout& layout, const Forecast& forecast) {
   const Space& space = layout.space;
   const Grid& grid = space.grid;
-  const std::vector<ForecastField> fields = all_fields(forecast, layout.variable, layout.terciles);
+  std::vector<ForecastField> fields = all_fields(forecast, layout.variable, layout.terciles);
+  std::ranges::copy(layout.scores.of_places, std::back_inserter(fields));
   const size_t bands = fields.size() * forecast.leads(), first_column = westernmost_column(grid);
   std::vector<float> map(grid.rows() * grid.columns(), missing_value);
   const auto bytes = static_cast<tmsize_t>(map.size() * sizeof(float));

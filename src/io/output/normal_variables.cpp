@@ -37,6 +37,8 @@ std::vector<NormalVariables::Content> NormalVariables::contents(const Forecast& 
          field.meaning,
          field.units,
          {std::move(field.values)}});
+  for (const ForecastField& score : of_boxes ? setting_.scores.of_boxes : setting_.scores.of_places)
+    all.push_back({prefix + score.name, score.meaning, score.units, {score.values}});
   if (bound_) {
     all.push_back({prefix + "tercile_bound",
                    "bounds of the normal's middle tercile",

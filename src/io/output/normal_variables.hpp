@@ -6,6 +6,7 @@
 
 #include "data/forecast.hpp"
 #include "io/output/cf_file.hpp"
+#include "io/output/forecast_fields.hpp"
 
 namespace eofcast::io {
 
@@ -19,6 +20,7 @@ class NormalVariables {
     std::vector<int> outer;
     /// Absent without index boxes, or without terciles.
     std::optional<int> region, category;
+    HindcastScores scores;
   };
 
   NormalVariables(CfFile& file, Setting setting, const Forecast& first);

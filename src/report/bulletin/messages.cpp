@@ -47,8 +47,9 @@ bool is_many(const Outlook& outlook) { return outlook.whole.locations.size() > m
 
 void add_area_mean(const Outlook& outlook, const Matrix<float>& values, const char* what, Sentences& messages) {
   const Forecast& forecast = outlook.bulletin.forecast;
-  // Stations may measure different things.
-  if (outlook.locations.kind != PlaceGroup::Kind::cells) return;
+  // Stations may measure different things, and a mean of dates would count "none" as one.
+  if (outlook.locations.kind != PlaceGroup::Kind::cells || outlook.bulletin.task.target.statistic == Statistic::onset)
+    return;
   Matrix<float> normals = forecast.reference.normal, present = values;
   for (size_t i = 0; i < normals.flat().size(); ++i) {
     normals.data()[i] += 0 * values.data()[i];
@@ -82,7 +83,7 @@ void add_shares_of_leans(const Outlook& outlook, Sentences& messages) {
                                    : fmt::format("For {}, {}.", outlook.valid(0), in_words(named)));
   for (const auto& [lean, words] :
        {std::pair(Lean::even, "there is no clear signal"), std::pair(Lean::unskilled, "past forecasts had no skill"),
-        std::pair(Lean::dry, "it is the dry season")})
+        std::pair(Lean::dry, outlook.wording.why_no_terciles.c_str())})
     if (share_of(lean) >= least_share_named)
       rest.push_back(fmt::format(
           "{} {}", words, rest.empty() ? extent(outlook, share_of(lean)) : further_extent(outlook, share_of(lean))));
@@ -101,7 +102,7 @@ void add_leaning_places(const Outlook& outlook, Sentences& messages) {
     std::ranges::stable_sort(places, std::greater(), &std::pair<float, std::string>::first);
     Sentences names;
     for (const auto& [chance, name] : std::span(places).first(std::min(places.size(), most_named)))
-      names.push_back(fmt::format("{} ({})", name, percent_text(chance)));
+      names.push_back(fmt::format("{} ({})", name, chance_text(chance)));
     if (places.size() > most_named) names.push_back(fmt::format("{} more", places.size() - most_named));
     messages.push_back(fmt::format("{} is favoured for {}.", outlook.wording.categories.at(category), in_words(names)));
   }
@@ -155,7 +156,7 @@ std::string heatwave_at(const Outlook& outlook, const PlaceGroup& group, size_t 
   const size_t past = heat.past_category.rows(), last = group.forecast.leads() - 1;
   size_t days = 0;
   while (days < past && heat.past_category(past - 1 - days, place) > 0) ++days;
-  const std::string name = clipped(group.names[place]), chance = percent_text(heat.chances[0](last, place));
+  const std::string name = clipped(group.names[place]), chance = chance_text(heat.chances[0](last, place));
   if (days == 0)
     return fmt::format("{} is not in a heatwave. The chance that it is on {} is {}.", name, outlook.valid(last),
                        chance);
@@ -195,9 +196,13 @@ std::string skill_paragraph(const Outlook& outlook) {
   if (skill.issues == 0)
     return "The model was stored without the scores of its hindcast, so nothing is masked for lack of skill. A new run "
            "of its recipe adds them.";
+  // A reader does not know the model by the name of its kind.
+  std::string verdict = skill.verdict;
+  if (const size_t at = verdict.find(", " + skill.model + " is"); at != std::string::npos)
+    verdict.replace(at + 2, skill.model.size(), "it");
   return fmt::format("The model was tested on {} of {} to {}, each made without the outcome. {}",
                      counted(skill.issues, "past forecast"), valid_label(skill.valid_time.flat().front(), target),
-                     valid_label(skill.valid_time.flat().back(), target), clipped(skill.verdict, 2000));
+                     valid_label(skill.valid_time.flat().back(), target), clipped(verdict, 2000));
 }
 
 std::string statistic_paragraph(const Input& target) {
@@ -208,7 +213,7 @@ std::string statistic_paragraph(const Input& target) {
   if (target.statistic != Statistic::onset) return {};
   return fmt::format(
       "The rains begin on the day by which {:g} mm have fallen within {}, unless {} in a row with under {:g} mm each "
-      "start within {}. Charts count the season's first day as 1.",
+      "start within {}. Charts count the season's first day as 1, and no onset as the day after its last.",
       rules.onset_rain, counted(rules.onset_days, "day"), counted(rules.onset_dry_days, "day"), rules.wet_day,
       counted(rules.onset_watch, "day"));
 }
@@ -242,9 +247,11 @@ std::vector<std::string> explanations(const Outlook& outlook) {
                     "it is the likeliest and has at least {}; the other two can still happen.",
                     period, percent_text(Outlook::least_chance)));
   if (outlook.is_review())
-    paragraphs.emplace_back(
-        "One season cannot show whether chances are right, and the outlook is shown here without a mask. The report "
-        "beside this page scores all the forecasts that were given.");
+    paragraphs.push_back(
+        fmt::format("The outlook is shown {}. One season cannot show whether chances are right; the report beside this "
+                    "page scores all the forecasts that were given.",
+                    bulletin.skill.maps.empty() ? "without a mask, since its file has no scores of a hindcast"
+                                                : "as it was published, masked where past forecasts had no skill"));
   else
     paragraphs.push_back(skill_paragraph(outlook));
   if (!outlook.has_heatwaves() && !outlook.is_review() && bulletin.skill.issues > 0 && bulletin.mask != "none")

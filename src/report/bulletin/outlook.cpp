@@ -15,20 +15,6 @@ namespace {
 /// Below this a seasonal forecast is commonly taken to be of no use.
 constexpr float useful_correlation = 0.3F;
 
-/// The maps of a large grid are of every few cells, each of which stands for those around it.
-Matrix<float> skill_at_locations(const Verification& skill, const std::string& metric, const Space& space,
-                                 size_t leads) {
-  Matrix<float> values(leads, space.size(), missing_value);
-  const ScoreMap* map = skill.map(metric);
-  if (map == nullptr || skill.leads != leads) return values;
-  if (skill.map_space.size() == space.size()) return map->values;
-  const std::vector<size_t> nearest = nearest_places(skill.map_space, space);
-  for (size_t lead = 0; lead < leads; ++lead)
-    for (size_t i = 0; i < nearest.size(); ++i)
-      if (nearest[i] != Neighbours::none) values(lead, i) = map->values(lead, nearest[i]);
-  return values;
-}
-
 std::vector<Matrix<float>> terciles_observed(const Matrix<float>& observed, const Reference& reference) {
   if (observed.empty()) return {};
   std::vector terciles(3, Matrix<float>(observed.rows(), observed.columns(), missing_value));
@@ -62,6 +48,11 @@ PlaceGroup group_of_indices(const Bulletin& bulletin, const std::string& metric)
           skill.model, index.name, static_cast<int>(lead + 1), metric == "rpss" ? "skill_climatology" : metric));
     group.names.push_back(index.name);
   }
+  if (bulletin.observed.empty()) return group;
+  group.observed = {1, indices.size()};
+  for (size_t i = 0; i < indices.size(); ++i)
+    group.observed(0, i) = region_mean(bulletin.observed.row(0), bulletin.task.target.series.space, indices[i]);
+  group.observed_terciles = terciles_observed(group.observed, group.forecast.reference);
   return group;
 }
 
@@ -85,6 +76,20 @@ int decimals_for(const Forecast& forecast) {
 std::string with_true_minus(std::string text) { return text.starts_with('-') ? text.replace(0, 1, "−") : text; }
 
 }  // namespace
+
+// The maps of a large grid are of every few cells, each of which stands for those around it.
+Matrix<float> skill_at_locations(const Verification& skill, const std::string& metric, const Space& space,
+                                 size_t leads) {
+  Matrix<float> values(leads, space.size(), missing_value);
+  const ScoreMap* map = skill.map(metric);
+  if (map == nullptr || skill.leads != leads) return values;
+  if (skill.map_space.size() == space.size()) return map->values;
+  const std::vector<size_t> nearest = nearest_places(skill.map_space, space);
+  for (size_t lead = 0; lead < leads; ++lead)
+    for (size_t i = 0; i < nearest.size(); ++i)
+      if (nearest[i] != Neighbours::none) values(lead, i) = map->values(lead, nearest[i]);
+  return values;
+}
 
 std::optional<size_t> PlaceGroup::outcome(size_t lead, size_t place) const {
   const auto share = [&](const Matrix<float>& tercile) { return tercile(lead, place); };
@@ -135,7 +140,7 @@ Lean Outlook::lean(const PlaceGroup& group, size_t lead, size_t place) const {
   if (std::isnan(forecast.field.mean(lead, place))) return Lean::none;
   const auto chance = [&](const Matrix<float>& tercile) { return tercile(lead, place); };
   if (std::isnan(chance(forecast.terciles[0])))
-    return forecast.is_amount && !std::isnan(forecast.reference.normal(lead, place)) ? Lean::dry : Lean::none;
+    return std::isnan(forecast.reference.normal(lead, place)) ? Lean::none : Lean::dry;
   if (group.skill(lead, place) <= least_skill) return Lean::unskilled;
   const auto best = std::ranges::max_element(forecast.terciles, {}, chance);
   // The tables round to whole percents, and must not show 40 beside "no clear signal".
@@ -148,6 +153,7 @@ std::string Outlook::value_text(float value) const {
   if (std::isnan(value)) return "–";
   const Input& target = bulletin.task.target;
   if (target.statistic != Statistic::onset) return with_true_minus(fmt::format("{:.{}f}", value, decimals));
+  if (value > last_onset(target)) return "none";
   const Calendar calendar = target.series.time.calendar;
   const int year = to_date(bulletin.forecast.valid_time.front(), calendar).year;
   const Instant start = season_period(target.season.value_or(Season{}), year, calendar).start;
@@ -163,6 +169,10 @@ std::string Outlook::difference_text(float value) const {
 
 std::string Outlook::units() const {
   return variable.units == "1" || bulletin.task.target.statistic == Statistic::onset ? "" : clipped(variable.units);
+}
+
+std::string chance_text(double chance) {
+  return chance > 0.995 ? ">99%" : chance < 0.005 ? "<1%" : percent_text(chance);
 }
 
 std::string percent_text(double share) { return std::isnan(share) ? "–" : fmt::format("{:.0f}%", 100 * share); }

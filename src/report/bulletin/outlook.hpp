@@ -10,7 +10,7 @@
 
 namespace eofcast::report {
 
-/// What a map or a table says of one place. The first three are the terciles.
+/// What a map or a table says of one place. The first three are the terciles. `dry` is any place that has none.
 enum class Lean { below, near, above, even, unskilled, dry, none };
 
 /// A forecast for some places that have names.
@@ -77,6 +77,12 @@ struct Outlook {
 /// The districts after the area that they make up together or, for a grid with none, that area alone.
 std::vector<Area> areas_with_whole(const Boundaries& boundaries, const Space& space, const Forecast& forecast);
 
+/// Lead x location: a score of the hindcast, which is missing where it is not known.
+Matrix<float> skill_at_locations(const Verification& skill, const std::string& metric, const Space& space,
+                                 size_t leads);
+
+/// As `percent_text`, but never certain.
+std::string chance_text(double chance);
 /// "45%", or a dash.
 std::string percent_text(double share);
 

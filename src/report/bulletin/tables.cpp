@@ -1,4 +1,5 @@
 #include "report/bulletin/tables.hpp"
+#include "transform/season.hpp"
 
 #include <fmt/core.h>
 
@@ -49,7 +50,7 @@ std::string score_cell(double value) {
 
 PageCell lean_cell(const Outlook& outlook, const char* heading, Lean lean) {
   constexpr const char* styles[] = {"below", "near", "above", "even", "unskilled", "dry", "none"};
-  constexpr const char* others[] = {"No clear signal", "No skill", "Dry season", "–"};
+  const std::string others[] = {"No clear signal", "No skill", outlook.wording.no_terciles, "–"};
   const auto index = static_cast<size_t>(lean);
   return {heading, index < 3 ? outlook.wording.categories.at(index) : others[index - 3],
           fmt::format("key {}", styles[index])};
@@ -92,6 +93,8 @@ class RowMaker {
     return std::isnan(at(low)) ? "–" : fmt::format("{} to {}", value(low), value(high));
   }
 
+  bool is_onset() const { return outlook_.bulletin.task.target.statistic == Statistic::onset; }
+
   void add_terciles() {
     cells_.push_back(lean_cell(outlook_, "Outlook", outlook_.lean(group_, lead_, place_)));
     // The middle one takes up the rounding, so that the three make 100.
@@ -99,7 +102,7 @@ class RowMaker {
                  above = std::min<double>(std::round(100 * at(forecast_.terciles[2])), 100 - below);
     for (size_t i = 0; const double chance : {below, 100 - below - above, above}) {
       const std::string& category = outlook_.wording.categories.at(i++);
-      cells_.push_back({category.substr(0, category.find(' ')), percent_text(chance / 100)});
+      cells_.push_back({category.substr(0, category.find(' ')), chance_text(chance / 100)});
     }
   }
 
@@ -112,13 +115,14 @@ class RowMaker {
                       : category < 1       ? "no heatwave"
                                            : name,
                       std::isnan(category) ? "" : "key " + name});
-    cells_.push_back({"Chance of a heatwave", percent_text(at(heat.chances[0]))});
-    cells_.push_back({"Strong or worse", percent_text(at(heat.chances[1]))});
+    cells_.push_back({"Chance of a heatwave", chance_text(at(heat.chances[0]))});
+    cells_.push_back({"Strong or worse", chance_text(at(heat.chances[1]))});
   }
 
   void add_against_normal(const Matrix<float>& values) {
     const float normal = at(forecast_.reference.normal);
     cells_.push_back({"Normal", value(forecast_.reference.normal)});
+    if (is_onset()) return;
     if (forecast_.is_amount)
       cells_.push_back({"Of normal", percent_text(normal > 0 && !std::isnan(at(forecast_.reference.lower_tercile))
                                                       ? at(values) / normal
@@ -130,6 +134,9 @@ class RowMaker {
   void add_values() {
     cells_.push_back({"Forecast", value(forecast_.field.mean)});
     cells_.push_back({"80% range", range(forecast_.field.lower, forecast_.field.upper)});
+    for (size_t i = 0; is_onset() && i < forecast_.thresholds.size(); ++i)
+      if (forecast_.thresholds[i] == last_onset(outlook_.bulletin.task.target))
+        cells_.push_back({"No onset", chance_text(at(forecast_.exceedance[i]))});
     add_against_normal(forecast_.field.mean);
     if (outlook_.has_heatwaves()) {
       cells_.push_back({"Threshold", value(forecast_.heatwaves.threshold)});
@@ -147,9 +154,10 @@ class RowMaker {
   void add_outcome() {
     const std::optional<size_t> outcome = group_.outcome(lead_, place_);
     cells_.push_back(lean_cell(outlook_, "Outcome", outcome ? static_cast<Lean>(*outcome) : Lean::none));
-    if (outlook_.bulletin.has_values) cells_.push_back({"Forecast", value(forecast_.field.mean)});
+    if (outlook_.bulletin.has_values && !is_onset()) cells_.push_back({"Forecast", value(forecast_.field.mean)});
     cells_.push_back({"Observed", value(group_.observed)});
-    add_against_normal(group_.observed);
+    if (!is_onset()) add_against_normal(group_.observed);
+    cells_.push_back({"Near normal is", range(forecast_.reference.lower_tercile, forecast_.reference.upper_tercile)});
   }
 
   const Outlook& outlook_;
@@ -169,6 +177,8 @@ std::string caption_of(const Outlook& outlook, const PlaceGroup& group) {
         "Each figure is a mean over the area's {}, so chances and ranges are those of a typical point in it{}. ",
         outlook.locations.kind == PlaceGroup::Kind::cells ? "cells" : "stations",
         outlook.is_review() ? ", and the outcome is that of its largest part" : "");
+  if (outlook.bulletin.task.target.statistic == Statistic::onset && !outlook.is_review())
+    caption += "The forecast and the normal are medians. ";
   if (group.kind == PlaceGroup::Kind::indices && !outlook.has_heatwaves() && outlook.metric == "rpss" &&
       outlook.bulletin.skill.issues > 0)
     caption += "Its skill is the share of the normal's squared error that past forecasts removed (MSSS). ";

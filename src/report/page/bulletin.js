@@ -7,7 +7,7 @@ const fewPlaces = 4;
 const otherLeans = [
   { key: "even", name: "No clear signal", colour: "#ffffff" },
   { key: "unskilled", name: "No skill", colour: hatched },
-  { key: "dry", name: "Dry season", colour: "#f6dfe6" },
+  { key: "dry", name: report.noTerciles, colour: "#f6dfe6" },
 ];
 
 /** One figure for each of a few places, or else one that chooses among them. */
@@ -110,7 +110,7 @@ function addSkillMap(parent, metric, lead = 0) {
 
 function addDepartureMap(parent, { atlas }) {
   addLayerMap(parent, layerOf(atlas, "percent") ? "percent" : "anomaly",
-    { wide: isWide(atlas), caption: `The mean of the forecast, against ${normalName()}. It is not masked.` });
+    { wide: isWide(atlas), caption: `Against ${normalName()}, and not masked.` });
 }
 
 function drawOutlook(parent, forecast, { curves, metric }) {
@@ -125,7 +125,8 @@ function drawOutlook(parent, forecast, { curves, metric }) {
   }
   if (!report.seasonal) addPlume(parent, forecast, true);
   if (curves.length <= fewPlaces) {
-    for (const curve of curves) for (const view of [chancesView, exceedanceView]) addFigure(parent, { view: () => view(curve) });
+    for (const curve of curves)
+      for (const view of known(curve.terciles[0]) ? [chancesView, exceedanceView] : [exceedanceView]) addFigure(parent, { view: () => view(curve) });
   } else {
     addForEach(parent, curves, {}, exceedanceView);
   }

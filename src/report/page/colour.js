@@ -60,7 +60,9 @@ function colourScale(values, { palette, centre = 0 }) {
   if (diverging) {
     // Skill has no floor, and its worst values would wash out the rest.
     const reach = Math.max(high - centre, palette === "skill" ? Math.min(centre - low, 0.25) : centre - low);
-    [low, high] = [-reach || -1, reach || 1];
+    // A percent of normal is never negative.
+    const shown = Math.min(reach, centre === 100 ? centre : Infinity);
+    [low, high] = [-shown || -1, shown || 1];
   }
   if (low === high) high = low + (Math.abs(low) || 1);
   const count = diverging ? 16 : 12;
