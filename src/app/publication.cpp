@@ -15,6 +15,7 @@ namespace eofcast::app {
 Publication::Publication(const Recipe& recipe, const Task& task, Monitor& monitor)
     : title_(recipe.title), simulated_(recipe.simulated), keys_(recipe.bulletin) {
   const Space& space = task.target.series.space;
+  if (task.target.series.variable.name == "value") title_ = title_of(recipe, task);
   if (!keys_.mask.empty() && wants_heatwaves(task, recipe.settings.forecast))
     throw UsageError("bulletin.mask has no effect on a page of marine heatwaves; remove it");
   const auto read = [&](const char* key, const std::string& path, const io::ShapeChoice& choice) {

@@ -97,8 +97,10 @@ ModelSettings complete_model(ModelSettings settings, const TaskShape& task) {
         fmt::join(kind_names(task.seasonal), ", "), task.seasonal ? "remove" : "set");
   }
   if (kind != nullptr && kind->is(ModelKind::needs_predictor) && !task.has_predictors)
-    throw UsageError("model.kind '{}' needs a predictor for a seasonal target, found none; add a [[predictor]] table",
-                     settings.kind);
+    throw UsageError(
+        "model.kind '{}' needs a predictor for a seasonal target, found none; add a [[predictor]] table or, to "
+        "forecast from guidance alone, use 'auto'",
+        settings.kind);
   if (task.has_simulations && uses_simulations(settings.kind, task.seasonal)) {
     if (settings.free_run)
       throw UsageError("model.free_run is for a model of the record alone; remove it, or the simulations");

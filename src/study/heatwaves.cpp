@@ -13,6 +13,8 @@ namespace {
 constexpr size_t least_duration = 5, longest_break = 2;
 /// Whether a day is in a heatwave depends on this many days on either side of it.
 constexpr size_t heatwave_reach = least_duration + longest_break - 1;
+/// A sea's anomaly changes slowly enough for a line to stand in for this many missing days.
+constexpr size_t longest_bridge = 7;
 /// The past of a grid is cut to a season, and that of a large one to this many values.
 constexpr size_t most_grid_days = 96, most_past_values = 2'000'000;
 /// The sampling error of a chance is then about 0.01.
@@ -76,35 +78,55 @@ std::vector<std::vector<Paths>> warmest_paths(const Matrix<float>& error, size_t
   return warmest;
 }
 
-/// The observed days, on the places. One that is missing is not warm.
-void look_back(const Prospect& prospect, Heatwaves& heatwaves) {
+/// Fills the short gaps that have a value on either side.
+void bridge_days(std::span<float> values) {
+  for (size_t day = 1, last = 0; day < values.size(); ++day) {
+    if (std::isnan(values[day])) continue;
+    for (size_t gap = last + 1; day - last - 1 <= longest_bridge && gap < day; ++gap)
+      values[gap] =
+          values[last] + (values[day] - values[last]) * static_cast<float>(gap - last) / static_cast<float>(day - last);
+    last = day;
+  }
+}
+
+/// Fills in the observed days, on the places. A day has no category if the days still missing could change whether it
+/// is in a heatwave. Returns how far each was above the threshold, as place x day.
+Matrix<float> look_back(const Prospect& prospect, Heatwaves& heatwaves) {
   const Normals& normals = prospect.normals;
   const std::vector<size_t>& locations = normals.climatology.locations();
   const size_t wanted = prospect.record.space.is_grid() ? most_grid_days : heatwave_past_days;
-  const size_t days =
-      std::min(prospect.row + 1, std::clamp(most_past_values / locations.size(), heatwave_reach, wanted));
+  const size_t days = std::min(
+      prospect.row + 1, std::clamp(most_past_values / locations.size(), heatwave_reach + longest_bridge + 1, wanted));
   const size_t first = prospect.row + 1 - days;
   std::vector<size_t> steps(days);
   std::iota(steps.begin(), steps.end(), 0);
   heatwaves.past_normal = normals.mean(prospect.record.time, first, steps);
   heatwaves.past_threshold = normals.at_level(normals.heatwave_index, prospect.record.time, first, steps);
   heatwaves.past_value = heatwaves.past_category = {days, locations.size()};
+  Matrix<float> excess(locations.size(), days);
+  // One bit takes the missing days for cool, and the other for warm.
+  constexpr unsigned char surely = 1, possibly = 2;
   std::vector<unsigned char> warm(days);
   for (size_t place = 0; place < locations.size(); ++place) {
+    const std::span<float> above = excess.row(place);
     for (size_t day = 0; day < days; ++day) {
       heatwaves.past_value(day, place) = prospect.record.values(first + day, locations[place]);
-      warm[day] = heatwaves.past_value(day, place) > heatwaves.past_threshold(day, place) ? 1 : 0;
+      above[day] = heatwaves.past_value(day, place) - heatwaves.past_threshold(day, place);
     }
+    bridge_days(above);
+    for (size_t day = 0; day < days; ++day)
+      warm[day] = std::isnan(above[day]) ? possibly : above[day] > 0 ? surely | possibly : 0;
     const std::vector<unsigned char> inside = days_in_heatwave(warm);
     for (size_t day = 0; day < days; ++day) {
-      const float normal = heatwaves.past_normal(day, place), anomaly = heatwaves.past_value(day, place) - normal;
-      const float multiple = std::floor(anomaly / (heatwaves.past_threshold(day, place) - normal));
-      heatwaves.past_category(day, place) = std::isnan(anomaly) ? missing_value
+      const float multiple =
+          1 + std::floor(above[day] / (heatwaves.past_threshold(day, place) - heatwaves.past_normal(day, place)));
+      heatwaves.past_category(day, place) = std::isnan(above[day]) || inside[day] == possibly ? missing_value
                                             : inside[day] != 0
                                                 ? std::fmin(std::fmax(multiple, 1.0F), float{Heatwaves::categories})
                                                 : 0;
     }
   }
+  return excess;
 }
 
 /// For each category, the chance of a day that warm, however short the spell.
@@ -128,7 +150,7 @@ Heatwaves heatwaves_of(const Prospect& prospect) {
   Heatwaves heatwaves{.threshold = prospect.normals.at_level(prospect.normals.heatwave_index, prospect.record.time,
                                                              prospect.row, prospect.steps()),
                       .category = {leads, places, missing_value}};
-  look_back(prospect, heatwaves);
+  const Matrix<float> excess = look_back(prospect, heatwaves);
   const std::vector<Matrix<float>> warmth = chances_of_warmth(prospect, heatwaves.threshold);
   heatwaves.chances.assign(Heatwaves::categories, heatwaves.category);
   const auto warmest = warmest_paths(prospect.usual_error, leads + heatwave_reach);
@@ -142,8 +164,9 @@ Heatwaves heatwaves_of(const Prospect& prospect) {
         return warmest[day][static_cast<size_t>(std::lround(chance * path_count))];
       };
       std::vector<Paths> warm;
-      for (size_t day = past - known; day < past; ++day)
-        warm.push_back(heatwaves.past_value(day, place) > heatwaves.past_threshold(day, place) ? ~Paths() : Paths());
+      // A day that is still missing goes as the first lead does.
+      for (const float above : excess.row(place).last(known))
+        warm.push_back(std::isnan(above) ? paths_above(0, 0) : above > 0 ? ~Paths() : Paths());
       for (size_t day = 0; day < warmest.size(); ++day) warm.push_back(paths_above(0, day));
       const std::vector<Paths> inside = days_in_heatwave(warm);
       for (size_t lead = 0; lead < leads; ++lead) {

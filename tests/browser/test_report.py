@@ -399,3 +399,8 @@ def test_a_chosen_forecast_stands_beside_the_truth(open_report):
     true, forecast = (maps.nth(side).bounding_box() for side in (0, 1))
     assert true["y"] == forecast["y"]
     assert true["x"] + true["width"] <= forecast["x"]
+
+
+def test_a_line_across_the_date_line_takes_the_short_way(open_report):
+    ring = [170e4, 0, -340e4, 0, 0, 10e4, 340e4, 0]
+    assert open_report(single).evaluate("ring => ownLine(ring)", ring) == [[170, 0], [190, 0], [190, 10], [170, 10]]

@@ -164,3 +164,18 @@ def test_a_heatwave_lasts_five_days_and_survives_a_break_of_two(buoys):
     assert forecasts.heatwave_probability[-4, 0, 0, 1] < 0.01
     # In the break, the day is in a heatwave only if a new spell follows.
     assert forecasts.heatwave_probability[-7, 0, 0, 0] < 0.2
+
+
+def test_missing_days_do_not_end_a_heatwave(cli, buoys, tmp_path):
+    table = buoys[0].iloc[:, :4].copy()
+    table[-30:] += 9
+    table.iloc[-6:-3, 0] = table.iloc[-2:, 1] = table.iloc[-15:-3, 2] = np.nan
+    table.to_csv(tmp_path / "buoys.csv")
+    tables = {"forecast": {"leads": 2, "heatwaves": "true"}, "hindcast": {"every": 90}, "target": {"until": 2012}}
+    run(cli, tmp_path / "buoys.csv", tmp_path, **tables)
+    cli("forecast", tmp_path / "model.nc", "--trust-values", "--report", tmp_path / "f.html", "-o", tmp_path / "f.nc")
+    page = (tmp_path / "f.html").read_text()
+    assert re.search(r"buoy 0 has been in a heatwave for 3\d days", page)
+    assert "buoy 1 lacks the readings to tell whether it is in a heatwave; on 28 Jun 2013 it had been for" in page
+    assert "buoy 2 lacks the readings" in page
+    assert (cli.open(tmp_path / "f.nc").heatwave_probability[0, 0, 0] > 0.95).all()

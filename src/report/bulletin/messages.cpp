@@ -154,16 +154,24 @@ Sentences review_messages(const Outlook& outlook) {
 std::string heatwave_at(const Outlook& outlook, const PlaceGroup& group, size_t place) {
   const Heatwaves& heat = group.forecast.heatwaves;
   const size_t past = heat.past_category.rows(), last = group.forecast.leads() - 1;
-  size_t days = 0;
-  while (days < past && heat.past_category(past - 1 - days, place) > 0) ++days;
-  const std::string name = clipped(group.names[place]), chance = chance_text(heat.chances[0](last, place));
-  if (days == 0)
-    return fmt::format("{} is not in a heatwave. The chance that it is on {} is {}.", name, outlook.valid(last),
-                       chance);
-  return fmt::format("{} has been in a heatwave for {}{}, which is now {}. The chance that it is in one on {} is {}.",
-                     name, days == past ? "at least " : "", counted(days, "day"),
-                     Heatwaves::names.at(static_cast<size_t>(heat.past_category(past - 1, place)) - 1),
-                     outlook.valid(last), chance);
+  const auto category = [&](size_t ago) {
+    return ago < past ? heat.past_category(past - 1 - ago, place) : missing_value;
+  };
+  size_t unknown = 0, days = 0;
+  while (unknown < past && std::isnan(category(unknown))) ++unknown;
+  while (category(unknown + days) > 0) ++days;
+  const std::string name = clipped(group.names[place]),
+                    length = (std::isnan(category(unknown + days)) ? "at least " : "") + counted(days, "day");
+  const std::string ahead = fmt::format("The chance of one there on {} is {}.", outlook.valid(last),
+                                        chance_text(heat.chances[0](last, place)));
+  if (unknown == 0 && days == 0) return fmt::format("{} is not in a heatwave. {}", name, ahead);
+  if (unknown == 0)
+    return fmt::format("{} has been in a heatwave for {}, which is now {}. {}", name, length,
+                       Heatwaves::names.at(static_cast<size_t>(category(0)) - 1), ahead);
+  const std::string then =
+      issue_label(group.forecast.init - static_cast<Instant>(unknown) * seconds_per_day, outlook.bulletin.task.target);
+  return fmt::format("{} lacks the readings to tell whether it is in a heatwave{}. {}", name,
+                     days > 0 ? fmt::format("; on {} it had been for {}", then, length) : "", ahead);
 }
 
 Sentences heatwave_messages(const Outlook& outlook) {
@@ -172,13 +180,16 @@ Sentences heatwave_messages(const Outlook& outlook) {
   const size_t last = forecast.leads() - 1;
   Sentences messages;
   if (is_many(outlook)) {
-    const auto now = [&](float least) {
+    const auto at_least = [&](float least) {
       return outlook.share([&](size_t i) { return heat.past_category(heat.past_category.rows() - 1, i) >= least; });
     };
+    const auto now = [&](float least) { return at_least(least) / at_least(0); };
     const auto expected = [&](size_t category) { return area_means(heat.chances[category], {outlook.whole})(last, 0); };
     messages.push_back(fmt::format("On {} there was a marine heatwave {}, and a strong or worse one {}.",
                                    issue_label(forecast.init, outlook.bulletin.task.target), extent(outlook, now(1)),
                                    further_extent(outlook, now(2))));
+    if (const double unknown = 1 - at_least(0); unknown >= least_share_named)
+      messages.back() += fmt::format(" That leaves out the {} where readings are missing.", percent_text(unknown));
     messages.push_back(fmt::format("On {} one is expected {}, and a strong or worse one {}.", outlook.valid(last),
                                    extent(outlook, expected(0)), further_extent(outlook, expected(1))));
   }

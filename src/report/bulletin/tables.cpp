@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 namespace eofcast::report {
@@ -112,8 +113,8 @@ class RowMaker {
     const std::string name = category >= 1 ? Heatwaves::names.at(static_cast<size_t>(category) - 1) : "calm";
     cells_.push_back({"Outlook",
                       std::isnan(category) ? "–"
-                      : category < 1       ? "no heatwave"
-                                           : name,
+                      : category < 1       ? "No heatwave"
+                                           : static_cast<char>(std::toupper(name[0])) + name.substr(1),
                       std::isnan(category) ? "" : "key " + name});
     cells_.push_back({"Chance of a heatwave", chance_text(at(heat.chances[0]))});
     cells_.push_back({"Strong or worse", chance_text(at(heat.chances[1]))});
@@ -156,8 +157,10 @@ class RowMaker {
     cells_.push_back(lean_cell(outlook_, "Outcome", outcome ? static_cast<Lean>(*outcome) : Lean::none));
     if (outlook_.bulletin.has_values && !is_onset()) cells_.push_back({"Forecast", value(forecast_.field.mean)});
     cells_.push_back({"Observed", value(group_.observed)});
-    if (!is_onset()) add_against_normal(group_.observed);
-    cells_.push_back({"Near normal is", range(forecast_.reference.lower_tercile, forecast_.reference.upper_tercile)});
+    if (is_onset())
+      cells_.push_back({"Near normal is", range(forecast_.reference.lower_tercile, forecast_.reference.upper_tercile)});
+    else
+      add_against_normal(group_.observed);
   }
 
   const Outlook& outlook_;

@@ -104,7 +104,7 @@ function heatwaveChart(group, width, init, { past, ahead }) {
   });
   severities.slice(1).forEach(({ colour }, i) => {
     const floor = multiple(i + 1);
-    const area = d3.area().defined((day) => category[day] > 0).x((day) => frame.x(times[day]))
+    const area = d3.area().defined((day) => category[day] > 0 && known(value[day])).x((day) => frame.x(times[day]))
       .y0((day) => frame.y(floor[day])).y1((day) => frame.y(Math.max(floor[day], value[day])));
     add(frame.plot, "path", { d: area(d3.range(days)), fill: colour });
   });

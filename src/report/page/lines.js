@@ -12,9 +12,8 @@ function builtInLines(id) {
 
 /** A user's line may jump at the date line. */
 function ownLine(steps) {
-  const line = decodeLine(steps, 1e4);
-  for (const [[before], point] of d3.pairs(line)) if (Math.abs(point[0] - before) !== 360) point[0] = eastOf(before - 180, point[0]);
-  return line;
+  const turn = 360e4, isJump = (step, i) => i > 0 && i % 2 === 0 && Math.abs(step) !== turn;
+  return decodeLine(steps.map((step, i) => (isJump(step, i) ? step - turn * Math.round(step / turn) : step)), 1e4);
 }
 
 const coastlines = builtInLines("coastlines");

@@ -119,7 +119,7 @@ function drawMap(parent, width, atlas, field, readout) {
     const fills = d3.range(space.size).map(field.colour);
     const image = add(plot, "image", { width: inner, height, preserveAspectRatio: "none", "xlink:href": paintCells(layout, fills) });
     // What lies outside the districts is another service's to forecast.
-    if (report.bulletin && report.seasonal && districts.length > 0 && space.geographic) {
+    if (report.bulletin && districts.length > 0 && space.geographic) {
       add(plot, "rect", { width: inner, height, fill: "#f6f8f9", "pointer-events": "none" });
       image.attr("clip-path", withinDistricts(plot, layout)).raise();
     }
