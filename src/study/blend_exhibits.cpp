@@ -42,7 +42,9 @@ std::string judge_networks(const std::vector<Learner>& learners, const PartError
     return "The record gives a network too little to learn from, so none was trained on it alone.";
   const double loss = loss_without(errors, networks);
   return fmt::format("The networks{} {} their place: without them the error is {:.1f}% higher.",
- std::ranges::any_of(learners, [](const Learner& part) { return part.pretraining != nullptr; }) ? " that learnt from the record alone" : "",
+                     std::ranges::any_of(learners, [](const Learner& part) { return part.pretraining != nullptr; })
+                         ? " that learnt from the record alone"
+                         : "",
                      loss >= worthwhile_percent ? "earned" : "did not earn", loss);
 }
 

@@ -71,7 +71,7 @@ TEST(Recipe, OverridesAreTomlOrElseText) {
   const Recipe recipe = parsed(bare_target + "[[predictor]]\nfiles = 'a'\n[[predictor]]\nfiles = 'b'",
                                {"model.kind=[lim,ridge]", "hindcast.train_until=1999-12", "target.latitude=[-5, 5]",
                                 "predictor.2.season=Aug", "seed=12345678901", "title=a=b"});
-  EXPECT_EQ(variant_labels(recipe), (std::vector<std::string>{"kind=lim", "kind=ridge"}));
+  EXPECT_EQ(variant_labels(recipe), (std::vector<std::string>{"Linear inverse model", "Ridge regression"}));
   EXPECT_EQ(recipe.settings.hindcast.train_until, "1999-12");
   EXPECT_EQ(recipe.target.source.latitude, (std::vector<double>{-5, 5}));
   EXPECT_EQ(recipe.predictors[0].season, "");

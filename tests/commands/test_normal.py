@@ -119,7 +119,7 @@ def buoys(cli, tmp_path_factory):
         shocks[day] += 0.93 * shocks[day - 1]
     shocks[-20:, :2] = -0.5
     shocks[-12:, 0], shocks[-7:-5, 0], shocks[-3:, 1] = 2.1, 0, 2.1
-    table = pd.DataFrame(15 + 3 * np.sin(days.dayofyear.values / 58.1)[:, None] + shocks, days).add_prefix("buoy ")
+    table = pd.DataFrame(15 + 3 * np.sin(days.day_of_year.values / 58.1)[:, None] + shocks, days).add_prefix("buoy ")
     table.to_csv(folder / "buoys.csv")
     keys = {"leads": 6, "heatwaves": "true", "normal": "2000/2010"}
     tables = {"forecast": keys, "hindcast": {"train_until": 2009, "every": 30}, "target": {"until": 2010}}
