@@ -146,6 +146,7 @@ def fit(
     *,
     predictors: Sequence[Predictor] = (),
     guidance: Sequence[Predictor] = (),
+    simulations: Sequence[Predictor] = (),
     trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
@@ -153,6 +154,7 @@ def fit(
 ) -> Model:
     """The model that `run` gives, without its hindcast file and report."""
     with request(predictors, guidance, tables) as call:
+        call.add_tables("simulation", "simulations", simulations)
         _core.run(
             call.paths(source, "target"),
             call.overrides,

@@ -68,7 +68,7 @@ TimeAxis TimeAxis::regular(Date first, Step step, size_t count, Calendar calenda
 
 TimeAxis TimeAxis::of_trajectories(const std::vector<size_t>& lengths, Instant first) {
   TimeAxis axis{.calendar = Calendar::none, .step = {.seconds = 1}};
-  Instant stamp = first - std::accumulate(lengths.begin(), lengths.end() - 1, Instant{0});
+  Instant stamp = first - static_cast<Instant>(std::accumulate(lengths.begin(), lengths.end() - 1, size_t{0}));
   for (const size_t length : lengths) {
     if (axis.size() > 0) axis.restarts.push_back(stamp);
     for (size_t row = 0; row < length; ++row, ++stamp) {

@@ -196,3 +196,12 @@ def test_arrays_are_snapshots_and_the_workings_come_back():
     assert run.weights.member_1_layer_1.shape == (3, 4)
     assert len(run.training) == 3
     assert run.free_run.sizes["lead"] == 59
+
+
+def test_simulations_may_be_arrays(sst):
+    runs = [sst.copy(data=np.roll(sst.values, 12 * years, axis=0)) for years in (7, 19)]
+    tables = {"model": {"kind": "ridge", "modes": 3, "window": 2}, "forecast": {"leads": 2}}
+    run = eofcast.run(sst, simulations=runs, **tables)
+    assert any("2 runs, 80 years in all" in note for note in run.summary["notes"])
+    model = eofcast.fit(sst, simulations=runs, **tables)
+    xr.testing.assert_equal(eofcast.forecast(model, sst).sst, run.forecast.sst)

@@ -50,7 +50,7 @@ Matrix<float> waves(size_t rows, size_t points, const std::function<double(size_
 }
 
 struct Fitted {
-  Fitted(Task record, ModelSettings model, size_t rows = 600)
+  Fitted(Task record, const ModelSettings& model, size_t rows = 600)
       : task(std::move(record)), frame(Frame::fit(task, {rows}, {})), training(frame, task, {{rows}, 3}, monitor) {
     Settings settings{.forecast = {.leads = 3}, .hindcast = {task.target.series.time.label(rows - 1)}};
     for (const Learner& part : portfolio(model, {}, shape_of(task, settings)))

@@ -1,5 +1,6 @@
 #include "io/output/cf_file.hpp"
 
+#include <fmt/core.h>
 #include <netcdf.h>
 
 #include <algorithm>
