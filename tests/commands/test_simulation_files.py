@@ -253,6 +253,12 @@ def test_a_series_without_a_position_takes_the_mean_of_a_box(cli, folder, tmp_pa
     cli(*arguments, "--set=simulation.longitude=[185, 195]", cwd=tmp_path, says="250 years")
 
 
+def test_a_model_of_another_quantity_is_no_start(cli, folder, plain, tmp_path):
+    OBSERVED.sst.rename("precip").assign_attrs(units="mm").to_netcdf(tmp_path / "rain.nc")
+    words = ["run", folder / "alone.toml", "--set=target.files=rain.nc", f"--set=model.start_from={plain}/model.nc"]
+    cli(*words, cwd=tmp_path, status=3, says="with sea surface temperature as the target, but this recipe has rain")
+
+
 def test_the_model_to_start_from_is_never_written_over(cli, folder, plain):
     before = cli.contents(plain)
     cli("run", folder / "alone.toml", f"--set=model.start_from={plain}/model.nc", "--out", plain, status=2)
