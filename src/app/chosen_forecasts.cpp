@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "report/labels.hpp"
 #include "study/study.hpp"
 
 namespace eofcast::app {
@@ -39,7 +40,9 @@ std::vector<Exhibit> ChosenForecasts::show(size_t row, const Matrix<float>& fore
   const std::string issue = " of the forecast from " + record_.time.label(row);
   const size_t leads = forecast.rows(), stride = (leads + most_leads_drawn - 1) / most_leads_drawn;
   Table table{{"Lead", "For", "RMSE", "Mean absolute error", "Largest error"}};
-  if (tolerance_) table.header.push_back(fmt::format("Area within {:g} (%)", *tolerance_));
+  const std::string share =
+      tolerance_ ? fmt::format("% of the {} within {:g}", report::Vocabulary::of(record_).extent, *tolerance_) : "";
+  if (tolerance_) table.header.push_back(share);
   std::vector<FieldPair> pairs;
   std::vector<std::string> names;
   std::vector<float> errors;
@@ -62,9 +65,7 @@ std::vector<Exhibit> ChosenForecasts::show(size_t row, const Matrix<float>& fore
     if (tolerance_) table.rows.back().emplace_back(100 * within / area);
     if (!drawn) continue;
     pairs.push_back({fmt::format("Lead {}", lead), {truth.begin(), truth.end()}, {mean.begin(), mean.end()}});
-    names.push_back(
-        pairs.back().name +
-        (tolerance_ ? fmt::format(", {:.2f}% of the area within {:g}", 100 * within / area, *tolerance_) : ""));
+    names.push_back(pairs.back().name + (tolerance_ ? fmt::format(", {:.2f}{}", 100 * within / area, share) : ""));
   }
   const std::string caption = "One hindcast, which says little of the skill in general.";
   std::vector<Exhibit> exhibits{side_by_side("Fields" + issue, caption, record_, pairs)};

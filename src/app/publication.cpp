@@ -15,6 +15,8 @@ namespace eofcast::app {
 Publication::Publication(const Recipe& recipe, const Task& task, Monitor& monitor)
     : title_(recipe.title), simulated_(recipe.simulated), keys_(recipe.bulletin) {
   const Space& space = task.target.series.space;
+  if (!task.target.series.time.dated() && keys_ != BulletinRecipe())
+    throw UsageError("[bulletin] has no effect on snapshots, whose pages are reports; remove it");
   if (task.target.series.variable.name == "value") title_ = title_of(recipe, task);
   if (!keys_.mask.empty() && wants_heatwaves(task, recipe.settings.forecast))
     throw UsageError("bulletin.mask has no effect on a page of marine heatwaves; remove it");

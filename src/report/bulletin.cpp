@@ -97,9 +97,8 @@ Json heatwave_data(const Outlook& outlook, Detail detail) {
           {"series", series}};
 }
 
-ReportInput input_of_bulletin(const Outlook& outlook) {
-  const Bulletin& bulletin = outlook.bulletin;
-  return {.title = bulletin.title.empty() ? variable_label(outlook.variable) : bulletin.title,
+ReportInput input_of_bulletin(const Bulletin& bulletin) {
+  return {.title = bulletin.title.empty() ? variable_label(forecast_variable(bulletin.task.target)) : bulletin.title,
           .simulated = bulletin.simulated,
           .task = bulletin.task,
           .verification = bulletin.skill,
@@ -142,7 +141,7 @@ Json bulletin_data(const Outlook& outlook, Detail detail) {
                       {},
                       forecast.is_amount ? 100.0 : 0.0});
   }
-  Json data = page_data(input_of_bulletin(outlook), detail, layers);
+  Json data = page_data(input_of_bulletin(outlook.bulletin), detail, layers);
   data["model"] = "the model";
   data["bulletin"] = {{"review", outlook.is_review()},
                       {"metric", outlook.metric},
@@ -181,6 +180,8 @@ Slots bulletin_slots(const ReportInput& input, const std::string& issuer, const 
 }  // namespace
 
 std::string render_bulletin(Bulletin bulletin) {
+  // A bulletin is all about the normal and its terciles.
+  if (!Vocabulary::of(bulletin.task.target.series).is_climate) return render_report(input_of_bulletin(bulletin));
   if (bulletin.task.target.statistic == Statistic::onset)
     bulletin.forecast = with_median_onsets(std::move(bulletin.forecast));
   const Outlook outlook(bulletin);
@@ -189,7 +190,7 @@ std::string render_bulletin(Bulletin bulletin) {
                      : outlook.has_heatwaves()  ? "Marine heatwave outlook"
                      : bulletin.task.seasonal() ? "Seasonal outlook"
                                                 : "Forecast";
-  Slots slots = bulletin_slots(input_of_bulletin(outlook), bulletin.issuer,
+  Slots slots = bulletin_slots(input_of_bulletin(outlook.bulletin), bulletin.issuer,
                                fmt::format("{} for {}{}", kind, outlook.valid(0),
                                            forecast.leads() > 1 ? " to " + outlook.valid(forecast.leads() - 1) : ""));
   const std::string units = outlook.units();

@@ -6,6 +6,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "verify/thin.hpp"
 
@@ -73,22 +74,37 @@ std::vector<size_t> runs_of(const std::vector<size_t>& ascending) {
   return runs;
 }
 
+/// Two axes of points as a grid. If they were thinned, it is of the rows and columns that are left.
+Json plane_of(const Space& space) {
+  const size_t width = space.shape[1], top = space.cells.front() / width, left = space.cells.front() % width;
+  size_t stride = 0;
+  for (const size_t cell : space.cells)
+    stride =
+        std::gcd(stride, std::gcd(cell / width - top, std::max(cell % width, left) - std::min(cell % width, left)));
+  stride = std::max<size_t>(stride, 1);
+  const auto axis = [&](size_t through, size_t length) {
+    std::vector<size_t> indices;
+    for (size_t index = through % stride; index < length; index += stride) indices.push_back(index);
+    return indices;
+  };
+  const std::vector<size_t> x = axis(left, width);
+  std::vector<size_t> cells = space.cells;
+  for (size_t& cell : cells) cell = cell / width / stride * x.size() + cell % width / stride;
+  return {{"kind", "regular"},  {"x", x},         {"y", axis(top, space.shape[0])}, {"xName", "point_2"},
+          {"yName", "point_1"}, {"wraps", false}, {"runs", runs_of(cells)}};
+}
+
 Json encode(const Space& space) {
+  // Fewer are more likely the variables of a small system than samples of a field.
+  constexpr size_t least_points_of_a_curve = 8;
   Json result{{"size", space.size()}, {"geographic", !space.latitude.empty()}};
   const Grid& grid = space.grid;
   if (space.shape.size() == 2) {
-    const auto indices = [](size_t length) {
-      Json list = Json::array();
-      for (size_t index = 0; index < length; ++index) list.push_back(index);
-      return list;
-    };
-    result.update({{"kind", "regular"},
-                   {"x", indices(space.shape[1])},
-                   {"y", indices(space.shape[0])},
-                   {"xName", "point_2"},
-                   {"yName", "point_1"},
-                   {"wraps", false},
-                   {"runs", runs_of(space.cells)}});
+    result.update(plane_of(space));
+    return result;
+  }
+  if (space.shape.size() == 1 && space.shape[0] >= least_points_of_a_curve) {
+    result.update({{"kind", "curve"}, {"x", space.cells}});
     return result;
   }
   if (space.is_grid() && !grid.curvilinear()) {

@@ -27,6 +27,32 @@ Wording Wording::of(const Input& target, const Forecast* forecast) {
   return is_wet ? Wording{usual, "wetness", "Dry season", "it is the dry season"} : Wording{usual, "anomaly"};
 }
 
+const Vocabulary& Vocabulary::of(const Series& record) {
+  static const Vocabulary climate{
+      .place = "place",
+      .extent = "area",
+      .normal = "Normal",
+      .the_normal = "the normal of the training years",
+      .scoring =
+          "A hindcast is a forecast of a past time, made without that time's observations. All scores here set "
+          "hindcasts against raw observations, weighted by area. Climatology is the training period's seasonal "
+          "cycle; persistence carries the last anomaly forward.",
+      .is_climate = true};
+  static const Vocabulary dynamics{
+      .place = "point",
+      .extent = "points",
+      .normal = "Training mean",
+      .the_normal = "the mean of the training snapshots",
+      .scoring =
+          "A hindcast is a forecast from a step of the test period, made without any later snapshot. All scores "
+          "here set hindcasts against the true snapshots, and every point counts alike. Of the two references, "
+          "climatology always gives the mean of the training snapshots, and persistence the last snapshot.",
+      .is_climate = false};
+  return record.time.dated() ? climate : dynamics;
+}
+
+std::string Vocabulary::place_label(const std::string& name) const { return is_climate ? name : "Point " + name; }
+
 std::string issue_label(Instant init, const Input& target) {
   const TimeAxis& time = target.series.time;
   return stamp_label(init, {.calendar = time.calendar, .step = target.season ? Step{.months = 1} : time.step});

@@ -23,6 +23,22 @@ struct Wording {
   static Wording of(const Input& target, const Forecast* forecast);
 };
 
+/// How to speak of a record: as of the climate or, if it has no calendar, as of a dynamical system.
+struct Vocabulary {
+  /// One location, and the whole of them, as in "a share of the area".
+  std::string place, extent;
+  /// What anomalies depart from: in a legend, and in a sentence that has no years to name.
+  std::string normal, the_normal;
+  /// What the scores are of, and what the references are.
+  std::string scoring;
+  /// Whether readers think in anomalies and terciles, rather than in the values themselves.
+  bool is_climate;
+
+  static const Vocabulary& of(const Series& record);
+  /// "Point 3" for the point that is named "3".
+  std::string place_label(const std::string& name) const;
+};
+
 /// The long name if there is one.
 std::string variable_label(const Variable& variable);
 /// A time stamp at the precision of the record's step: "Mar 2020" or "4 Jun 2005".

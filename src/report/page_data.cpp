@@ -25,10 +25,10 @@ const Matrix<float>& normal_of(const Reference& reference) {
 }
 
 /// The chances that a forecast holds, beyond its mean and interval.
-std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& units) {
+std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& units, bool with_terciles) {
   std::vector<Layer> layers;
   constexpr const char* categories[] = {"below", "near", "above"};
-  for (size_t i = 0; i < forecast.terciles.size(); ++i)
+  for (size_t i = 0; with_terciles && i < forecast.terciles.size(); ++i)
     layers.push_back({categories[i], fmt::format("Chance of {} normal", categories[i]), "probability", "chance",
                       forecast.terciles[i], chances});
   for (size_t i = 0; i < forecast.exceedance.size(); ++i)
@@ -41,6 +41,11 @@ std::vector<Layer> chance_layers(const Forecast& forecast, const std::string& un
     layers.push_back(
         {"heatwave", "Chance of a marine heatwave", "probability", "warning", forecast.heatwaves.chances[0], chances});
   return layers;
+}
+
+bool is_of_terciles(const Metric& metric) {
+  return std::ranges::any_of(std::array{"rps", "brier", "roc", "2afc"},
+                             [&](const char* family) { return metric.name.starts_with(family); });
 }
 
 std::string palette_of(const Metric& metric) {
@@ -65,9 +70,12 @@ class Builder {
         target_(input.task.target.series),
         variable_(forecast_variable(input.task.target)),
         wording_(Wording::of(input.task.target, input.forecast)),
+        words_(Vocabulary::of(target_)),
         more_(more),
         detail_(detail) {
     for (const size_t index : spread(scores_.leads, detail.items(60))) leads_.push_back(static_cast<int>(index + 1));
+    std::ranges::copy_if(metrics(), std::back_inserter(metrics_),
+                         [&](const Metric& metric) { return words_.is_climate || !is_of_terciles(metric); });
   }
 
   Json page() const;
@@ -88,10 +96,13 @@ class Builder {
   const Series& target_;
   Variable variable_;
   Wording wording_;
+  const Vocabulary& words_;
   std::span<const Layer> more_;
   Detail detail_;
   /// Those whose scores are shown, after 0 for all together.
   std::vector<int> leads_{0};
+  /// Those that are shown.
+  std::vector<Metric> metrics_;
 };
 
 Json Builder::forecast_atlas(const Forecast& issued, const Reference& reference,
@@ -103,6 +114,7 @@ Json Builder::forecast_atlas(const Forecast& issued, const Reference& reference,
     atlas.frames.push_back(valid.size() > 1 ? fmt::format("{} (lead {})", valid[lead], lead + 1) : valid[lead]);
   atlas.layers = {{"anomaly", "Forecast anomaly", units, wording_.palette, anomaly},
                   {"mean", "Forecast", units, wording_.palette == "wetness" ? "rain" : "value", issued.field.mean}};
+  if (!words_.is_climate) std::swap(atlas.layers[0], atlas.layers[1]);
   Matrix<float> width;
   if (!issued.field.lower.empty()) {
     width = difference(issued.field.upper, issued.field.lower);
@@ -114,7 +126,7 @@ Json Builder::forecast_atlas(const Forecast& issued, const Reference& reference,
   if (!issued.spi.mean.empty())
     atlas.layers.push_back({"spi", "Standardized precipitation index", "", "wetness", issued.spi.mean});
   atlas.layers.insert(atlas.layers.end(), more_.begin(), more_.end());
-  for (Layer& layer : chance_layers(issued, units)) atlas.layers.push_back(std::move(layer));
+  for (Layer& layer : chance_layers(issued, units, words_.is_climate)) atlas.layers.push_back(std::move(layer));
   return encode(atlas, detail_);
 }
 
@@ -164,9 +176,9 @@ Json Builder::plume(const Forecast& issued, const Reference& reference, const Re
   };
   Json columns = Json::array();
   if (is_station)
-    for (const Layer& layer : chance_layers(issued, variable_.units))
+    for (const Layer& layer : chance_layers(issued, variable_.units, words_.is_climate))
       columns.push_back({{"key", layer.key}, {"title", clipped(layer.title)}, {"values", mean(layer.frames)}});
-  return {{"name", clipped(place.name)},
+  return {{"name", clipped(words_.place_label(place.name))},
           {"history", history(place, position, issued.leads())},
           {"stopped", stopped(place)},
           {"mean", mean(issued.field.mean)},
@@ -219,11 +231,12 @@ Json Builder::region(const std::string& name) const {
     if (!slot(diagrams)) continue;
     Json categories = Json::array();
     for (const CategoryDiagram& category : diagrams.categories)
-      categories.push_back({{"falseAlarms", numbers(category.false_alarm_rate, 3)},
-                            {"hits", numbers(category.hit_rate, 3)},
-                            {"probability", numbers(category.probability, 3)},
-                            {"frequency", numbers(category.frequency, 3)},
-                            {"share", numbers(category.share, 3)}});
+      if (words_.is_climate)
+        categories.push_back({{"falseAlarms", numbers(category.false_alarm_rate, 3)},
+                              {"hits", numbers(category.hit_rate, 3)},
+                              {"probability", numbers(category.probability, 3)},
+                              {"frequency", numbers(category.frequency, 3)},
+                              {"share", numbers(category.share, 3)}});
     const size_t count = diagrams.ranks.size();
     std::vector<double> ranks;
     for (const size_t rank : spread(count, detail_.items(400))) ranks.push_back(diagrams.ranks[rank]);
@@ -238,7 +251,7 @@ Json Builder::score_atlas() const {
   for (size_t lead = 1; lead <= scores_.leads; ++lead)
     atlas.frames.push_back(scores_.leads > 1 ? fmt::format("Lead {}", lead) : "");
   for (const ScoreMap& map : scores_.maps)
-    for (const Metric& metric : metrics())
+    for (const Metric& metric : metrics_)
       if (metric.name == map.metric) atlas.layers.push_back(score_layer(metric, map, variable_.units));
   Json result = encode(atlas, detail_);
   if (scores_.map_space.size() < target_.space.size()) result["thinned"] = true;
@@ -265,7 +278,7 @@ Json Builder::tracks() const {
   }
   for (size_t index = 0; index < std::min(scores_.tracks.size(), detail_.items(30)); ++index) {
     const Track& track = scores_.tracks[index];
-    series.push_back({{"name", clipped(track.name)},
+    series.push_back({{"name", clipped(words_.place_label(track.name))},
                       {"mean", packed(track.forecast.mean)},
                       {"lower", packed(track.forecast.lower)},
                       {"upper", packed(track.forecast.upper)},
@@ -279,7 +292,7 @@ Json Builder::page() const {
   Json regions = Json::array({region("all")}), known = Json::array(), exhibits = Json::array();
   for (const size_t index : spread(input_.task.indices.size(), detail_.items(30)))
     regions.push_back(region(input_.task.indices[index].name));
-  for (const Metric& metric : metrics())
+  for (const Metric& metric : metrics_)
     known.push_back({{"name", metric.name},
                      {"title", metric.title},
                      {"palette", palette_of(metric)},
@@ -296,6 +309,8 @@ Json Builder::page() const {
       {"palette", wording_.palette},
       {"categories", wording_.categories},
       {"noTerciles", wording_.no_terciles},
+      {"words", {{"place", words_.place}, {"normal", words_.normal}, {"theNormal", words_.the_normal}}},
+      {"opensOnAnomalies", words_.is_climate && !input_.task.seasonal()},
       {"boundaries", encode(input_.boundaries != nullptr ? *input_.boundaries : Boundaries(), target_.space, detail_)},
       {"ocean", is_sea_surface_temperature(variable_)},
       {"simulated", input_.simulated},

@@ -1,6 +1,6 @@
 #include "report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -25,7 +25,10 @@ Facts report_facts(const ReportInput& input) {
   const Variable variable = forecast_variable(input.task.target);
   const size_t places = series.space.size();
   add("Variable", variable_label(variable) + (variable.units.empty() ? "" : " (" + variable.units + ")"));
-  if (places > 1) add("Places", fmt::format("{} {}", places, series.space.is_grid() ? "grid cells" : "series"));
+  if (!series.space.shape.empty())
+    add("Points", fmt::to_string(fmt::join(series.space.shape, " × ")));
+  else if (places > 1)
+    add("Places", fmt::format("{} {}", places, series.space.is_grid() ? "grid cells" : "series"));
   add("Model", input.verification.model);
   if (input.forecast != nullptr)
     add_span("Forecast for", input.forecast->valid_time.front(), input.forecast->valid_time.back());
@@ -44,7 +47,9 @@ Slots fixed_slots(const ReportInput& input) {
   slots.set("facts", slots_of(report_facts(input)));
   slots.set("hindcast_only", input.forecast == nullptr);
   slots.set("no_forecast", clipped(input.no_forecast, 5000));
+  slots.set("scoring", Vocabulary::of(input.task.target.series).scoring);
   slots.set("has_exhibits", !input.exhibits.empty());
+  slots.set("has_recipe", !input.recipe.empty());
   slots.set("recipe", clipped(input.recipe, 200'000));
   slots.set("script", std::string(page_script) + report_script);
   return slots;

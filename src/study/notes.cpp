@@ -33,6 +33,10 @@ void note_places(Notes& notes, const Space& space, const std::string& source, co
         fmt::format("At {} of the {} of {}{}, {}.", count, counted(space.size(), "location"), source, names, fate));
 }
 
+const char* place_noun(const Space& space) {
+  return space.is_grid() ? "cell" : space.shape.empty() ? "station" : "point";
+}
+
 bool is_used(const Climate& climate, size_t location) {
   return std::ranges::binary_search(climate.climatology.locations(), location);
 }
@@ -55,7 +59,7 @@ void describe_seasons(const Task& record, const Pipeline& pipeline, Notes& notes
 }
 
 void describe_gaps(const Series& series, const Frame& frame, size_t rows, Notes& notes) {
-  const std::string noun = series.space.is_grid() ? "cell" : "station";
+  const std::string noun = place_noun(series.space);
   const std::vector<float>& coverage = frame.climate.climatology.coverage();
   double absent = 0;
   for (const float share : coverage) absent += (1.0 - share) * static_cast<double>(rows);
@@ -88,7 +92,7 @@ void describe_silent_places(const Series& series, size_t row, Notes& notes) {
   if (silent == 0) return;
   notes.push_back(fmt::format(
       "On {}, {} of {} had no value{}{}. Their forecasts start from filled values, and have wider intervals.",
-      series.time.label(row), silent, counted(series.space.size(), series.space.is_grid() ? "cell" : "station"), names,
+      series.time.label(row), silent, counted(series.space.size(), place_noun(series.space)), names,
       !names.empty() && silent > most_named ? ", and so on" : ""));
 }
 

@@ -10,7 +10,7 @@ struct Lattice {
   size_t columns, stride, first_row, first_column;
 
   Lattice(const Space& space, size_t step)
-      : columns(space.grid.columns()),
+      : columns(space.is_grid() ? space.grid.columns() : space.shape.back()),
         stride(step),
         first_row(space.cells[0] / columns % step),
         first_column(space.cells[0] % columns % step) {}
@@ -43,7 +43,7 @@ Grid thin_grid(const Grid& grid, const Lattice& lattice) {
 Thinned thin(const Space& space, size_t most) {
   most = std::max<size_t>(most, 1);
   Thinned result;
-  if (!space.is_grid() || space.size() <= most) {
+  if ((!space.is_grid() && space.shape.size() != 2) || space.size() <= most) {
     const size_t stride = (space.size() + most - 1) / most;
     for (size_t location = 0; location < space.size(); location += stride) result.locations.push_back(location);
     result.space = space.subset(result.locations);
@@ -56,6 +56,7 @@ Thinned thin(const Space& space, size_t most) {
       if (lattice.holds(space.cells[location])) result.locations.push_back(location);
     if (result.locations.size() > most) continue;
     result.space = space.subset(result.locations);
+    if (!space.is_grid()) return result;
     result.space.grid = thin_grid(space.grid, lattice);
     for (size_t& cell : result.space.cells)
       cell = cell / lattice.columns / stride * result.space.grid.columns() + cell % lattice.columns / stride;

@@ -1,11 +1,7 @@
-"""Runs the program on small generated records, and opens its reports in Chromium with the network off."""
+"""The report of a run."""
 
-import json
-import os
 import re
-import shutil
 import struct
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,37 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PROGRAM = os.environ.get("EOFCAST", Path(__file__).parents[2] / "build" / "eofcast")
-MARKUP = "</script><img src=x onerror=alert(1)> & <!--"
-MONTHS = pd.date_range("1981-01", "2010-12", freq="MS")
-STEPS = '[forecast]\nleads = 3\n[model]\nkind = "lim"\n'
-SEASONS = '[hindcast]\ntrain_until = "1999"\n[model]\nkind = "pcr"\n'
-
-
-def waves(phase):
-    """Time x place: a slow travelling wave, which is predictable, under noise."""
-    angle = np.add.outer(0.17 * np.arange(len(MONTHS)), phase)
-    return (20 + np.sin(angle) + np.random.default_rng(1).normal(0, 0.2, angle.shape)).astype("float32")
-
-
-def write_grid(path, lat, lon, name="sst", units="degC", months=None):
-    values = waves(np.radians(np.add.outer(3 * lat, 2 * lon)))
-    values[:, :2, :2] = np.nan
-    coords = {
-        "time": MONTHS,
-        "lat": ("lat", lat, {"units": "degrees_north"}),
-        "lon": ("lon", lon, {"units": "degrees_east"}),
-    }
-    grid = xr.DataArray(values, coords, ("time", "lat", "lon"), name, {"units": units})
-    grid.isel(time=slice(months)).to_netcdf(path)
-    return f'files = "{path.name}"\n'
-
-
-def write_table(path, names):
-    pd.DataFrame(waves(np.arange(len(names))), MONTHS.rename("date"), names).to_csv(path)
-    return f'files = "{path.name}"\n'
+from .pages import MARKUP, MONTHS, STEPS, figure, overflow_on_a_phone, seasonal, waves, write_grid, write_table
 
 
 def whole_globe(folder):
@@ -81,13 +49,6 @@ def single(folder):
     return write_table(folder / "index.csv", ["index"]) + STEPS
 
 
-def seasonal(folder, predictor_months=-1):
-    lat, lon = np.arange(-10.0, 11, 5), np.arange(100.0, 140, 5)
-    target = write_grid(folder / "rain.nc", lat, lon, "precip", "mm/day", months=-4)
-    predictor = write_grid(folder / "sst.nc", lat, lon + 60, months=predictor_months)
-    return f'{target}season = "Oct-Dec"\n[[predictor]]\n{predictor}season = "Aug"\n{SEASONS}'
-
-
 def hindcast_only(folder):
     return seasonal(folder, predictor_months=-6)
 
@@ -110,97 +71,24 @@ def antarctic(folder):
     return write_grid(folder / "sst.nc", np.arange(-75.0, -54, 5), np.arange(0.0, 360, 15)) + STEPS
 
 
-def districts(folder):
-    def district(name, west):
-        ring = [[west, -8], [west, 8], [west + 12, 8], [west + 12, -8], [west, -8]]
-        return {"type": "Feature", "properties": {"name": name}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
-
-    shapes = {"type": "FeatureCollection", "features": [district(MARKUP, 106), district("East", 118)]}
-    (folder / "d.geojson").write_text(json.dumps(shapes))
-    return seasonal(folder) + f"[bulletin]\ndistricts = 'd.geojson'\nborders = 'd.geojson'\nissuer = '{MARKUP}'\n"
-
-
-def heatwave(folder):
-    days = pd.date_range("2000", "2010-12-31")
-    values = (
-        18
-        + np.sin(np.arange(len(days)) / 9)[:, None, None]
-        + np.random.default_rng(1).normal(0, 0.1, (len(days), 3, 3))
-    )
-    coords = {"time": days, "lat": [-42.0, -41, -40], "lon": [149.0, 150, 151]}
-    xr.DataArray(values, coords, name="sst", attrs={"units": "degC"}).to_netcdf(folder / "sst.nc")
-    return f'files = "sst.nc"\n{STEPS}[hindcast]\nevery = 30\n[[index]]\nname = "Box"\nlatitude = [-42, -41]\n'
-
-
-def outlooks(folder):
-    return seasonal(folder).replace('"Aug"', '["Jul", "Aug"]')
-
-
-PAGES = {districts: "bulletin.html", heatwave: "bulletin.html", outlooks: "outlooks.html"}
-
-
 def snapshots(folder):
     np.save(folder / "u.npy", waves(np.arange(30).reshape(5, 6) / 5))
     return 'files = "u.npy"\n[hindcast]\nshow = 300\n' + STEPS
 
 
+def line_of_points(folder):
+    np.save(folder / "u.npy", waves(np.arange(12) / 2))
+    model = '[model]\nkind = "ridge"\nstrategy = "recursive"\nfree_run = true\n'
+    return f'files = "u.npy"\n[forecast]\nleads = 2\n[hindcast]\nshow = 300\n[verify]\ntolerance = 0.1\n{model}'
+
+
+def many_points(folder):
+    np.save(folder / "u.npy", waves(np.add.outer(np.arange(100), np.arange(111)) / 20)[:100])
+    return 'files = "u.npy"\n[forecast]\nleads = 12\n[hindcast]\nevery = 4\n[model]\nkind = "persistence"\n'
+
+
 GRIDS = [whole_globe, date_line, curvilinear]
-CASES = [*GRIDS, stations, single, seasonal, hindcast_only, snapshots]
-
-
-@pytest.fixture(scope="module")
-def open_report(tmp_path_factory):
-    """Gives the page of a case. Each is run and loaded once, and none may log, fail, alert or fetch."""
-    chromium = shutil.which("chromium")
-    assert chromium, "install Chromium"
-    pages, faults = {}, []
-
-    def load(case):
-        folder = tmp_path_factory.mktemp("report")
-        if case == "demo":
-            command = ["demo", "--set", "model.kind=damped-persistence"]
-        else:
-            (folder / "recipe.toml").write_text("[target]\n" + case(folder))
-            command = ["run", "recipe.toml"]
-        done = subprocess.run(
-            [PROGRAM, *command, "--out", "out"], cwd=folder, capture_output=True, text=True, check=False
-        )
-        assert done.returncode == 0, done.stderr
-        report = folder / "out" / PAGES.get(case, "report.html")
-        assert report.stat().st_size < 10e6
-        page = context.new_page()
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda asked: asked.url.startswith(("file:", "data:", "blob:")) or faults.append(asked.url))
-        page.goto(report.as_uri())
-        expect(page.locator("figure svg:not([height])")).to_have_count(0, timeout=60_000)
-        return page
-
-    def get(case):
-        if case not in pages:
-            pages[case] = load(case)
-        pages[case].bring_to_front()
-        return pages[case]
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        context = browser.new_context(offline=True, viewport={"width": 1200, "height": 900})
-        get.faults = faults
-        yield get
-        browser.close()
-
-
-@pytest.fixture(autouse=True)
-def no_faults(open_report):
-    yield
-    faults = list(open_report.faults)
-    open_report.faults.clear()
-    assert faults == []
-
-
-def figure(page, title):
-    return page.locator(f'figure:has(svg[aria-label*="{title}"])').first
+CASES = [*GRIDS, stations, single, seasonal, hindcast_only, snapshots, line_of_points]
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -324,15 +212,9 @@ def test_only_the_demo_is_labelled_as_simulated(open_report):
     expect(open_report(single).locator(".simulated")).to_have_count(0)
 
 
-@pytest.mark.parametrize("case", [whole_globe, stations, seasonal, districts, heatwave])
+@pytest.mark.parametrize("case", [whole_globe, stations, seasonal])
 def test_a_narrow_screen_needs_no_sideways_scrolling(open_report, case):
-    page = open_report(case)
-    page.set_viewport_size({"width": 360, "height": 700})
-    width = str(page.locator("figure > div:has(svg)").first.evaluate("holder => holder.clientWidth"))
-    expect(page.locator(f'figure svg:not([width="{width}"])')).to_have_count(0, timeout=60_000)
-    overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
-    page.set_viewport_size({"width": 1200, "height": 900})
-    assert overflow <= 0
+    assert overflow_on_a_phone(open_report(case)) <= 0
 
 
 def readout_at(page, across, down):
@@ -368,37 +250,28 @@ def test_a_polar_map_has_the_pole_in_its_middle_and_each_value_at_its_place(open
     assert len(page.locator("#forecast .coast").first.get_attribute("d")) > 1000
 
 
-@pytest.mark.parametrize(
-    ("case", "titles"),
-    [
-        (districts, ["Likeliest category, Oct-Dec 2010", "Percent of normal", "Skill of past", "East: chance of more"]),
-        (heatwave, ["Observed on 31 Dec 2010", "Forecast for 3 Jan 2011", "Share of the area", "Box"]),
-        (outlooks, ["issued from Jul", "issued from Aug"]),
-    ],
-)
-def test_a_bulletin_has_its_figures_and_prints_on_a_few_pages(open_report, case, titles):
-    page = open_report(case)
-    for title in titles:
-        expect(figure(page, title)).to_be_visible()
-    assert not re.search("NaN|undefined|null|nan", page.locator("main").text_content())
-    assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 5
-
-
-def test_a_service_can_replace_the_borders_and_its_names_stay_text(open_report):
-    assert len(open_report(seasonal).locator(".border").first.get_attribute("d")) > 500
-    page = open_report(districts)
-    assert page.locator(".border").first.get_attribute("d").count("M") == 2
-    assert page.locator("#borders").text_content() == "[]"
-    expect(page.locator(".issuer")).to_have_text(MARKUP)
-    expect(page.locator("td", has_text=MARKUP)).to_have_count(1)
-    expect(page.locator("img")).to_have_count(0)
-
-
 def test_a_chosen_forecast_stands_beside_the_truth(open_report):
     maps = figure(open_report(snapshots), "Fields of the forecast from step 300").locator("g.map")
     true, forecast = (maps.nth(side).bounding_box() for side in (0, 1))
     assert true["y"] == forecast["y"]
     assert true["x"] + true["width"] <= forecast["x"]
+
+
+@pytest.mark.parametrize("name", ["report.html", "forecast.html"])
+def test_pages_of_snapshots_do_not_speak_of_the_climate(open_report, name):
+    page = open_report(line_of_points, name)
+    assert not re.findall(r"(?i)\b(?:normal|tercile|season|area|year|station|brier)", page.locator("main").inner_text())
+    expect(figure(page, "Forecast, step 360")).to_contain_text("Point")
+    expect(figure(page, "Point 0: forecast")).to_contain_text("Training mean")
+
+
+def test_a_thinned_field_of_points_has_no_gaps(open_report):
+    thinned, gaps = open_report(many_points).evaluate("""() => {
+        const { thinned, space } = report.scoreAtlas;
+        return [thinned, layOut(space, 600).pixels.filter(location => location < 0).length];
+    }""")
+    assert thinned
+    assert gaps == 0
 
 
 def test_a_line_across_the_date_line_takes_the_short_way(open_report):

@@ -105,6 +105,7 @@ def test_forecasts_made_elsewhere_are_scored_by_their_step_numbers(cli, tmp_path
     [
         ("hindcast.train_until=1999-12", "expected a step number"),
         ("target.average=month", "no effect on snapshots"),
+        ("bulletin.issuer=Us", "no effect on snapshots"),
         ("target.season=Apr", "needs a calendar"),
         ("target.until=2001-05", "expected a step number"),
     ],

@@ -128,11 +128,11 @@ function addScoreMap(parent, { first, wide }) {
       lead: { label: "Lead", options: atlas.frames, slider: true },
     },
     view({ metric, lead }) {
-      const layer = atlas.layers[metric];
+      const layer = atlas.layers[metric], isGreen = layer.palette === "skill" && atlas.space.kind !== "curve";
       return {
         title: layer.title,
         subtitle: joinParts(atlas.frames[lead], scope()),
-        caption: `Each place's own hindcasts.${layer.palette === "skill" ? " Green has skill; purple has none." : ""}${mapNote(atlas)}`,
+        caption: `Each ${report.words.place}'s own hindcasts.${isGreen ? " Green has skill; purple has none." : ""}${mapNote(atlas)}`,
         paint: paintField(atlas, layerField(atlas, layer, lead)),
       };
     },
@@ -145,7 +145,7 @@ function addTrack(parent) {
     wide: true,
     controls: {
       series: { label: "Series", options: series.map(({ name }) => name) },
-      anomaly: { label: "As", options: ["Values", "Anomalies"], initial: Number(!report.seasonal) },
+      anomaly: { label: "As", options: ["Values", "Anomalies"], initial: Number(report.opensOnAnomalies) },
       lead: { label: "Lead", options: leads.map(({ lead }) => `Lead ${lead}`), slider: true },
     },
     view(state) {
@@ -224,7 +224,7 @@ function drawEvidence(parent) {
   // With a forecast, this one stands beside the tercile map.
   if (report.seasonal && !report.forecast) addScoreMap(parent, { first: "rpss" });
   for (const first of ["pearson", "spearman"]) if (layerOf(report.scoreAtlas, first)) addScoreMap(parent, { first });
-  addScoreMap(parent, { first: "mae" });
+  if (layerOf(report.scoreAtlas, "mae")) addScoreMap(parent, { first: "mae" });
   if (report.tracks.series.length > 0) addTrack(parent);
   if (manyLeads) addScoreByLead(parent, "acc", Math.min(1, report.regions.length - 1));
   if (domain.months.rmse) addStartMonths(parent);

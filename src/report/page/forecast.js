@@ -2,7 +2,7 @@
 
 /** "the normal of 1991–2020" */
 function normalName({ normalPeriod } = report.forecast) {
-  return normalPeriod ? `the normal of ${normalPeriod}` : "the normal of the training years";
+  return normalPeriod ? `the normal of ${normalPeriod}` : report.words.theNormal;
 }
 
 function addForecastMap(parent, { atlas, init }) {
@@ -15,7 +15,7 @@ function addForecastMap(parent, { atlas, init }) {
     view: ({ layer, lead }) => ({
       title: `${atlas.layers[layer].title}, ${atlas.frames[lead]}`,
       subtitle: joinParts(report.variable, `${report.model}, from data to ${init}`),
-      caption: `Anomalies are departures from ${normalName()}. One colour scale serves all leads.${mapNote(atlas)}`,
+      caption: `Anomalies are departures from ${normalName()}. One scale serves all leads.${mapNote(atlas)}`,
       paint: paintField(atlas, layerField(atlas, atlas.layers[layer], lead)),
     }),
   });
@@ -54,7 +54,7 @@ function plumeSeries(plume, time, asAnomaly) {
   const single = time.length === 1 ? "points" : undefined;
   const series = [
     { name: "Observed", x: history.time, y: past, colour: colours.observed, marks: true, weight: 1.5 },
-    { name: "Normal", x: time, y: ahead(plume.normal), colour: colours.climatology, style: single ?? "dashed" },
+    { name: report.words.normal, x: time, y: ahead(plume.normal), colour: colours.climatology, style: single ?? "dashed" },
     { name: "Persistence", x: time, y: ahead(plume.persistence), colour: colours.persistence, style: single ?? "dotted" },
     { name: "Forecast", x: time, y: ahead(plume.mean), lower: ahead(plume.lower), upper: ahead(plume.upper),
       band: "80% interval", colour: colours.model, style: single, marks: true, weight: 2.5 },
@@ -68,7 +68,7 @@ function plumeSeries(plume, time, asAnomaly) {
     for (const part of ["y", "lower", "upper"]) if (plumed[part].length > 0) plumed[part] = [past.at(-1), ...plumed[part]];
     Object.assign(plumed, { x: [history.time.at(-1), ...time], bare: 1 });
   }
-  return series.filter(({ y }) => y.some(known)).filter(({ name }) => !(asAnomaly && name === "Normal"));
+  return series.filter(({ y }) => y.some(known)).filter(({ name }) => !(asAnomaly && name === report.words.normal));
 }
 
 function plumeControl({ plumes }) {
@@ -81,7 +81,7 @@ function lastObserved({ stopped }) {
 
 function addPlume(parent, forecast, wide) {
   const { plumes, time, init, omitted } = forecast;
-  const anomalyKnown = !report.seasonal && pastNormal(plumes[0], time).every(known);
+  const anomalyKnown = report.opensOnAnomalies && pastNormal(plumes[0], time).every(known);
   addFigure(parent, {
     wide,
     controls: {
@@ -153,11 +153,12 @@ function drawForecast(parent, forecast) {
     addTercileMap(parent, forecast, false);
     addScoreMap(parent, { first: "rpss", wide: false });
   }
-  if (mapped) addForecastMap(parent, forecast);
+  const asField = mapped || atlas?.space.kind === "curve";
+  if (asField) addForecastMap(parent, forecast);
   const terciles = () => !report.seasonal && tercileMap && addTercileMap(parent, forecast, isWide(atlas));
   if (mapped && !isWide(atlas)) terciles();
   const bars = report.seasonal && plumes.some(({ chances }) => chances[0]?.key === "below");
-  addPlume(parent, forecast, !mapped && !bars);
+  addPlume(parent, forecast, !asField && !bars);
   if (bars) addTercileBars(parent, forecast);
   addPlumeTable(parent, forecast, !mapped);
   if (mapped && isWide(atlas)) terciles();

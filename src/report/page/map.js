@@ -111,7 +111,7 @@ function drawMapAxes(plot, { x, y, inner, height }, space) {
   drawAxis(plot.append("g"), left);
 }
 
-/** A field is {colour(location), text(location), legend(group, width)}, and for a list of bars {value, origin, label}. */
+/** A field is {colour(location), text(location), legend(group, width)}, and for a curve or a list of bars {value, span, origin, label}. */
 function drawMap(parent, width, atlas, field, readout) {
   const { space } = atlas, layout = layOut(space, width), { inner, height } = layout;
   const plot = shifted(parent, layout.left, 4).attr("class", "map");
@@ -150,8 +150,18 @@ function drawStations(parent, width, { space }, field) {
   return barList(parent, width, { rows, origin: field.origin, label });
 }
 
+/** A field along one axis is a curve. */
+function drawCurve(parent, width, { space }, field) {
+  const series = [{ x: space.x, y: d3.range(space.size).map(field.value), colour: colours.model }];
+  return lineChart(parent, width, { across: { label: "Point", integer: true }, up: { label: field.label, domain: field.span() }, series });
+}
+
+function hasCells({ kind }) {
+  return kind === "regular" || kind === "curvilinear";
+}
+
 function isMappable(space) {
-  return space.kind !== "stations" || (space.geographic && unpack(space.latitude).some(known));
+  return hasCells(space) || (space.geographic && unpack(space.latitude).some(known));
 }
 
 function isWide({ space }) {
@@ -159,7 +169,8 @@ function isWide({ space }) {
 }
 
 function paintField(atlas, field) {
-  return (parent, width, readout) => (isMappable(atlas.space) ? drawMap : drawStations)(parent, width, atlas, field, readout);
+  const draw = isMappable(atlas.space) ? drawMap : atlas.space.kind === "curve" ? drawCurve : drawStations;
+  return (parent, width, readout) => draw(parent, width, atlas, field, readout);
 }
 
 function layerField(atlas, layer, frame) {
@@ -172,6 +183,7 @@ function layerField(atlas, layer, frame) {
     brief,
     origin: palettes[layer.palette].diverging ? layer.centre : 0,
     value: (i) => values[i],
+    span: () => spanOf([0, ...d3.extent(unpack(layer.values))]),
     colour: (i) => (known(values[i]) ? scale(values[i]) : look.blank),
     text: (i) => `${brief(i)} ${layer.units}`,
     legend: (group, width) => colourBar(group, width, scale, label),
@@ -193,5 +205,5 @@ function layerOf(atlas, key) {
 }
 
 function mapNote({ space, thinned }) {
-  return (space.kind === "stations" ? "" : " Pale grey has no value.") + (thinned ? " Only every few places are drawn, to keep the page small." : "");
+  return (hasCells(space) ? " Pale grey has no value." : "") + (thinned ? ` Only every few ${report.words.place}s are drawn, to keep the page small.` : "");
 }

@@ -68,6 +68,8 @@ function rankView({ ranks, rankCount }, score) {
 
 function drawProbabilities(parent) {
   const [pooled] = domain.diagrams;
+  // A stored model keeps its scores, but no diagrams.
+  if (!pooled) return;
   if (pooled.ranks.length > 0) addDiagram(parent, rankView);
   if (pooled.categories.length > 0) for (const view of [rocView, reliabilityView]) addDiagram(parent, view);
 }
