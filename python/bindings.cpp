@@ -4,17 +4,20 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 
 #include "app/inputs.hpp"
 #include "app/operate.hpp"
+#include "app/recipe/variants.hpp"
 #include "app/stored_model.hpp"
 #include "app/verify.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "io/inspect.hpp"
 #include "io/support_files.hpp"
 #include "transform/pod.hpp"
 
@@ -44,20 +47,44 @@ void interruptible(int threads, bool progress, const std::function<void(Monitor&
   job.get();
 }
 
+/// The folder of each outlook that a recipe asks for. Checks all that can be checked without the data.
+Words check(const Words& paths, const Words& overrides) {
+  const std::vector<app::OutlookRecipe> outlooks = app::outlooks_from_paths(paths, overrides);
+  app::variants_of(outlooks.front().recipe);
+  Words folders(outlooks.size());
+  std::ranges::transform(outlooks, folders.begin(), &app::OutlookRecipe::folder);
+  return folders;
+}
+
 void run(const Words& paths, const Words& overrides, const std::string& out, bool model_only, bool trust_values,
          int threads, bool progress) {
   interruptible(threads, progress, [&](Monitor& monitor) {
-    const app::Recipe recipe = app::recipe_from_paths(paths, overrides);
-    app::run(recipe, {out, app::is_recipe_path(paths.front()) ? paths.front() : "", model_only, nullptr, trust_values},
+    const std::vector<app::OutlookRecipe> outlooks = app::outlooks_from_paths(paths, overrides);
+    app::run(outlooks,
+             {out, app::is_recipe_path(paths.front()) ? paths.front() : "", model_only, nullptr, trust_values},
              monitor);
   });
 }
 
-void forecast(const std::string& model, const Words& data, const Words& overrides, const std::string& out,
-              const std::string& first, const std::string& last, std::optional<double> max_age, bool trust_values,
-              int threads, bool progress) {
+void demo(const Words& overrides, const std::string& out, bool simulations, int threads, bool progress) {
+  interruptible(threads, progress,
+                [&](Monitor& monitor) { app::run(app::demo_recipe(out, overrides, simulations), {out}, monitor); });
+}
+
+std::string inspect(const Words& paths, const Words& overrides, int threads, bool progress) {
+  std::string json;
   interruptible(threads, progress, [&](Monitor& monitor) {
-    app::forecast({model, data, out, overrides, trust_values}, {first, last, max_age}, monitor);
+    json = io::inspection_json(io::inspect(app::recipe_from_paths(paths, overrides).target.source, {}, monitor));
+  });
+  return json;
+}
+
+void forecast(const std::string& model, const Words& data, const Words& overrides, const Words& files,
+              const std::string& report, const std::string& areas, const std::string& first, const std::string& last,
+              std::optional<int> year, std::optional<double> max_age, bool trust_values, int threads, bool progress) {
+  interruptible(threads, progress, [&](Monitor& monitor) {
+    app::forecast({model, data, "", overrides, trust_values}, {first, last, max_age, year}, monitor,
+                  {files, report, areas});
   });
 }
 
@@ -69,10 +96,10 @@ void update(const std::string& model, const Words& data, const Words& overrides,
 }
 
 void verify(const std::string& file, const Words& data, const Words& overrides, const std::string& out,
-            const std::string& variable, const std::string& climatology, bool trust_values, int threads,
-            bool progress) {
+            const std::string& variable, const std::string& climatology, const Words& positions, bool trust_values,
+            int threads, bool progress) {
   interruptible(threads, progress, [&](Monitor& monitor) {
-    app::verify({file, data, out, variable, overrides, climatology, trust_values}, monitor);
+    app::verify({file, data, out, variable, overrides, climatology, trust_values, positions}, monitor);
   });
 }
 
@@ -112,9 +139,13 @@ void define(nb::module_& module) {
 
   module.def("version", app::version);
   module.def("use_support_files", use_support_files);
+  module.def("check", check);
   module.def("run", run);
-  module.def("forecast", forecast, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg(), nb::arg(), nb::arg());
+  module.def("demo", demo);
+  module.def("inspect", inspect);
+  module.def("forecast", forecast, nb::arg("model"), nb::arg("data"), nb::arg("overrides"), nb::arg("files"),
+             nb::arg("report"), nb::arg("areas"), nb::arg("first"), nb::arg("last"), nb::arg("year").none(),
+             nb::arg("max_age").none(), nb::arg("trust_values"), nb::arg("threads"), nb::arg("progress"));
   module.def("update", update);
   module.def("verify", verify);
   module.def("stored_recipe", stored_recipe);

@@ -3,21 +3,29 @@
 from pathlib import Path
 
 from eofcast import _blas, _core  # noqa: F401
-from eofcast._commands import Model, Run, Verification, fit, forecast, load, run, save, update, verify
 from eofcast._core import DataError, Error, RecipeError
+from eofcast._model import Model, load, save
+from eofcast._operation import forecast, update, verify
 from eofcast._pod import Pod, pod
+from eofcast._results import Outlooks, Run, Verification
+from eofcast._training import check, demo, fit, inspect, outlooks, run
 
 __all__ = [
     "DataError",
     "Error",
     "Model",
+    "Outlooks",
     "Pod",
     "RecipeError",
     "Run",
     "Verification",
+    "check",
+    "demo",
     "fit",
     "forecast",
+    "inspect",
     "load",
+    "outlooks",
     "pod",
     "run",
     "save",

@@ -7,6 +7,9 @@ class DataError(Error, ValueError): ...
 
 def version() -> str: ...
 def use_support_files(units: str, grib: str, certificates: str, /) -> None: ...
+def check(paths: list[str], overrides: list[str], /) -> list[str]: ...
+def inspect(paths: list[str], overrides: list[str], threads: int, progress: bool, /) -> str: ...
+def demo(overrides: list[str], out: str, simulations: bool, threads: int, progress: bool, /) -> None: ...
 def run(
     paths: list[str],
     overrides: list[str],
@@ -21,14 +24,16 @@ def forecast(
     model: str,
     data: list[str],
     overrides: list[str],
-    out: str,
+    files: list[str],
+    report: str,
+    areas: str,
     first: str,
     last: str,
+    year: int | None,
     max_age: float | None,
     trust_values: bool,
     threads: int,
     progress: bool,
-    /,
 ) -> None: ...
 def update(
     model: str, data: list[str], overrides: list[str], out: str, trust_values: bool, threads: int, progress: bool, /
@@ -40,6 +45,7 @@ def verify(
     out: str,
     variable: str,
     climatology: str,
+    positions: list[str],
     trust_values: bool,
     threads: int,
     progress: bool,

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from eofcast._request import as_dataset
+from eofcast._datasets import as_dataset
 
 EDGES = pd.date_range("2000-01", periods=25, freq="MS")
 
