@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "learn/modal_basis.hpp"
 #include "study/phase_drift.hpp"
@@ -19,6 +20,16 @@ double amplitude(const std::vector<std::vector<double>>& modes, size_t first, si
     for (size_t step = first; step < end; ++step) squares += mode[step] * mode[step];
   return std::sqrt(squares / static_cast<double>(end - first));
 }
+
+/// The same for their changes from each step to the next.
+double pace(const std::vector<std::vector<double>>& modes, size_t first, size_t end) {
+  double squares = 0;
+  for (const std::vector<double>& mode : modes)
+    for (size_t step = first + 1; step < end; ++step) squares += std::pow(mode[step] - mode[step - 1], 2);
+  return std::sqrt(squares / static_cast<double>(end - first));
+}
+
+size_t last_quarter(size_t steps) { return steps - (steps + 3) / 4; }
 
 }  // namespace
 
@@ -166,11 +177,18 @@ std::vector<Exhibit> ModalExhibits::show_trace(const std::string& what) const {
           {"Field error over time", what, over_time("RMSE", {{"RMSE", {}, trace_.rmse}})}};
 }
 
+bool ModalExhibits::comes_to_rest() const {
+  // Far below the pace of any run that has only lost the noise of the record.
+  constexpr double still = 0.01;
+  const size_t steps = trace_.rows.size(), late = last_quarter(steps);
+  return pace(trace_.predicted, late, steps) < still * pace(trace_.observed, late, steps);
+}
+
 Exhibit ModalExhibits::show_stability() const {
   constexpr size_t stretches = 20;
   // A run within this factor of the true amplitude is still on the attractor, whatever its phase.
   constexpr double near = 1.5;
-  const size_t steps = trace_.rows.size(), count = std::min(stretches, steps), late = steps - (steps + 3) / 4;
+  const size_t steps = trace_.rows.size(), count = std::min(stretches, steps), late = last_quarter(steps);
   Curve truth{"True"}, run{"Free run"};
   for (size_t i = 0; i < count; ++i) {
     const size_t first = i * steps / count, end = (i + 1) * steps / count;
@@ -180,7 +198,10 @@ Exhibit ModalExhibits::show_stability() const {
   }
   run.x = truth.x;
   const double ratio = amplitude(trace_.predicted, late, steps) / amplitude(trace_.observed, late, steps);
-  const char* verdict = ratio < 1 / near ? "dies away" : ratio <= near ? "keeps its amplitude" : "grows out of range";
+  const char* verdict = ratio < 1 / near  ? "dies away"
+                        : comes_to_rest() ? "comes to rest at a steady state"
+                        : ratio <= near   ? "keeps its amplitude"
+                                          : "grows out of range";
   return {"Stability of the free run",
           fmt::format("The run {}: over its last quarter, its coefficients are {:.2f} times the size of the true ones.",
                       verdict, ratio),
@@ -191,6 +212,8 @@ Exhibit ModalExhibits::show_phase() const {
   const std::string title = "Drift in phase of the free run";
   const std::optional<PhaseDrift> drift = phase_drift(trace_.observed.front(), trace_.predicted.front());
   if (!drift) return {title, "The leading mode has no steady oscillation whose phase could drift."};
+  if (comes_to_rest())
+    return {title, fmt::format("The leading mode has a period of {:.1f} steps, but the run stops.", drift->period)};
   Curve curve{"Mode 1", {}, drift->lead};
   double in_training = 0;
   for (size_t i = 0; i < drift->steps.size(); ++i) {

@@ -41,6 +41,8 @@ class ModalExhibits {
   Exhibit show_spectrum(const Learner& learner, Monitor& monitor) const;
   Exhibit show_modes() const;
   std::vector<Exhibit> show_trace(const std::string& what) const;
+  /// Whether a free run ends at a fixed point, which may lie as far from the mean as the truth does.
+  bool comes_to_rest() const;
   Exhibit show_stability() const;
   Exhibit show_phase() const;
 

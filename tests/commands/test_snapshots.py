@@ -90,6 +90,16 @@ def test_a_forecast_from_a_new_start_is_a_plain_table_and_a_fair_test(cli, tmp_p
     assert list(table.valid_time) == [5, 6, 7]
 
 
+@pytest.mark.parametrize("verdict", ["keeps its amplitude", "comes to rest"])
+def test_a_free_run_that_stands_still_far_from_the_mean_is_not_called_stable(cli, tmp_path, verdict):
+    settling = np.exp(-np.arange(400)[:, None] / 30) * np.arange(1, 7)
+    noise = np.random.default_rng(1).normal(0, 0.01, settling.shape)
+    path = saved(tmp_path / "u.npy", noise + (settling if "rest" in verdict else wave(400)))
+    settings = cli.settings(model={"kind": "ridge", "strategy": "recursive", "free_run": "true"}, forecast={"leads": 1})
+    cli("run", path, "--out", tmp_path, *settings)
+    assert f"The run {verdict}" in (tmp_path / "report.html").read_text()
+
+
 def test_forecasts_made_elsewhere_are_scored_by_their_step_numbers(cli, tmp_path):
     truth = wave(100)
     theirs = np.stack([truth[init + 1 : init + 3] + 0.25 for init in range(70, 90)])
