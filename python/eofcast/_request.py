@@ -104,12 +104,14 @@ class Request:
         if RECORD_KEYS.fullmatch(key):
             return self.record_paths(value, name, table)
         if FILE_KEYS.fullmatch(key):
+            if key.endswith(".mask") and isinstance(value, np.ndarray):
+                raise TypeError(f"{key} needs the grid's coordinates; give a DataArray, such as sst[0].copy(data=mask)")
             return self.path(value, name) if key.endswith(".mask") else self.paths(value, name)
         return self.path(value, name) if isinstance(value, Model) else value
 
     def assign(self, key: str, value: Any) -> None:  # noqa: ANN401
         """Adds each "table.key=value" that a keyword argument stands for."""
-        if value is None:
+        if value is None or ("." not in key and isinstance(value, list | tuple) and not value):
             return
         value = self.as_files(key, value)
         if is_table(value):

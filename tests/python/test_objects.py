@@ -118,9 +118,11 @@ def test_simulations_in_any_calendar_and_grid_and_a_model_to_start_from(program,
 def test_a_mask_of_truth_values(program, small):
     keep = small.isel(time=0).notnull() & (small.lon < 185)
     files = {"sst.nc": small, "mask.nc": keep.astype("i1").drop_vars("time").rename("mask")}
-    run = eofcast.run(small, target={"mask": keep}, **STEPS)
+    run = eofcast.run(small, target={"mask": keep}, index=[], **STEPS)
     assert_same(run, program(files, STEPS | {"target": {"mask": "mask.nc"}}, "sst.nc"))
     assert run.summary["locations"] == 5
+    with pytest.raises(TypeError, match="give a DataArray"):
+        eofcast.run(small, target={"mask": keep.values})
     scores = eofcast.verify(run.hindcast, small).summary["scores"]["all"]
     assert scores["forecast"]["rmse"] == pytest.approx(run.summary["scores"]["all"]["lim"]["rmse"])
 
