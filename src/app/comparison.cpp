@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <utility>
 
 #include "io/output/csv.hpp"
 #include "report/labels.hpp"
+#include "verify/metrics.hpp"
 
 namespace eofcast::app {
 namespace {
@@ -40,6 +42,13 @@ Verification scores_of(const std::string& model, const Verification& verificatio
 Table::Cell mean_and_deviation(const std::vector<Verification>& seeds, int lead, const std::string& metric) {
   const auto [mean, deviation] = spread_of(seeds, "all", lead, metric);
   return std::isnan(deviation) ? Table::Cell(mean) : fmt::format("{:#.4g} ± {:.2g}", mean, deviation);
+}
+
+/// A metric's initials, as in "RMSE", or else its title.
+std::string metric_heading(std::string name) {
+  if (name.find('_') != std::string::npos) return std::string(std::ranges::find(metrics(), name, &Metric::name)->title);
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  return name;
 }
 
 }  // namespace
@@ -80,13 +89,13 @@ std::vector<std::string> Comparison::metrics() const {
 
 Exhibit Comparison::exhibit() const {
   const std::vector<std::string> names = metrics();
-  Table table{.header = {"variant"}};
+  Table table{.header = {"Variant"}};
   const auto validated = [&](const std::string& name) {
     return is_validated() && (name == "rmse" || name == "mae" || name == "relative_accuracy");
   };
   for (const std::string& name : names) {
-    if (validated(name)) table.header.push_back("validation " + name);
-    table.header.push_back(name);
+    if (validated(name)) table.header.push_back(metric_heading(name) + ", validation");
+    table.header.push_back(metric_heading(name) + (validated(name) ? ", test" : ""));
   }
   for (const Contender& contender : rows()) {
     std::vector<Table::Cell>& row = table.rows.emplace_back(1, contender.label);
@@ -128,9 +137,9 @@ std::vector<Exhibit> Comparison::exhibits_by_lead() const {
   const auto leads = static_cast<int>(variants_.front().seeds.front().leads);
   if (leads < 2) return {};
   const std::vector<Contender> all = rows();
-  ChartSet charts{metrics()};
-  for (const std::string& name : charts.names) {
-    Chart& chart = charts.charts.emplace_back(Chart{"Lead", name});
+  ChartSet charts;
+  for (const std::string& name : metrics()) {
+    Chart& chart = charts.charts.emplace_back(Chart{"Lead", charts.names.emplace_back(metric_heading(name))});
     for (const Contender& contender : all) {
       Curve& curve = chart.curves.emplace_back(Curve{contender.label});
       for (int lead = 1; lead <= leads; ++lead) {
@@ -147,7 +156,7 @@ std::vector<Exhibit> Comparison::exhibits_by_lead() const {
       variants_.front().seeds.size() > 1 ? "The mean and the standard deviation over the seeds." : "One seed of each.";
   std::vector<Exhibit> exhibits{{"Comparison by lead", caption, std::move(charts)}};
   if (leads > most_columns) return exhibits;
-  Table table{{"variant"}};
+  Table table{{"Variant"}};
   for (int lead = 1; lead <= leads; ++lead) table.header.push_back(fmt::format("Lead {}", lead));
   for (const Contender& contender : all) {
     table.rows.emplace_back(1, contender.label);
@@ -194,12 +203,14 @@ Table Comparison::years(const Input& target) const {
   return table;
 }
 
-std::vector<Exhibit> year_exhibits(const Table& years) {
+std::vector<Exhibit> year_exhibits(const Table& years, const Input& target) {
   // The index boxes come first, and years.csv has the rest.
   constexpr size_t most_series = 4;
+  const std::string units = report::forecast_variable(target).units;
   std::vector<Exhibit> exhibits;
   for (const std::vector<Table::Cell>& row : years.rows) {
-    const std::string title = "Year by year: " + std::get<std::string>(row.front());
+    const std::string title =
+        "Year by year: " + std::get<std::string>(row.front()) + (units.empty() ? "" : " (" + units + ")");
     if (exhibits.empty() || exhibits.back().title != title) {
       if (exhibits.size() == most_series) break;
       exhibits.push_back({title, "The error is the forecast less the observation.",

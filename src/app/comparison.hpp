@@ -44,6 +44,6 @@ class Comparison {
 };
 
 /// The table of `Comparison::years`, a series at a time.
-std::vector<Exhibit> year_exhibits(const Table& years);
+std::vector<Exhibit> year_exhibits(const Table& years, const Input& target);
 
 }  // namespace eofcast::app

@@ -96,7 +96,8 @@ void Contest::hold(Study& own, const std::function<Study(size_t, StudyOptions)>&
   const auto put_first = [&](std::vector<Exhibit> more) {
     exhibits.insert(exhibits.begin(), more.begin(), more.end());
   };
-  if (task_.seasonal() && plan_.recipe.compares()) put_first(year_exhibits(comparison_.years(task_.target)));
+  if (task_.seasonal() && plan_.recipe.compares())
+    put_first(year_exhibits(comparison_.years(task_.target), task_.target));
   if (plan_.recipe.compares()) {
     put_first(comparison_.exhibits_by_lead());
     put_first({comparison_.exhibit()});

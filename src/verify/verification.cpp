@@ -13,6 +13,10 @@ constexpr std::string_view stored_scores[] = {"rpss",
                                               "roc_area_below",
                                               "roc_area_above",
                                               "skill_climatology",
+                                              "skill_climatology_lower",
+                                              "skill_climatology_upper",
+                                              "skill_persistence",
+                                              "skill_persistence_lower",
                                               "skill_persistence_upper"};
 
 }  // namespace

@@ -260,7 +260,9 @@ def test_a_chosen_forecast_stands_beside_the_truth(open_report):
 @pytest.mark.parametrize("name", ["report.html", "forecast.html"])
 def test_pages_of_snapshots_do_not_speak_of_the_climate(open_report, name):
     page = open_report(line_of_points, name)
-    assert not re.findall(r"(?i)\b(?:normal|tercile|season|area|year|station|brier)", page.locator("main").inner_text())
+    assert not re.findall(
+        r"(?i)\b(?:normal|tercile|season|area|year|station|brier|too few)", page.locator("main").inner_text()
+    )
     expect(figure(page, "Forecast, step 360")).to_contain_text("Point")
     expect(figure(page, "Point 0: forecast")).to_contain_text("Training mean")
 

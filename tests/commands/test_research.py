@@ -93,7 +93,8 @@ def test_the_sea_level_example_runs_in_small(cli, tmp_path):
     assert (table.rmse_std > 0).all()
     error = abs(cli.open(tmp_path / "hindcast.nc").sla.sel(init="2010-06-01", lead=5) - sla.sel(time="2010-06-06"))
     share = 100 * float((error <= 0.01).weighted(np.cos(np.deg2rad(sla.lat))).mean())
-    assert f"Lead 5, {share:.2f}% of the area within 0.01" in (tmp_path / "report.html").read_text()
+    for shown in (f"Lead 5, {share:.2f}% of the area within 0.01", '"RMSE, validation","RMSE, test"'):
+        assert shown in (tmp_path / "report.html").read_text()
 
 
 def test_the_rainfall_example_runs_in_small(cli, tmp_path):
@@ -124,6 +125,7 @@ def test_the_rainfall_example_runs_in_small(cli, tmp_path):
     whole = years.query("series == 'All Guangxi' and method == 'Stepwise regression, 8 predictors'")
     np.testing.assert_allclose(whole.observed, 30 * rain[months.month == 4][-5:].mean((1, 2)), rtol=1e-3)
     np.testing.assert_allclose(whole.error, whole.forecast - whole.observed, atol=1e-3)
+    assert "Year by year: All Guangxi (mm)" in (tmp_path / "report.html").read_text()
     assert re.search(
         r"Stepwise equation for [^\"]*\(Stepwise regression, 8 predictors\)", (tmp_path / "report.html").read_text()
     )

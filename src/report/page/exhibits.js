@@ -60,7 +60,8 @@ const exhibitKinds = {
 
   table(parent, { title, caption, header, rows, omitted }) {
     const formats = header.map((_, column) => columnFormat(rows.map((row) => row[column]).filter(known)));
-    const text = (cell, column) => (typeof cell === "string" ? cell : formats[column](cell));
+    // In a wide table, a deviation may go below its mean.
+    const text = (cell, column) => (typeof cell === "string" ? cell.replace("± ", "±\u00a0") : formats[column](cell));
     addTable(parent, {
       wide: header.length > 4,
       isNumber: (column) => rows.some((row) => known(row[column])),

@@ -104,8 +104,8 @@ function drawMapAxes(plot, { x, y, inner, height }, space) {
     bottom.tickValues(degreeTicks(x.domain(), Math.max(2, inner / 75))).tickFormat(longitudeLabel);
     left.tickValues(degreeTicks(y.domain(), Math.max(3, height / 45))).tickFormat(latitudeLabel);
   } else {
-    add(plot, "text", { x: inner - 4, y: height - 5, "text-anchor": "end" }).text(`${space.xName} →`);
-    add(plot, "text", { x: 4, y: 14 }).text(`↑ ${space.yName}`);
+    haloText(plot, { x: inner - 4, y: height - 5, "text-anchor": "end" }, `${space.xName} →`);
+    haloText(plot, { x: 4, y: 14 }, `↑ ${space.yName}`);
   }
   drawAxis(shifted(plot, 0, height), bottom);
   drawAxis(plot.append("g"), left);
