@@ -1,4 +1,5 @@
 #include "io/cpt_writer.hpp"
+#include "io/table/cells.hpp"
 #include "readers/fixtures.hpp"
 
 namespace eofcast::testing {
@@ -112,6 +113,18 @@ TEST_F(Tables, SaysWhatIsAmbiguous) {
   EXPECT_EQ(shown(read_table("date,v\n2024-01-01,24.784\n")), "24.784");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "point"})), "2784 | 2790");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "comma"})), "2.784 | 2.79");
+}
+
+TEST_F(Tables, OnlyQuotationMarksAroundACellAreTakenOff) {
+  const auto cells = [](const std::string& rest) {
+    const std::vector<std::string> all = io::split_cells("2024-01-01,1,2\n2024-01-02,1," + rest, "t", {}).rows[1].cells;
+    return std::vector(all.begin() + 2, all.end());
+  };
+  using Cells = std::vector<std::string>;
+  EXPECT_EQ(cells(R"("a,b", "c" ,"",)"), (Cells{"a,b", "c", "", ""}));
+  EXPECT_EQ(cells(R"("the ""Old"" Mill","""")"), (Cells{R"(the "Old" Mill)", "\""}));
+  EXPECT_EQ(cells(R"(5" gauge,"St "A" west",x)"), (Cells{"5\" gauge", R"(St "A" west)", "x"}));
+  EXPECT_EQ(cells("\"two,\r\nlines\",x"), (Cells{"two, lines", "x"}));
 }
 
 TEST_F(Tables, NamesTheLineOfAFault) {

@@ -1,9 +1,6 @@
 #include "io/table/cells.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "core/error.hpp"
@@ -65,41 +62,61 @@ std::vector<Extent> extents_of(const std::vector<std::string>& cells, std::strin
   return extents;
 }
 
+/// Gives `add` each cell that ends on the line. `cell` and `quoted` carry one on to the next. Only a quotation mark
+/// that starts a cell opens a quotation, and only one that ends it closes it. Within it, two stand for one.
+template <class Add>
+void cut_line(std::string_view line, char separator, std::string& cell, bool& quoted, const Add& add) {
+  const auto past_blanks = [&](size_t at) {
+    while (at < line.size() && line[at] != separator && (line[at] == ' ' || line[at] == '\t')) ++at;
+    return at;
+  };
+  for (size_t at = 0, end = 0; at <= line.size(); at = end + 1) {
+    if (const size_t start = past_blanks(at); !quoted && line.substr(start).starts_with('"')) {
+      quoted = true;
+      at = start + 1;
+    }
+    end = std::min(line.find(quoted ? '"' : separator, at), line.size());
+    cell += line.substr(at, end - at);
+    if (quoted && end == line.size()) {
+      cell += ' ';
+    } else if (const size_t next = past_blanks(end + 1); quoted && next < line.size() && line[next] != separator) {
+      cell += '"';
+      end += line[end + 1] == '"';
+    } else {
+      if (std::exchange(quoted, false)) end = next;
+      add();
+    }
+  }
+}
+
 /// With `sample`, some of the lines, each on its own. Throws `DataError` if the last row ends within quotes.
 std::vector<Row> split_rows(const std::vector<TextLine>& lines, char separator, bool sample, const std::string& path) {
-  struct State {
-    std::vector<Row> rows;
-    bool blanks, open;
-  } state{{}, separator == ' ', false};
-  const auto on_cell = [](void* bytes, size_t size, void* context) {
-    State& own = *static_cast<State*>(context);
-    std::string cell = size > 0 ? std::string(static_cast<const char*>(bytes), size) : "";
-    for (const std::string_view blank : {"\u00a0", "\u202f", "\n"})
+  const bool blanks = separator == ' ';
+  std::vector<Row> rows;
+  std::string cell;
+  bool quoted = false;
+  const auto add_cell = [&] {
+    for (const std::string_view blank : {"\u00a0", "\u202f"})
       for (size_t at = cell.find(blank); at != cell.npos; at = cell.find(blank, at))
         cell.replace(at, blank.size(), 1, ' ');
-    if (!own.blanks || !cell.empty()) own.rows.back().cells.emplace_back(without_footnote(trim(cell)));
+    if (!blanks || cell.find_first_not_of('\t') != cell.npos)
+      rows.back().cells.emplace_back(without_footnote(trim(cell)));
+    cell.clear();
   };
-  const auto on_row = [](int /*terminator*/, void* context) { static_cast<State*>(context)->open = false; };
-  csv_parser parser{};
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> freed(&parser, csv_free);
-  csv_init(&parser, CSV_REPALL_NL);
-  csv_set_delim(&parser, static_cast<unsigned char>(separator));
   for (size_t i = 0; i < lines.size(); i += sample ? 1 + lines.size() / 200 : 1) {
     const auto& [number, text, comment] = lines[i];
-    if (!state.open) state.rows.push_back({.line = number, .comment = comment});
-    if (Row& row = state.rows.back(); state.blanks && text.find('"') == text.npos) {
+    if (!quoted) rows.push_back({.line = number, .comment = comment});
+    if (Row& row = rows.back(); blanks && text.find('"') == text.npos) {
       for (const std::string_view word : split(text)) add_word(without_footnote(word), row.cells);
       if (text.find('\t') == text.npos) row.extents = extents_of(row.cells, text);
       continue;
     }
-    state.open = true;
-    for (const std::string_view bytes : {text, {"\n"}})
-      csv_parse(&parser, bytes.data(), bytes.size(), on_cell, on_row, &state);
-    if (state.open && (sample || comment || state.blanks)) csv_fini(&parser, on_cell, on_row, &state);
+    cut_line(text, separator, cell, quoted, add_cell);
+    if ((sample || comment || blanks) && std::exchange(quoted, false)) add_cell();
   }
-  if (state.open) throw DataError("{}, line {}: a quotation mark opens and never closes", path, state.rows.back().line);
-  std::erase_if(state.rows, [](const Row& row) { return filled_width(row) == 0; });
-  return std::move(state.rows);
+  if (quoted) throw DataError("{}, line {}: a quotation mark opens and never closes", path, rows.back().line);
+  std::erase_if(rows, [](const Row& row) { return filled_width(row) == 0; });
+  return rows;
 }
 
 /// How much a sample of lines looks like data when cut at a separator. Text counts against it, since a wrong
