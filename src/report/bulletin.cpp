@@ -162,7 +162,7 @@ Forecast with_median_onsets(Forecast forecast) {
 }
 
 Slots text_slots(const std::vector<std::string>& texts) {
-  Slots list(Slots::type::list);
+  Slots list;
   for (const std::string& text : texts) list.push_back(text);
   return list;
 }

@@ -20,7 +20,7 @@ bool needs_coastlines(const ReportInput& input) {
 }
 
 Slots note_slots(const std::vector<std::string>& all) {
-  Slots list(Slots::type::list);
+  Slots list;
   for (size_t i = 0; i < std::min(all.size(), most_notes); ++i) list.push_back(clipped(all[i], 2000));
   if (all.size() > most_notes) list.push_back(fmt::format("{} more notes are left out.", all.size() - most_notes));
   return list;
@@ -42,7 +42,7 @@ Slots common_slots(const ReportInput& input) {
                                    own.credit.empty() ? "" : "; boundaries from " + own.credit));
   slots.set("notices", notices);
   slots.set("style", page_style);
-  slots.set("scripts", kainjow::mustache::partial([] { return std::string(script_elements); }));
+  slots.set("scripts", script_elements);
   slots.set("d3", d3_script);
   slots.set("coastlines", needs_coastlines(input) ? coastlines : "[]");
   slots.set("borders", has_borders ? borders : "[]");
@@ -50,7 +50,7 @@ Slots common_slots(const ReportInput& input) {
 }
 
 Slots slots_of(const Facts& facts) {
-  Slots list(Slots::type::list);
+  Slots list;
   for (const auto& [name, value] : facts) {
     Slots fact("name", name);
     fact.set("value", clipped(value));
@@ -60,10 +60,9 @@ Slots slots_of(const Facts& facts) {
 }
 
 std::string render_page(const char* page, Slots slots, const std::function<void(Slots&, Detail)>& add_detail) {
-  kainjow::mustache::mustache parsed(page);
   for (Detail detail;; detail.scale *= 0.6) {
     add_detail(slots, detail);
-    if (std::string html = parsed.render(slots); html.size() <= most_bytes) return html;
+    if (std::string html = slots.fill(page); html.size() <= most_bytes) return html;
   }
 }
 

@@ -1,18 +1,17 @@
 #pragma once
 
 #include <functional>
-#include <kainjow/mustache.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "report/detail.hpp"
+#include "report/page_template.hpp"
 #include "report/report.hpp"
 
 /// What the report and the bulletin have in common.
 namespace eofcast::report {
 
-using Slots = kainjow::mustache::data;
 /// Names and values.
 using Facts = std::vector<std::pair<std::string, std::string>>;
 

@@ -26,7 +26,7 @@ using PageRow = std::vector<PageCell>;
 
 Slots table_slots(const std::string& title, const std::string& caption, const std::vector<PageRow>& rows) {
   const auto cells_of = [](const PageRow& row, bool headings) {
-    Slots cells(Slots::type::list);
+    Slots cells;
     for (const PageCell& cell : row) {
       Slots slots("text", clipped(headings ? cell.heading : cell.text, 2000));
       slots.set("style", headings && cell.style != "number" ? "" : cell.style);
@@ -36,7 +36,7 @@ Slots table_slots(const std::string& title, const std::string& caption, const st
     }
     return cells;
   };
-  Slots table("heading", title), body(Slots::type::list);
+  Slots table("heading", title), body;
   for (const PageRow& row : rows) body.push_back(Slots("cells", cells_of(row, false)));
   table.set("caption", caption);
   table.set("header", cells_of(rows.front(), true));
@@ -197,7 +197,7 @@ std::string caption_of(const Outlook& outlook, const PlaceGroup& group) {
 }  // namespace
 
 Slots place_tables(const Outlook& outlook, Detail detail) {
-  Slots tables(Slots::type::list);
+  Slots tables;
   for (const PlaceGroup& group : outlook.groups) {
     const std::vector<size_t> leads =
         spread(group.forecast.leads(), std::max(least_leads, wanted_rows / group.names.size()));
@@ -229,7 +229,7 @@ Slots overview_tables(const std::vector<OverviewSheet>& sheets) {
          {"RPSS", score_cell(sheet.rpss)},
          {"Correlation", score_cell(sheet.correlation)},
          {"Hindcast", sheet.verdict, "prose"}});
-  Slots tables(Slots::type::list);
+  Slots tables;
   tables.push_back(table_slots("Skill by season and lead time", "Each season links to its own page.", rows));
   return tables;
 }
