@@ -167,13 +167,14 @@ EOFCAST_WIDE void add_prediction(View<const float> weights, std::span<const floa
       for (size_t k = 0; k < together; ++k) sums[k] += values * *reinterpret_cast<const Lanes*>(rows[k] + i);
     }
     // Adding neighbouring lanes twice leaves the two halves of each output's sum four lanes apart.
-    Lanes halves[2];
-#pragma GCC unroll 2
-    for (size_t k = 0; k < 2; ++k)
-      halves[k] = __builtin_shufflevector(sums[2 * k], sums[2 * k + 1], 0, 2, 8, 10, 4, 6, 12, 14) +
-                  __builtin_shufflevector(sums[2 * k], sums[2 * k + 1], 1, 3, 9, 11, 5, 7, 13, 15);
-    const Lanes totals = __builtin_shufflevector(halves[0], halves[1], 0, 2, 8, 10, 4, 6, 12, 14) +
-                         __builtin_shufflevector(halves[0], halves[1], 1, 3, 9, 11, 5, 7, 13, 15);
+    const auto add_neighbours = [](const Lanes& a, const Lanes& b, Lanes& sum) {
+      sum =
+          Lanes{a[0], a[2], b[0], b[2], a[4], a[6], b[4], b[6]} + Lanes{a[1], a[3], b[1], b[3], a[5], a[7], b[5], b[7]};
+    };
+    Lanes halves[2], totals;
+    add_neighbours(sums[0], sums[1], halves[0]);
+    add_neighbours(sums[2], sums[3], halves[1]);
+    add_neighbours(halves[0], halves[1], totals);
     for (size_t k = 0; k < together && first + k < outputs.size(); ++k)
       outputs[first + k] += sign * (totals[k] + totals[k + 4]);
   }
