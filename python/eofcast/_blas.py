@@ -3,8 +3,11 @@
 import importlib
 import os
 
+# First, so that NumPy keeps its threads where the two share one OpenBLAS, as they do under conda.
+import numpy  # noqa: F401
+
 # As it loads, OpenBLAS starts a thread for each core. The module uses none of them, and each spins for ever if
-# `ulimit -v` denies it a buffer. NumPy has an OpenBLAS of its own, so the setting is taken back.
+# `ulimit -v` denies it a buffer. Other packages bring copies of their own, so the setting is taken back.
 _THREADS = "OPENBLAS_NUM_THREADS"
 _before = os.environ.get(_THREADS)
 os.environ[_THREADS] = "1"

@@ -1,7 +1,6 @@
 #include "app/data_shares.hpp"
 
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +8,7 @@
 #include "app/conform.hpp"
 #include "app/inputs.hpp"
 #include "core/error.hpp"
+#include "core/platform.hpp"
 #include "core/text.hpp"
 #include "io/download.hpp"
 #include "io/guidance/guidance_reader.hpp"
@@ -101,7 +101,7 @@ class DataShares {
     const fs::path name = fs::path(path).filename();
     std::erase_if(positions, [&](size_t at) {
       return std::ranges::none_of(source(at).files, [&](const fs::path& old) {
-        return old.filename() == name || fnmatch(old.filename().c_str(), name.c_str(), 0) == 0;
+        return old.filename() == name || platform::name_matches(old.filename(), name);
       });
     });
     return positions;

@@ -1,10 +1,8 @@
 #include "app/journal_file.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <filesystem>
 
+#include "io/output/files.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::app {
@@ -24,14 +22,13 @@ std::vector<std::string> JournalFile::lines() {
 
 void JournalFile::append(const std::string& line) {
   const std::lock_guard lock(mutex_);
-  if (file_.get() < 0) {
+  if (!file_.is_open()) {
     // A torn last line would swallow the next one.
-    const auto whole = static_cast<off_t>(whole_lines().size());
-    file_.reset(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-    if (file_.get() < 0 || ftruncate(file_.get(), whole) != 0) io::fail_on(path_, "open the search journal");
+    const size_t whole = whole_lines().size();
+    if (!file_.open(path_, platform::File::Mode::append) || !file_.truncate(whole))
+      io::fail_on(path_, "open the search journal");
   }
-  file_.write_all(line + '\n', path_);
-  if (fdatasync(file_.get()) != 0) io::fail_on(path_, "write the search journal");
+  if (!file_.write(line + '\n') || !file_.flush()) io::fail_on(path_, "write the search journal");
 }
 
 }  // namespace eofcast::app

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <string>
 
-#include "io/output/files.hpp"
+#include "core/platform.hpp"
 #include "study/search/cooperation.hpp"
 
 namespace eofcast::app {
@@ -22,7 +22,7 @@ class JournalFile : public Journal {
 
   std::string path_;
   std::mutex mutex_;
-  io::Descriptor file_;
+  platform::File file_;
 };
 
 }  // namespace eofcast::app

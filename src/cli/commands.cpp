@@ -16,6 +16,7 @@
 #include "cli/terminal.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "core/platform.hpp"
 #include "core/text.hpp"
 #include "io/download.hpp"
 #include "io/inspect.hpp"
@@ -36,9 +37,7 @@ void on_signal(int number) {
 void take_over_signals() {
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
-  // A limit on file size, or a reader that has left, is then an error like any other.
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
+  platform::survive_failed_writes();
 }
 
 struct Arguments {

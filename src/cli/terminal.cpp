@@ -1,12 +1,12 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+
+#include "core/platform.hpp"
 
 namespace eofcast::cli {
 namespace {
@@ -16,12 +16,7 @@ constexpr size_t bar_width = 24;
 
 bool is_interactive() {
   const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && !(kind && std::string_view(kind) == "dumb");
-}
-
-size_t columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return platform::terminal_width() && !(kind && std::string_view(kind) == "dumb");
 }
 
 std::string duration_text(double seconds) {
@@ -77,7 +72,7 @@ void Terminal::show(double now) {
   if (!interactive_) return emit(fmt::format("{}: {:.0f}%{}\n", stage_, 100 * share, left));
   const std::string filled(static_cast<size_t>(share * bar_width), '#');
   const std::string line = fmt::format("[{:<{}}] {:3.0f}%{}  {}", filled, bar_width, 100 * share, left, stage_);
-  emit(fmt::format("\r{:.{}}\x1b[K", line, columns() - 1));
+  emit(fmt::format("\r{:.{}}\x1b[K", line, platform::terminal_width().value_or(line.size() + 1) - 1));
   bar_visible_ = true;
 }
 

@@ -1,8 +1,13 @@
-find_package(fmt REQUIRED)
-find_package(TBB REQUIRED)
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET GLOBAL openblas)
-pkg_check_modules(lapacke REQUIRED IMPORTED_TARGET GLOBAL lapacke)
-
 eofcast_layer(core)
 eofcast_vectorise(core)
-target_link_libraries(eofcast_core PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::openblas PkgConfig::lapacke)
+target_include_directories(eofcast_core SYSTEM PRIVATE ${EOFCAST_LAPACKE_INCLUDE})
+target_link_libraries(eofcast_core PUBLIC fmt::fmt Threads::Threads
+                      PRIVATE TBB::tbb PkgConfig::openblas ${EOFCAST_LAPACKE_LIBRARY} ${CMAKE_DL_LIBS}
+                              $<BUILD_INTERFACE:Boost::headers>)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  message(FATAL_ERROR "eofcast has no port to ${CMAKE_SYSTEM_NAME}. src/core/platform.hpp says what one must supply.")
+endif()
+set_source_files_properties(linux/hidden_cores.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# For a module, which would otherwise offer every function of the layers to the program that loads it.
+set(EOFCAST_HIDE_LIBRARIES LINKER:--exclude-libs,ALL PARENT_SCOPE)

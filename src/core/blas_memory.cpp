@@ -1,12 +1,11 @@
 #include "core/blas_memory.hpp"
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <mutex>
 #include <vector>
+
+#include "core/platform.hpp"
 
 // OpenBLAS exports these, but has no header for them. It keeps a freed buffer for the next call.
 extern "C" void* blas_memory_alloc(int position);
@@ -20,20 +19,10 @@ constexpr std::size_t buffer_bytes = std::size_t{129} << 20;
 /// A further thread also takes a stack and a heap of its own, and the data need room more than the run needs speed.
 constexpr std::size_t buffers_free_per_thread = 4;
 
-bool is_limited(decltype(RLIMIT_AS) resource) {
-  rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
-bool can_map(std::size_t bytes) {
-  void* trial = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return trial != MAP_FAILED && munmap(trial, bytes) == 0;
-}
-
 }  // namespace
 
 int reserve_blas_memory(int threads) {
-  if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return threads;
+  if (!platform::address_space_is_limited()) return threads;
   static std::mutex mutex;
   static std::size_t reserved = 0;
   const std::lock_guard lock(mutex);
@@ -42,7 +31,7 @@ int reserve_blas_memory(int threads) {
   std::vector<void*> buffers;
   while (buffers.size() < wanted &&
          (buffers.size() < reserved ||
-          can_map(buffer_bytes * std::max<std::size_t>(1, buffers_free_per_thread * buffers.size()))))
+          platform::can_map(buffer_bytes * std::max<std::size_t>(1, buffers_free_per_thread * buffers.size()))))
     buffers.push_back(blas_memory_alloc(0));
   std::ranges::for_each(buffers, blas_memory_free);
   reserved = buffers.size();

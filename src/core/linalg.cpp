@@ -10,21 +10,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/blas_memory.hpp"
+#include "core/blas_threads.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 
 namespace eofcast::linalg {
 namespace {
-
-void keep_to_one_thread() {
-  [[maybe_unused]] static const bool done = [] {
-    if (reserve_blas_memory(1) == 0)
-      throw Error("out of memory: `ulimit -v` or `ulimit -d` leaves no room for linear algebra; allow at least 500 MB");
-    openblas_set_num_threads(1);
-    return true;
-  }();
-}
 
 int narrow(size_t count) { return static_cast<int>(count); }
 
@@ -40,6 +31,7 @@ void require(int status, const char* job) {
 
 template <class T>
 void product(View<T> out, View<const T> a, View<const T> b, const Product& how) {
+  const OneBlasThread alone;
   const auto side = [](bool transpose) { return transpose ? CblasTrans : CblasNoTrans; };
   const auto call = [&](auto gemm) {
     gemm(CblasRowMajor, side(how.transpose_a), side(how.transpose_b), narrow(out.rows()), narrow(out.columns()),
@@ -65,7 +57,6 @@ void blocked_product(View<T> out, View<const T> a, View<const T> b, const Produc
                 out.rows(), out.columns());
   }
   if (out.empty()) return;
-  keep_to_one_thread();
   if (rows * columns * inner < 4'000'000) {
     product(out, a, b, how);
   } else if (rows >= columns) {
@@ -93,7 +84,6 @@ Matrix<T> symmetric_product(View<const T> a, bool of_rows) {
   const size_t size = of_rows ? a.rows() : a.columns(), inner = of_rows ? a.columns() : a.rows();
   Matrix<T> out(size, size);
   if (a.empty()) return out;
-  keep_to_one_thread();
   const auto part = [&](size_t first, size_t count) {
     return of_rows ? a.row_range(first, count) : a.column_range(first, count);
   };
@@ -101,6 +91,7 @@ Matrix<T> symmetric_product(View<const T> a, bool of_rows) {
   parallel_blocks(size, 256, [&](size_t first, size_t count) {
     const View<T> band = out.view().row_range(first, count);
     const auto triangle = [&](auto syrk) {
+      const OneBlasThread alone;
       syrk(CblasRowMajor, CblasLower, of_rows ? CblasNoTrans : CblasTrans, narrow(count), narrow(inner), T{1},
            part(first, count).data(), leading(a), T{0}, &band(0, first), narrow(size));
     };
@@ -148,7 +139,7 @@ Matrix<double> transposed(View<const double> a) {
 
 Matrix<double> solve_symmetric(View<const double> a, View<const double> b) {
   if (b.empty()) return {b.rows(), b.columns()};
-  keep_to_one_thread();
+  const OneBlasThread alone;
   const int size = narrow(a.rows());
   Matrix<double> factor = Matrix<double>::copy_of(a), solution = transposed(b);
   bool regular = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', size, factor.data(), size) == 0;
@@ -162,7 +153,7 @@ Matrix<double> solve_symmetric(View<const double> a, View<const double> b) {
 Spectrum eigen_symmetric(Matrix<double> a, size_t count) {
   const size_t size = a.rows();
   if (size == 0) return {};
-  keep_to_one_thread();
+  const OneBlasThread alone;
   if (count == 0 || count > size) count = size;
   Spectrum result{std::vector<double>(size), Matrix<double>(count, size)};
   std::vector<int> support(2 * size);
@@ -184,7 +175,7 @@ Singular svd(Matrix<double> a) {
   const size_t rank = std::min(a.rows(), a.columns());
   Singular result{Matrix<double>(a.rows(), rank), std::vector<double>(rank), Matrix<double>(rank, a.columns())};
   if (rank == 0) return result;
-  keep_to_one_thread();
+  const OneBlasThread alone;
   require(
       LAPACKE_dgesdd(LAPACK_ROW_MAJOR, 'S', narrow(a.rows()), narrow(a.columns()), a.data(), narrow(a.columns()),
                      result.values.data(), result.left.data(), narrow(rank), result.right.data(), narrow(a.columns())),
@@ -195,7 +186,7 @@ Singular svd(Matrix<double> a) {
 double spectral_radius(Matrix<double> a) {
   const int size = narrow(a.rows());
   if (size == 0) return 0;
-  keep_to_one_thread();
+  const OneBlasThread alone;
   std::vector<double> real(a.rows()), imaginary(a.rows());
   require(LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', size, a.data(), size, real.data(), imaginary.data(), nullptr, 1,
                         nullptr, 1),

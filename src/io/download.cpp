@@ -1,15 +1,11 @@
 #include "io/download.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "core/error.hpp"
 #include "io/file_kind.hpp"
@@ -24,9 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail_on_disk(const fs::path& path, int cause) {
+[[noreturn]] void fail_on_disk(const fs::path& path, std::error_code cause) {
   throw Error("{}: cannot write to the cache ({}); free some space, or set XDG_CACHE_HOME to another folder",
-              path.string(), cause == ENOSPC ? "the disk is full" : std::generic_category().message(cause));
+              path.string(), cause == std::errc::no_space_on_device ? "the disk is full" : cause.message());
 }
 
 fs::path cache_folder() {
@@ -50,20 +46,13 @@ std::string file_name(const std::string& shown_url) {
   return name.empty() || name.front() == '.' ? "data" + name : name;
 }
 
-/// Tells a file from one that has replaced it. Empty if there is none.
-std::string identity(const fs::path& path) {
-  struct stat file {};
-  if (stat(path.c_str(), &file) != 0) return {};
-  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
-}
-
 /// What the server said of the cached copy; nothing if it said that of another, as when two runs fetched at once.
 Response remembered(const fs::path& record, const fs::path& copy) {
   Response response;
   std::string arrived;
   std::ifstream file(record);
   for (std::string* line : {&response.tag, &response.modified, &response.length, &arrived}) std::getline(file, *line);
-  return !arrived.empty() && arrived == identity(copy) ? response : Response{};
+  return !arrived.empty() && arrived == platform::file_identity(copy) ? response : Response{};
 }
 
 /// Equal dates, not If-Modified-Since, since a file may be replaced by one with an older date.
@@ -115,22 +104,23 @@ std::string fetch(const std::string& url, Monitor& monitor) {
   const fs::path copy = folder / name, record = folder / ".version";
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error) fail_on_disk(folder, error.value());
-  const Descriptor turn(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  if (error) fail_on_disk(folder, error);
+  platform::File turn;
+  turn.open(folder, platform::File::Mode::read);
   // Waiting for another run only saves a download. Where there are no locks, each fetches a draft of its own.
-  while (flock(turn.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  while (turn.lock() == platform::File::Lock::busy) {
     monitor.check();
-    usleep(100'000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
 
   const Response known = remembered(record, copy);
   if (unchanged_by_date(url, known, monitor)) return copy;
   Replacement arrival(copy);
   const std::string& draft = arrival.draft().path;
-  const Descriptor file(open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));
-  if (file.get() < 0) fail_on_disk(folder, errno);
-  const Response response = transfer({url, file.get(), known.tag, name}, monitor);
-  if (response.write_error != 0) fail_on_disk(copy, response.write_error);
+  platform::File file;
+  if (!file.open(draft, platform::File::Mode::create_private)) fail_on_disk(folder, platform::last_error());
+  const Response response = transfer({url, &file, known.tag, name}, monitor);
+  if (response.write_error) fail_on_disk(copy, response.write_error);
   if (response.status == 304 && !known.tag.empty()) return copy;
   if (!response.failure.empty() || response.status != 200)
     throw DataError(
@@ -141,8 +131,8 @@ std::string fetch(const std::string& url, Monitor& monitor) {
   flush_to_disk(arrival.draft());
   check_content(draft, shown_url);
   Replacement version(record);
-  write_text(version.draft(),
-             fmt::format("{}\n{}\n{}\n{}\n", response.tag, response.modified, response.length, identity(draft)));
+  write_text(version.draft(), fmt::format("{}\n{}\n{}\n{}\n", response.tag, response.modified, response.length,
+                                          platform::file_identity(draft)));
   arrival.commit();
   version.commit();
   return copy;

@@ -1,11 +1,9 @@
-#include <glob.h>
-
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <set>
 
 #include "core/error.hpp"
+#include "core/platform.hpp"
 #include "core/text.hpp"
 #include "io/container/container.hpp"
 #include "io/container/members.hpp"
@@ -22,16 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The folder is not the user's pattern, though its name may have brackets.
-std::string escaped(const std::string& folder) {
-  std::string result;
-  for (const char c : folder) {
-    if (std::string_view("*?[]{}\\").find(c) != std::string_view::npos) result += '\\';
-    result += c;
-  }
-  return result;
-}
-
 std::vector<std::string> expand(const std::string& pattern, const std::string& folder) {
   const bool as_given = folder.empty() || folder == "." || pattern.starts_with("~/");
   const fs::path path = as_given ? fs::path(pattern) : fs::path(folder) / pattern;
@@ -47,10 +35,7 @@ std::vector<std::string> expand(const std::string& pattern, const std::string& f
       rest /= piece;
     }
   }
-  glob_t found{};
-  glob((fs::path(escaped(literal.string())) / rest).c_str(), GLOB_BRACE | GLOB_TILDE | GLOB_NOSORT, nullptr, &found);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
+  std::vector<std::string> paths = platform::matching_paths(literal, rest);
   if (paths.empty()) throw DataError("{}: no file matches", path.string());
   return paths;
 }
@@ -86,9 +71,7 @@ std::vector<std::string> resolve_files(const Source& source, const ReadOptions& 
     if (is_url(entry)) {
       paths.push_back(resolve_url(entry, monitor));
     } else {
-      std::vector<std::string> matches = expand(entry, options.folder);
-      std::ranges::sort(matches, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-      std::ranges::move(matches, std::back_inserter(paths));
+      std::ranges::move(expand(entry, options.folder), std::back_inserter(paths));
     }
   }
   // Snapshots have no dates to put them in order, and it is the last that is tested.

@@ -1,12 +1,12 @@
 #include "io/http.hpp"
 
 #include <curl/curl.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <memory>
+#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
@@ -37,13 +37,9 @@ size_t on_body(char* bytes, size_t /*one*/, size_t count, void* context) {
     curl_easy_getinfo(transfer.handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
     transfer.monitor.stage("Downloading " + transfer.request.name, total > 0 ? static_cast<double>(total) : 0);
   }
-  for (size_t done = 0; done < count;) {
-    const ssize_t written = write(transfer.request.descriptor, bytes + done, count - done);
-    if (written < 0) {
-      transfer.response.write_error = errno;
-      return 0;
-    }
-    done += static_cast<size_t>(written);
+  if (!transfer.request.file->write({bytes, count})) {
+    transfer.response.write_error = platform::last_error();
+    return 0;
   }
   curl_off_t received = 0;
   curl_easy_getinfo(transfer.handle, CURLINFO_SIZE_DOWNLOAD_T, &received);
@@ -86,16 +82,24 @@ bool wait_to_retry(CURL* handle, long status, int retries, Monitor& monitor) {
   monitor.say(fmt::format("The server is busy (status {}); asking again in {} s", status, seconds));
   for (curl_off_t tenth = 0; tenth < 10 * seconds; ++tenth) {
     monitor.check();
-    usleep(100'000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
   return true;
 }
 
+void restrict_protocols(CURL* handle, bool only_https) {
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+  for (const CURLoption option : {CURLOPT_PROTOCOLS_STR, CURLOPT_REDIR_PROTOCOLS_STR})
+    curl_easy_setopt(handle, option, only_https ? "https" : "http,https");
+#else
+  for (const CURLoption option : {CURLOPT_PROTOCOLS, CURLOPT_REDIR_PROTOCOLS})
+    curl_easy_setopt(handle, option, long{only_https ? CURLPROTO_HTTPS : CURLPROTO_HTTP | CURLPROTO_HTTPS});
+#endif
+}
+
 void set_policy(CURL* handle, const std::string& url) {
-  const char* protocols = lower_case(url).starts_with("https") ? "https" : "http,https";
   curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, protocols);
-  curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS_STR, protocols);
+  restrict_protocols(handle, lower_case(url).starts_with("https"));
   curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(handle, CURLOPT_MAXREDIRS, 10L);
   curl_easy_setopt(handle, CURLOPT_FAILONERROR, 1L);
@@ -132,7 +136,7 @@ Response transfer(const Request& request, Monitor& monitor) {
       curl_slist_free_all);
   Transfer state{request, monitor, handle};
   set_policy(handle, request.url);
-  curl_easy_setopt(handle, CURLOPT_NOBODY, request.descriptor < 0 ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_NOBODY, request.file ? 0L : 1L);
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, detail.data());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);

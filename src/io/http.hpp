@@ -3,13 +3,14 @@
 #include <string>
 
 #include "core/monitor.hpp"
+#include "core/platform.hpp"
 
 namespace eofcast::io {
 
 struct Request {
   std::string url;
   /// The file to write the body to; with none, only the headers are asked for.
-  int descriptor = -1;
+  const platform::File* file = nullptr;
   /// If the server's file still has this ETag, the answer is 304 and has no body.
   std::string unless_tag = {};
   /// What progress calls the transfer.
@@ -21,8 +22,7 @@ struct Response {
   std::string tag, modified, length;
   /// Why the transfer failed; empty if it did not.
   std::string failure;
-  /// The errno of a failure to write.
-  int write_error = 0;
+  std::error_code write_error;
 };
 
 /// Follows redirects, but never from HTTPS to plain HTTP, with cookies and the logins of `.netrc`. Asks a busy server

@@ -16,10 +16,6 @@ inline constexpr double most_table_bytes = 2e9;
 /// Throws a `DataError` if `count` is past the limit. `subject` names the file or variable.
 void require_at_most(double count, double limit, std::string_view things, const std::string& subject);
 
-/// Bytes that this process can still take: the least of what the machine, its control groups and `ulimit -v` allow.
-/// `root` is where /proc and /sys are.
-double memory_at_hand(const std::string& root = "");
-
 /// Throws a `DataError` if so many bytes are not at hand.
 void require_memory(double bytes, const std::string& subject);
 

@@ -1,23 +1,20 @@
 #include "io/netcdf_file.hpp"
 
 #include <H5Epublic.h>
-#include <fcntl.h>
 #include <netcdf.h>
-#include <sys/file.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/platform.hpp"
 #include "io/container/container.hpp"
 #include "io/file_kind.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/classic_size.hpp"
 #include "io/opendap.hpp"
-#include "io/output/files.hpp"
 
 namespace eofcast::io {
 namespace {
@@ -28,12 +25,12 @@ std::recursive_mutex netcdf_mutex;
 std::string local_path(const std::string& path) { return std::filesystem::absolute(path).string(); }
 
 /// HDF5 fails where a file system has no locks. Our own files are drafts until they are whole, and need none.
-[[maybe_unused]] const int locking_is_off = setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+[[maybe_unused]] const bool locking_is_off = platform::set_default_variable("HDF5_USE_FILE_LOCKING", "FALSE");
 
 /// Other programs' HDF5 holds a lock on a file while it writes.
 void refuse_if_being_written(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  platform::File file;
+  if (file.open(path, platform::File::Mode::read) && file.lock_shared() == platform::File::Lock::busy)
     throw DataError("{}: another program is writing the file; wait until it has finished", path);
 }
 
@@ -105,12 +102,13 @@ NetcdfFile NetcdfFile::create(const std::string& path, const std::string& shown_
 void NetcdfFile::check(int status, std::string_view action) const {
   if (status == NC_NOERR) return;
   // The library reports every failure of the disk as an "HDF error"; errno still holds the cause.
-  const int cause = errno;
+  const std::error_code cause = platform::last_error();
   if (!writing_)
     throw DataError("{}: cannot {} ({}){}", path_, action, nc_strerror(status),
                     status == NC_EHDFERR ? "; the file is damaged, so fetch it again" : "");
-  if (cause == ENOSPC || cause == EDQUOT) throw Error("{}: cannot {}: the disk is full", path_, action);
-  throw Error("{}: cannot {} ({})", path_, action, nc_strerror(cause == EFBIG ? cause : status));
+  if (cause == std::errc::no_space_on_device) throw Error("{}: cannot {}: the disk is full", path_, action);
+  throw Error("{}: cannot {} ({})", path_, action,
+              nc_strerror(cause == std::errc::file_too_large ? cause.value() : status));
 }
 
 void NetcdfFile::close() {

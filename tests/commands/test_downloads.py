@@ -3,6 +3,8 @@
 import base64
 import gzip
 import os
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -16,7 +18,7 @@ def serve():
     """Starts a server whose `answer(request)` gives a status, headers and a body. Returns its port."""
     servers = []
 
-    def start(answer):
+    def start(answer, tls=None):
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 status, headers, body = answer(self)
@@ -34,6 +36,8 @@ def serve():
                 pass
 
         servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        if tls:
+            servers[-1].socket = tls.wrap_socket(servers[-1].socket, server_side=True)
         threading.Thread(target=servers[-1].serve_forever, args=(0.01,)).start()
         return servers[-1].server_port
 
@@ -74,6 +78,27 @@ def test_no_output_holds_a_password_or_a_query(cli, serve, table, tmp_path):
     cli("run", run / "recipe.toml", "--out", "again", status=2, says="--set target.files=URL")
     cli("forecast", run / "model.nc", "--out", "f.nc", status=2, says="--set target.files=URL")
     cli("run", run / "recipe.toml", "--out", "again", f"--set=target.files={url}")
+
+
+def test_a_redirect_cannot_leave_https_or_http(cli, serve, table, tmp_path, monkeypatch):
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert"
+    )
+    subprocess.run(["openssl", *request.split()], check=True, capture_output=True)
+    monkeypatch.setenv("CURL_CA_BUNDLE", str(tmp_path / "cert"))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("cert", "key")
+
+    def answer(ask):
+        scheme = ask.path.split("/")[1]
+        places = {"http": plain, "https": secure, "ftp": plain.replace("http", "ftp")}
+        return (302, {"Location": places[scheme] + "/rain.csv"}, b"") if scheme in places else (200, {}, table)
+
+    plain, secure = f"http://127.0.0.1:{serve(answer)}", f"https://127.0.0.1:{serve(answer, tls)}"
+    for url in (f"{plain}/http", f"{plain}/https", f"{secure}/https"):
+        cli("inspect", f"{url}/rain.csv")
+    cli("inspect", f"{secure}/http/rain.csv", status=3, says='Protocol "http"')
+    cli("inspect", f"{plain}/ftp/rain.csv", status=3, says='Protocol "ftp"')
 
 
 def test_a_login_by_redirect_takes_netrc_and_cookies(cli, serve, table, tmp_path):

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "core/platform.hpp"
 #include "io/inspect.hpp"
 #include "io/limits.hpp"
 #include "readers/fixtures.hpp"
@@ -148,13 +149,13 @@ TEST_F(Files, MemoryAtHandHeedsControlGroups) {
   for (const char* folder : {"proc/self", "sys/fs/cgroup/jobs/ours"})
     std::filesystem::create_directories(scratch.path(folder));
   scratch.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
-  EXPECT_EQ(io::memory_at_hand(scratch.path("")), 8000 * 1024);
+  EXPECT_EQ(platform::memory_at_hand(scratch.path("")), 8000 * 1024);
   scratch.write("proc/self/cgroup", "0::/jobs/ours\n");
   scratch.write("sys/fs/cgroup/jobs/ours/memory.max", "max\n");
   scratch.write("sys/fs/cgroup/jobs/memory.max", "5000\n");
   scratch.write("sys/fs/cgroup/jobs/memory.current", "3000\n");
   scratch.write("sys/fs/cgroup/jobs/memory.stat", "anon 2500\ninactive_file 400\nactive_file 100\n");
-  EXPECT_EQ(io::memory_at_hand(scratch.path("")), 2500);
+  EXPECT_EQ(platform::memory_at_hand(scratch.path("")), 2500);
 }
 
 TEST_F(Files, InspectNamesAStationThatStopped) {

@@ -2,14 +2,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <clocale>
 #include <filesystem>
 #include <fstream>
 #include <list>
@@ -33,9 +29,8 @@ bool is_compressed(std::string_view head) {
          head.starts_with("\x28\xb5\x2f\xfd");
 }
 
-[[noreturn]] void fail_on_disk(const std::string& path, int cause) {
-  throw Error("{}: cannot unpack the file ({}); set TMPDIR to a folder with more room", path,
-              std::generic_category().message(cause));
+[[noreturn]] void fail_on_disk(const std::string& path, std::error_code cause = platform::last_error()) {
+  throw Error("{}: cannot unpack the file ({}); set TMPDIR to a folder with more room", path, cause.message());
 }
 
 [[noreturn]] void fail_on_data(const std::string& path, const char* cause) {
@@ -43,22 +38,18 @@ bool is_compressed(std::string_view head) {
                   cause ? cause : "no cause is given");
 }
 
-/// Returns the descriptor of a new file for unpacking `path`, and sets its name.
-int create_temporary(const std::string& path, std::string& name) {
+/// Opens a new file for unpacking `path`, and returns its name.
+std::string open_temporary(platform::File& file, const std::string& path) {
   std::error_code error;
-  name = fs::temp_directory_path(error) / "eofcast-XXXXXX";
-  const int descriptor = error ? -1 : mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) fail_on_disk(path, error ? error.value() : errno);
-  return descriptor;
+  std::string name = fs::temp_directory_path(error) / "eofcast-";
+  if (error) fail_on_disk(path, error);
+  if (!file.open_unique(name)) fail_on_disk(path);
+  return name;
 }
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  return true;
+void discard(const std::string& temporary) {
+  std::error_code ignored;
+  fs::remove(temporary, ignored);
 }
 
 /// The part of a path that is on disk: all of it, or the archive that it goes on into.
@@ -100,21 +91,6 @@ Whereabouts locate(const std::string& path, bool decompress) {
   return {container, "", container->read("", 0, head_size)};
 }
 
-/// Lets libarchive decode names that are not ASCII, whatever the program's locale.
-class Utf8Locale {
- public:
-  Utf8Locale() : own_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(uselocale(own_)) {}
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() {
-    uselocale(before_);
-    if (own_) freelocale(own_);
-  }
-
- private:
-  locale_t own_, before_;
-};
-
 }  // namespace
 
 bool is_archive(std::string_view head) {
@@ -123,13 +99,7 @@ bool is_archive(std::string_view head) {
                                             head.substr(tar_signature_at).starts_with("ustar"));
 }
 
-Container::Container(std::string path) : path_(std::move(path)) {
-  std::string name;
-  descriptor_ = create_temporary(path_, name);
-  unlink(name.c_str());
-}
-
-Container::~Container() { close(descriptor_); }
+Container::Container(std::string path) : path_(std::move(path)) { discard(open_temporary(store_, path_)); }
 
 std::shared_ptr<const Container> Container::open(const std::string& path, bool archive) {
   // Enough for a compressed file within a compressed archive, and a mask.
@@ -138,10 +108,7 @@ std::shared_ptr<const Container> Container::open(const std::string& path, bool a
   static std::list<std::pair<std::string, std::shared_ptr<const Container>>> kept;
   const std::lock_guard lock(mutex);
 
-  struct stat status {};
-  stat(path_on_disk(path).c_str(), &status);
-  const std::string key = fmt::format("{} {} {} {} {} {}", archive, status.st_ino, status.st_size,
-                                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec, path);
+  const std::string key = fmt::format("{} {} {}", archive, platform::file_revision(path_on_disk(path)), path);
   if (const auto known = std::ranges::find(kept, key, [](const auto& entry) { return entry.first; });
       known != kept.end()) {
     kept.splice(kept.begin(), kept, known);
@@ -174,14 +141,14 @@ void Container::add(const std::string& name, Read read) {
     size_ += count;
     if (static_cast<double>(extent.size) > limit)
       throw DataError("{} unpacks to more than the limit of {:.0f} bytes; take a part of the record", subject, limit);
-    if (!write_all(descriptor_, bytes)) fail_on_disk(subject, errno);
+    if (!store_.write(bytes)) fail_on_disk(subject);
   }
 }
 
 // libarchive does not check gzip's checksum.
 void Container::unpack_gzip(const std::string& source) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(source.c_str(), "rbe"), gzclose);
-  if (!file) fail_on_disk(path_, errno);
+  if (!file) fail_on_disk(path_);
   add("", [&](char* block, size_t size) {
     const int count = gzread(file.get(), block, static_cast<unsigned>(size));
     int status = Z_OK;
@@ -192,7 +159,8 @@ void Container::unpack_gzip(const std::string& source) {
 }
 
 void Container::unpack_other(const std::string& source, bool archive) {
-  const Utf8Locale locale;
+  // For names that are not ASCII.
+  const auto locale = platform::utf8_locale();
   const std::unique_ptr<struct archive, decltype(&archive_read_free)> file(archive_read_new(), archive_read_free);
   if (archive) {
     archive_read_support_format_zip_seekable(file.get());
@@ -232,12 +200,7 @@ std::string Container::read(const std::string& name, size_t offset, size_t lengt
   length = std::min(length, extent.size - std::min(offset, extent.size));
   require_memory(static_cast<double>(length), path_);
   std::string bytes(length, '\0');
-  for (size_t done = 0; done < length;) {
-    const ssize_t count =
-        pread(descriptor_, bytes.data() + done, length - done, static_cast<off_t>(extent.offset + offset + done));
-    if (count <= 0) fail_on_disk(path_, errno);
-    done += count;
-  }
+  if (!store_.read_at(extent.offset + offset, bytes)) fail_on_disk(path_);
   return bytes;
 }
 
@@ -248,19 +211,20 @@ PlainFile::PlainFile(const std::string& path) : PlainFile(path, true) {}
 PlainFile::PlainFile(const std::string& path, bool decompress) : path_(path) {
   const Whereabouts found = locate(path, decompress);
   if (!found.container) return;
-  const int descriptor = create_temporary(path, path_);
+  platform::File copy;
+  path_ = open_temporary(copy, path);
   is_copy_ = true;
   bool written = true;
   for (size_t at = 0; written && at < found.container->size(found.name); at += block_size)
-    written = write_all(descriptor, found.container->read(found.name, at, block_size));
-  const int cause = errno;
-  if (close(descriptor) == 0 && written) return;
-  unlink(path_.c_str());
+    written = copy.write(found.container->read(found.name, at, block_size));
+  if (written && copy.close()) return;
+  const std::error_code cause = platform::last_error();
+  discard(path_);
   fail_on_disk(path, cause);
 }
 
 PlainFile::~PlainFile() {
-  if (is_copy_) unlink(path_.c_str());
+  if (is_copy_) discard(path_);
 }
 
 }  // namespace eofcast::io

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/platform.hpp"
+
 namespace eofcast::io {
 
 /// The files of a zip or tar archive, or the one file, with an empty name, that a compressed file holds. They are
@@ -19,7 +21,6 @@ class Container {
 
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
-  ~Container();
 
   /// Sorted.
   std::vector<std::string> names() const;
@@ -41,7 +42,7 @@ class Container {
   void add(const std::string& name, Read read);
 
   std::string path_;
-  int descriptor_;
+  platform::File store_;
   size_t size_ = 0;
   std::map<std::string, ByteRange> members_;
 };

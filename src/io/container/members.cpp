@@ -1,12 +1,10 @@
 #include "io/container/members.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "core/platform.hpp"
 #include "io/container/container.hpp"
 #include "io/file_kind.hpp"
 #include "io/limits.hpp"
@@ -41,12 +39,12 @@ std::vector<std::string> choose_members(const std::string& path, const std::stri
   std::erase_if(all, [](const std::string& name) { return leaf_of(name).starts_with('.'); });
   // NumPy numbers its arrays without leading zeros, and the last trajectory is the one that is tested.
   const bool arrays = std::ranges::all_of(all, [](const std::string& name) { return suffix_of(name) == ".npy"; });
-  if (arrays) std::ranges::sort(all, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  if (arrays) platform::sort_naturally(all);
   Promise best = Promise::text;
   for (const std::string& name : all) best = std::max(best, promise_of(name));
   std::ranges::copy_if(all, std::back_inserter(chosen), [&](const std::string& name) {
     if (pattern.empty()) return promise_of(name) == best;
-    return fnmatch(pattern.c_str(), name.c_str(), 0) == 0 || fnmatch(pattern.c_str(), leaf_of(name).c_str(), 0) == 0;
+    return platform::name_matches(pattern, name) || platform::name_matches(pattern, leaf_of(name));
   });
   const auto unlike = [&](const std::string& name) { return without_digits(name) != without_digits(chosen.front()); };
   if (chosen.empty() || (pattern.empty() && best == Promise::text && std::ranges::any_of(chosen, unlike)))

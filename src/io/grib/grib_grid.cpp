@@ -1,6 +1,7 @@
 #include "io/grib/grib_grid.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "core/error.hpp"
 #include "io/geometry.hpp"
@@ -17,7 +18,7 @@ Layout reduced_layout(std::vector<double> latitudes, std::vector<double> longitu
     const bool row_goes_on = i + 1 < layout.columns && layout.latitude[i + 1] == layout.latitude[i];
     const size_t other = row_goes_on ? i + 1 : i - (i > 0);
     const double spacing = std::abs(std::remainder(layout.longitude[other] - layout.longitude[i], 360));
-    layout.area.push_back(std::cos(layout.latitude[i] * M_PI / 180) * (spacing > 0 ? spacing : 1));
+    layout.area.push_back(std::cos(layout.latitude[i] * std::numbers::pi / 180) * (spacing > 0 ? spacing : 1));
   }
   return layout;
 }

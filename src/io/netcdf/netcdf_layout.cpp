@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -41,7 +42,8 @@ void read_positions(const ArrayFile& file, const AxisRoles& axes, Layout& layout
   const bool radians = units_of(file, axes.latitude->id).starts_with("rad");
   for (size_t cell = 0; cell < layout.size(); ++cell) {
     double &latitude = layout.latitude[cell], &longitude = layout.longitude[cell];
-    if (radians) std::tie(latitude, longitude) = std::pair(latitude * 180 / M_PI, longitude * 180 / M_PI);
+    if (radians)
+      std::tie(latitude, longitude) = std::pair(latitude * 180 / std::numbers::pi, longitude * 180 / std::numbers::pi);
     if (!(std::abs(latitude) <= 90.001 && std::abs(longitude) <= 720)) latitude = longitude = std::nan("");
   }
 }
@@ -58,7 +60,7 @@ std::vector<double> areas_from_corners(const Structure& structure, const AxisRol
   const std::vector<double> ys = unpacked_values(file, latitudes->id), xs = unpacked_values(file, longitudes->id);
   std::vector<Point> corners(file.dimension_length(latitudes->dimensions.back()));
   if (corners.size() < 3 || ys.size() != cells * corners.size()) return {};
-  const double unit = units_of(file, axes.latitude->id).starts_with("rad") ? 180 / M_PI : 1;
+  const double unit = units_of(file, axes.latitude->id).starts_with("rad") ? 180 / std::numbers::pi : 1;
   std::vector<double> areas;
   for (size_t at = 0; at < ys.size(); at += corners.size()) {
     for (size_t i = 0; i < corners.size(); ++i) corners[i] = point_at(ys[at + i] * unit, xs[at + i] * unit);

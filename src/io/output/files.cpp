@@ -1,12 +1,6 @@
 #include "io/output/files.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <csignal>
 #include <filesystem>
 #include <random>
 #include <system_error>
@@ -26,11 +20,7 @@ constexpr std::string_view draft_prefix = ".eofcast-partial";
 constexpr std::chrono::hours abandoned_after{24};
 
 /// The start of the marks of this machine.
-std::string host_mark() {
-  std::array<char, 65> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("@{}@", host.data());
-}
+std::string host_mark() { return fmt::format("@{}@", platform::host_name()); }
 
 void clear_abandoned_drafts(const fs::path& folder) {
   std::error_code gone;
@@ -46,47 +36,33 @@ void clear_abandoned_drafts(const fs::path& folder) {
 
 }  // namespace
 
-void fail_on(const std::string& file, std::string_view action) {
-  const int cause = errno;
+void fail_on(const std::string& file, std::string_view action, std::error_code cause) {
   throw Error("{}: cannot {}: {}", file, action,
-              cause == ENOSPC || cause == EDQUOT ? "the disk is full" : std::generic_category().message(cause));
-}
-
-void Descriptor::reset(int number) {
-  if (number_ >= 0) close(number_);
-  number_ = number;
-}
-
-void Descriptor::write_all(std::string_view bytes, const std::string& shown_as) const {
-  while (!bytes.empty()) {
-    const ssize_t written = write(number_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_on(shown_as, "write the file");
-    if (written > 0) bytes.remove_prefix(written);
-  }
+              cause == std::errc::no_space_on_device ? "the disk is full" : cause.message());
 }
 
 std::string read_text(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (file.get() < 0) fail_on(path, "read the file");
+  platform::File file;
   std::string text;
-  std::array<char, 1 << 16> block{};
-  while (const ssize_t size = read(file.get(), block.data(), block.size())) {
-    if (size < 0 && errno != EINTR) fail_on(path, "read the file");
-    if (size > 0) text.append(block.data(), size);
-  }
+  if (!file.open(path, platform::File::Mode::read) || !file.read_to_end(text)) fail_on(path, "read the file");
   return text;
 }
 
 void write_text(const Destination& file, std::string_view text) {
-  const Descriptor out(open(file.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (out.get() < 0) fail_on(file.shown_as, "create the file");
-  out.write_all(text, file.shown_as);
+  platform::File out;
+  if (!out.open(file.path, platform::File::Mode::replace)) fail_on(file.shown_as, "create the file");
+  if (!out.write(text)) fail_on(file.shown_as, "write the file");
 }
 
 void flush_to_disk(const Destination& file) {
-  const Descriptor opened(open(file.path.c_str(), O_RDONLY | O_CLOEXEC));
-  // EINVAL: this file system has nothing to flush.
-  if (opened.get() < 0 || (fsync(opened.get()) != 0 && errno != EINVAL)) fail_on(file.shown_as, "finish writing");
+  platform::File opened;
+  if (!opened.open(file.path, platform::File::Mode::read) || !opened.flush()) fail_on(file.shown_as, "finish writing");
+}
+
+void put_in_place(const Destination& file) {
+  std::error_code failure;
+  fs::rename(file.path, file.shown_as, failure);
+  if (failure) fail_on(file.shown_as, "replace the file", failure);
 }
 
 void require_room(const Destination& file, double bytes) {
@@ -131,14 +107,16 @@ void refuse_other_format(const std::string& path, Output output) {
                          : "end the name in .nc, .csv, .tsv or .tif, or give --report for a page");
 }
 
-std::string writer_mark() { return fmt::format("{}{}-{:08x}", host_mark(), getpid(), std::random_device()()); }
+std::string writer_mark() {
+  return fmt::format("{}{}-{:08x}", host_mark(), platform::process_id(), std::random_device()());
+}
 
 Writer writer_state(const std::string& mark) {
   const std::string host = host_mark();
   if (!mark.starts_with(host)) return Writer::elsewhere;
-  const auto process = static_cast<pid_t>(std::strtol(mark.c_str() + host.size(), nullptr, 10));
-  if (process == getpid()) return Writer::this_process;
-  return process > 0 && (kill(process, 0) == 0 || errno == EPERM) ? Writer::another_process : Writer::ended;
+  const long process = std::strtol(mark.c_str() + host.size(), nullptr, 10);
+  if (process == platform::process_id()) return Writer::this_process;
+  return platform::process_exists(process) ? Writer::another_process : Writer::ended;
 }
 
 Replacement::Replacement(const std::string& path) {
@@ -150,11 +128,14 @@ Replacement::Replacement(const std::string& path) {
   draft_ = {target.parent_path() / fmt::format("{}{}", draft_prefix, writer_mark()), path};
 }
 
-Replacement::~Replacement() { unlink(draft_.path.c_str()); }
+Replacement::~Replacement() {
+  std::error_code absent;
+  fs::remove(draft_.path, absent);
+}
 
 void Replacement::commit() {
   flush_to_disk(draft_);
-  if (rename(draft_.path.c_str(), draft_.shown_as.c_str()) != 0) fail_on(draft_.shown_as, "replace the file");
+  put_in_place(draft_);
 }
 
 }  // namespace eofcast::io

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/platform.hpp"
+
 namespace eofcast::io {
 
 /// A file under construction, and the name by which the user will know it.
@@ -12,30 +14,17 @@ struct Destination {
   std::string shown_as;
 };
 
-/// Throws an `Error` that names the file and the cause in `errno`. `action` completes "cannot ...".
-[[noreturn]] void fail_on(const std::string& file, std::string_view action);
-
-/// Closes its descriptor at the end of a scope.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { reset(-1); }
-
-  int get() const { return number_; }
-  void reset(int number);
-  void write_all(std::string_view bytes, const std::string& shown_as) const;
-
- private:
-  int number_;
-};
+/// Throws an `Error` that names the file and the cause. `action` completes "cannot ...".
+[[noreturn]] void fail_on(const std::string& file, std::string_view action,
+                          std::error_code cause = platform::last_error());
 
 /// The whole file. Throws `Error`.
 std::string read_text(const std::string& path);
 void write_text(const Destination& file, std::string_view text);
 /// Returns once the file or folder is on the disk itself.
 void flush_to_disk(const Destination& file);
+/// Gives the file its lasting name, in one step, in place of any file that has it.
+void put_in_place(const Destination& file);
 /// HDF5 cannot recover from a failed write, so writers ask first. Throws `Error` if the disk is too full.
 void require_room(const Destination& file, double bytes);
 /// Throws `UsageError` if writing `output` would destroy one of the inputs, under any of its names.

@@ -1,12 +1,6 @@
 #include "io/output/run_folder.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 
 #include "core/error.hpp"
@@ -17,12 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* lock_name = ".eofcast-lock";
-
-bool still_named(const Descriptor& file, const std::string& path) {
-  struct stat opened {};
-  struct stat named {};
-  return fstat(file.get(), &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
-}
 
 }  // namespace
 
@@ -42,17 +30,15 @@ void RunFolder::lock() {
   // The holder removes the file as it leaves, so a lock counts only if the file still has its name.
   const std::string name = path(lock_name);
   do {
-    lock_.reset(open(name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (lock_.get() < 0) fail_on(folder_, "write in the folder");
-    if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) continue;
+    if (!lock_.open(name, platform::File::Mode::update)) fail_on(folder_, "write in the folder");
+    const platform::File::Lock outcome = lock_.lock();
+    if (outcome == platform::File::Lock::taken) continue;
     // Many Lustre and NFS mounts have no locks. The mark in the file then tells of a run on this machine. One on
     // another may have been killed, so it gives way: it checks the mark before it changes anything.
-    if (errno == EWOULDBLOCK || writer_state(read_text(name)) == Writer::another_process)
+    if (outcome == platform::File::Lock::busy || writer_state(read_text(name)) == Writer::another_process)
       throw Error("{}: another run is using this folder; wait for it, or choose another --out", folder_.string());
-  } while (!still_named(lock_, name));
-  if (ftruncate(lock_.get(), 0) != 0) fail_on(folder_, "write in the folder");
-  lock_.write_all(mark_, folder_);
-  flush_to_disk({name, folder_});
+  } while (!lock_.has_name(name));
+  if (!lock_.truncate(0) || !lock_.write(mark_) || !lock_.flush()) fail_on(folder_, "write in the folder");
 }
 
 bool RunFolder::holds_lock() const {
@@ -69,15 +55,16 @@ void RunFolder::require_lock() const {
 RunFolder::~RunFolder() {
   std::error_code ignored;
   fs::remove_all(drafts_, ignored);
-  rmdir(drafts_.parent_path().c_str());
+  fs::remove(drafts_.parent_path(), ignored);
   if (holds_lock()) fs::remove(folder_ / lock_name, ignored);
-  if (created_) rmdir(folder_.c_str());  // only if nothing came of the run
+  if (created_) fs::remove(folder_, ignored);  // only if nothing came of the run
 }
 
 Destination RunFolder::draft(const std::string& name) {
   require_lock();
-  if (drafted_.empty()) mkdir(drafts_.parent_path().c_str(), 0777);
-  if (drafted_.empty() && mkdir(drafts_.c_str(), 0777) != 0) fail_on(path(name), "create the file");
+  std::error_code failure;
+  if (drafted_.empty()) fs::create_directories(drafts_, failure);
+  if (failure) fail_on(path(name), "create the file", failure);
   drafted_.push_back(name);
   return {drafts_ / name, path(name)};
 }
@@ -96,15 +83,17 @@ void RunFolder::commit(const std::vector<std::string>& outdated, const std::stri
   const Destination interim{drafts_ / ".notice", path(drafted_.back())};
   write_text(interim, notice);
   flush_to_disk(interim);
-  for (const auto& [name, other] : kept_)
-    if (rename(path(name).c_str(), path(other).c_str()) != 0) fail_on(path(name), "move the file aside");
-  if (!notice.empty() && rename(interim.path.c_str(), interim.shown_as.c_str()) != 0)
-    fail_on(interim.shown_as, "replace the file");
-  for (const std::string& name : outdated)
-    if (std::ranges::count(drafted_, name) == 0 && unlink(path(name).c_str()) != 0 && errno != ENOENT)
-      fail_on(path(name), "remove the earlier run's file");
-  for (const std::string& name : drafted_)
-    if (rename((drafts_ / name).c_str(), path(name).c_str()) != 0) fail_on(path(name), "replace the file");
+  std::error_code failure;
+  for (const auto& [name, other] : kept_) {
+    fs::rename(path(name), path(other), failure);
+    if (failure) fail_on(path(name), "move the file aside", failure);
+  }
+  if (!notice.empty()) put_in_place(interim);
+  for (const std::string& name : outdated) {
+    if (std::ranges::count(drafted_, name) == 0) fs::remove(path(name), failure);
+    if (failure) fail_on(path(name), "remove the earlier run's file", failure);
+  }
+  for (const std::string& name : drafted_) put_in_place({drafts_ / name, path(name)});
   flush_to_disk({folder_, folder_});
 }
 

@@ -37,7 +37,7 @@ class RunFolder {
   std::string mark_ = writer_mark();
   std::filesystem::path folder_, drafts_;
   bool created_ = false;
-  Descriptor lock_;
+  platform::File lock_;
   std::vector<std::string> drafted_;
   /// Old and new names.
   std::vector<std::pair<std::string, std::string>> kept_;

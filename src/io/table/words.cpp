@@ -1,12 +1,12 @@
 #include "io/table/words.hpp"
 
-#include <fnmatch.h>
 #include <unicode/normalizer2.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/platform.hpp"
 #include "io/text.hpp"
 
 namespace eofcast::io {
@@ -51,7 +51,7 @@ constexpr std::pair<ColumnRole, std::string_view> headings[] = {
 bool matches(const std::string& text, std::string_view patterns) {
   return std::ranges::any_of(split(patterns, "|"), [&](std::string_view pattern) {
     if (pattern.find_first_of("*?[") == pattern.npos) return text == pattern;
-    return fnmatch(std::string(pattern).c_str(), text.c_str(), 0) == 0;
+    return platform::name_matches(std::string(pattern), text);
   });
 }
 
