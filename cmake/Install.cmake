@@ -22,14 +22,15 @@ foreach(library ${libraries})
   foreach(link ${links})
     if(link MATCHES "^PkgConfig::(.+)")
       string(APPEND EOFCAST_PKG_CONFIG_CALLS
-             "pkg_check_modules(${CMAKE_MATCH_1} REQUIRED QUIET IMPORTED_TARGET ${${CMAKE_MATCH_1}_MODULE_NAME})\n")
+             "pkg_check_modules(${CMAKE_MATCH_1} REQUIRED QUIET IMPORTED_TARGET ${CMAKE_MATCH_1})\n")
     endif()
   endforeach()
 endforeach()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/eofcast)
 configure_file(cmake/eofcastConfig.cmake.in eofcastConfig.cmake @ONLY)
-write_basic_package_version_file(eofcastConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program that was written for an earlier release still builds, if it keeps to app/run.hpp and app/operate.hpp.
+write_basic_package_version_file(eofcastConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT eofcast NAMESPACE eofcast:: FILE eofcastTargets.cmake DESTINATION ${package_folder} COMPONENT library)
 install(FILES ${PROJECT_BINARY_DIR}/eofcastConfig.cmake ${PROJECT_BINARY_DIR}/eofcastConfigVersion.cmake
         DESTINATION ${package_folder} COMPONENT library)

@@ -2,6 +2,11 @@
 function(eofcast_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          -fno-math-errno -fno-semantic-interposition $<$<BOOL:${EOFCAST_WERROR}>:-Werror>)
+  # As on x86-64. A compiler that fuses multiply-adds does so in some passes of a loop and not in others, so a value's
+  # bits would depend on the length of the record.
+  if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fsigned-char)
+  endif()
 endfunction()
 
 # Reading these takes a third of the time that a typical file takes to compile.

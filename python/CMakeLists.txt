@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(eofcast_python NB_SUPPRESS_WARNINGS bindings.cpp)
 eofcast_options(eofcast_python)
 target_link_libraries(eofcast_python PRIVATE eofcast_commands)
-target_link_options(eofcast_python PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(eofcast_python PRIVATE ${EOFCAST_HIDE_LIBRARIES})
 set_target_properties(eofcast_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY eofcast)
 
 # With these links, build/python is a folder from which the package can be imported.

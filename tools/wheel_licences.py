@@ -11,24 +11,27 @@ import tempfile
 from pathlib import Path
 
 # Compiled in or copied as data, so no shared library stands for them.
-OTHER_PACKAGES = [
-    "gmt-gshhg-low",
-    "libboost-dev",
-    "libcli11-dev",
-    "libeccodes-data",
-    "libhwy-dev",
-    "libkainjow-mustache-dev",
-    "libtomlplusplus-dev",
-    "libudunits2-data",
-    "nlohmann-json3-dev",
-    "node-d3",
+OTHER_FILES = [
+    "/usr/include/CLI/App.hpp",
+    "/usr/include/boost/version.hpp",
+    "/usr/include/hwy/highway.h",
+    "/usr/include/nlohmann/json.hpp",
+    "/usr/include/toml++/toml.h",
+    "/usr/share/eccodes/definitions/boot.def",
+    "/usr/share/gmt-gshhg/binned_GSHHS_l.nc",
+    "/usr/share/nodejs/d3-*/package.json",
+    "/usr/share/xml/udunits/udunits2.xml",
 ]
+
+
+def packages_with(pattern: str) -> list[str]:
+    lines = subprocess.check_output(["dpkg-query", "--search", pattern], text=True).splitlines()
+    return [line.split(":")[0] for line in lines]
 
 
 def package_of(library: str) -> str:
     """The package that owns a library, whose name holds the hash that auditwheel gave it."""
-    name = re.sub(r"-[0-9a-f]{8}(?=\.)", "", library, count=1)
-    return subprocess.check_output(["dpkg-query", "--search", f"*/{name}"], text=True).split(":")[0]
+    return packages_with("*/" + re.sub(r"-[0-9a-f]{8}(?=\.)", "", library, count=1))[0]
 
 
 def add_licences(root: Path) -> None:
@@ -36,7 +39,7 @@ def add_licences(root: Path) -> None:
     # Debian's copyright files refer to these for the full text of the GPL and its like.
     shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
     owners = {library.name: package_of(library.name) for library in sorted(root.glob("*.libs/*"))}
-    for package in {*owners.values(), *OTHER_PACKAGES}:
+    for package in {*owners.values(), *(package for file in OTHER_FILES for package in packages_with(file))}:
         shutil.copy(f"/usr/share/doc/{package}/copyright", folder / f"{package}.txt")
     (folder / "libraries.txt").write_text("".join(f"{name}: {package}.txt\n" for name, package in owners.items()))
 

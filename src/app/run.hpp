@@ -44,6 +44,6 @@ void serve(const Recipe& recipe, Team& team, Monitor& monitor);
 
 /// Saves a simulated ocean in `out`, and returns the recipe that forecasts it. `with_runs` makes its record short,
 /// and saves runs of a model of it to learn from.
-Recipe demo_recipe(const std::string& out, const std::vector<std::string>& overrides, bool with_runs);
+Recipe demo_recipe(const std::string& out, const std::vector<std::string>& overrides, bool with_runs = false);
 
 }  // namespace eofcast::app

@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 # The commands are a library, since the Python package offers them too.
 add_library(eofcast_commands STATIC commands.cpp terminal.cpp)
 eofcast_options(eofcast_commands)

@@ -41,7 +41,7 @@ function timeTicks(scale, count, stamps) {
   const patterns = { year: "%Y", month: "%b %Y", day: "%-d %b", hour: "%-d %b %Hh" }, units = Object.keys(patterns);
   const unit = whole(d3.utcYear) ? "year" : whole(d3.utcMonth) ? "month" : whole(d3.utcDay) ? "day" : "hour";
   if (units.indexOf(unit) <= units.indexOf(report.timeUnit)) return [dates, patterns[unit]];
-  return [d3.sort(new Set(stamps)).map((seconds) => new Date(1000 * seconds)), patterns[report.timeUnit]];
+  return [[...new Set(stamps)].sort(d3.ascending).map((seconds) => new Date(1000 * seconds)), patterns[report.timeUnit]];
 }
 
 function horizontalAxis(scale, { time, stamps, integer, ticks, format }) {
