@@ -17,7 +17,7 @@ import xarray as xr
 
 PROVIDER = "downloads.psl.noaa.gov"
 # These build or install. CI itself runs `make`.
-NOT_RUN = re.compile(r"(make|git|pip|sudo|conda|micromamba|packaging/\S+|tools/\S+) ")
+NOT_RUN = re.compile(r"(make|git|pip|sudo|conda) ")
 # Several pages show these, or use their results.
 RUN_ONCE = ["eofcast demo", "eofcast run examples/enso.toml"]
 
@@ -158,7 +158,10 @@ def reader(cli, provider, tmp_path_factory):
     (folder / "build").symlink_to(cli.path.parent)
     (folder / "examples").mkdir()
     for recipe in (cli.root / "examples").glob("*.toml"):
-        shutil.copy(recipe, folder / "examples")
+        text = recipe.read_text()
+        # Under conda, Debian's outlines may be absent. The table that names them comes last.
+        kept = text if os.path.isdir("/usr/share/gmt-dcw") else text.split("[bulletin]")[0]
+        (folder / "examples" / recipe.name).write_text(kept)
     write_for_examples(folder / "examples", provider.root)
     write_for_guides(folder)
     paths = {"PATH": f"{cli.path.parent}:{os.environ['PATH']}", "PYTHONPATH": str(cli.root / "build/python")}
@@ -235,6 +238,7 @@ def test_every_link_resolves(cli):
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {link}")
     assert not broken
+    assert not [page.name for page in manual if f"(docs/{page.name})" not in prose(cli.root / "README.md")]
 
 
 def accepted_keys(root):
