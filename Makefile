@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
 # The C++ suites that `make sanitize` builds and runs.
 SUITES ?= $(patsubst tests/%/CMakeLists.txt,%,$(filter-out tests/package/%,$(wildcard tests/*/CMakeLists.txt)))
-VERSION := $(shell sed -n 's/^project(eofcast VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+VERSION := $(shell awk '/^project/ { print $$3 }' CMakeLists.txt)
 CONDA ?= $(or $(MAMBA_EXE),$(CONDA_EXE),micromamba)
 
 # A conda environment's compiler cannot use the system's libraries, MPI among them.
