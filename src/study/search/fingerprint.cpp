@@ -68,6 +68,8 @@ std::string fingerprint(const Task& task, const Settings& settings) {
   digest.add(settings.seed);
   digest.add(settings.forecast.leads);
   Settings copy = settings;
+  // Trials learn from the record alone, and from Python this is another temporary file each time.
+  copy.model.start_from.clear();
   digest.add(copy.transform.keys());
   digest.add(copy.model.keys());
   digest.add(settings.search.preset);
