@@ -181,21 +181,36 @@ Standings standings_of(const std::vector<std::vector<double>>& entries) {
   return standings;
 }
 
-TEST(Standings, TheBestThirdGoOnAndNoneThatDiverged) {
-  using Indices = std::vector<size_t>;
-  EXPECT_EQ(standings_of({{1, 5, 5}, {1, 3}, {1, 9}, {1, 2}, {1, HUGE_VAL}, {1, 4}}).promotions(), (Indices{3, 1}));
-  EXPECT_EQ(standings_of({{1, 1, 1}, {1, 3}, {1, 9}}).promotions(), Indices{});
+using Indices = std::vector<size_t>;
+
+TEST(Standings, TheBestQuarterGoOnAndNoneThatDiverged) {
+  EXPECT_EQ(standings_of({{1, 5, 5}, {1, 4.6}, {1, 6}, {1, 4.5}, {1, HUGE_VAL}, {1, 4.7}}).promotions(),
+            (Indices{3, 1}));
+  EXPECT_EQ(standings_of({{1, 1, 1}, {1, 1.1}, {1, 1.2}}).promotions(), Indices{});
   EXPECT_EQ(standings_of({{1, 1, HUGE_VAL}, {1, 3}, {1, 9}}).promotions(), Indices{1});
-  EXPECT_EQ(standings_of({{1, 5, 5}, {1, 1, HUGE_VAL}, {1, 4}}).leaders(3), (Indices{2, 0}));
+  EXPECT_EQ(standings_of({{1, 5, 5}, {1, 1, HUGE_VAL}, {1, 6}}).leaders(3), (Indices{0, 2}));
+  EXPECT_EQ(standings_of({{1, HUGE_VAL}, {1}}).contenders(3), Indices{});
 }
 
-TEST(Standings, ALongerFoldIsComparedByRatios) {
+TEST(Standings, OneThatIsFarBehindNeitherGoesOnNorBreeds) {
+  const Standings standings = standings_of({{1, 1, 1}, {1, 2}, {1, 3}, {1, 4}, {1, 5}});
+  EXPECT_EQ(standings.promotions(), Indices{});
+  EXPECT_EQ(standings.contenders(3), Indices{0});
+  EXPECT_EQ(standings.leaders(3), (Indices{0, 1, 2}));
+}
+
+TEST(Standings, OnlyALargeLeadInShortTrainingUnseatsTheChampion) {
   // The second fold cuts every error to a tenth, which is no merit of those that had it.
   const Standings standings = standings_of({{1, 5, 0.5}, {1, 6, 0.6}, {1, 4}});
-  EXPECT_EQ(standings.leaders(3), (std::vector<size_t>{2, 0, 1}));
-  EXPECT_EQ(standings.finishers(3), (std::vector<size_t>{0, 1}));
-  EXPECT_TRUE(standings.longer_is_better());
-  EXPECT_FALSE(standings_of({{1, 5, 4.8}, {1, 9, 5}}).longer_is_better());
+  EXPECT_EQ(standings.leaders(3), (Indices{0, 2, 1}));
+  EXPECT_EQ(standings.finishers(3), (Indices{0, 1}));
+  EXPECT_EQ(standings_of({{1, 5, 0.5}, {1, 6, 0.6}, {1, 3}}).contenders(3), Indices{2});
+}
+
+TEST(Standings, LongerIsBetterOnlyIfEveryFoldGainsMuch) {
+  const Standings gaining = standings_of({{1, 6, 0.6}, {1, 5, 0.5}, {1, 4}});
+  EXPECT_EQ(gaining.still_gaining(), &gaining.candidates()[1]);
+  EXPECT_EQ(standings_of({{1, 5, 4.8}, {1, 9, 5}}).still_gaining(), nullptr);
 }
 
 const std::string print = "0123456789abcdef";

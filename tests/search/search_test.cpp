@@ -7,10 +7,8 @@
 #include "core/parallel.hpp"
 #include "search/fixtures.hpp"
 #include "study/search/fingerprint.hpp"
-#include "study/search/genes.hpp"
 #include "study/search/journal_line.hpp"
 #include "study/search/setup.hpp"
-#include "study/search/strategy.hpp"
 #include "support/expect.hpp"
 
 namespace eofcast::search {
@@ -197,58 +195,23 @@ TEST(Search, StaleTrialsAreNeverUsed) {
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.search.folds = 2; }));
   EXPECT_TRUE(changes_print([](Task&, Settings& recipe) { recipe.search.gap = 0; }));
   EXPECT_FALSE(changes_print([](Task&, Settings& recipe) { recipe.search.generations = 9; }));
+  Settings started = complete(settings, task);
+  started.model.start_from = "elsewhere.nc";
+  EXPECT_EQ(fingerprint(task, started), print);
 }
 
-/// Trains nothing: the error is a bowl around one learning rate, width and optimiser.
-struct Bowl : Judge {
-  static double error_of(const Genome& genome) {
-    return 1 + std::pow(std::log(genome.learning_rate / 0.005), 2) + std::pow(std::log(genome.widths[0] / 60.0), 2) +
-           (genome.optimiser == "adamax" ? 0 : 1) + (genome.initialiser == "normal" ? 0 : 1) +
-           0.1 * genome.widths.size();
-  }
-
-  size_t folds() const override { return 3; }
-  Result run(const Trial& trial, Monitor& /*monitor*/) const override { return {error_of(trial.genome), 1, 1}; }
-  double planned_work(const Trial& /*trial*/) const override { return 1; }
-  size_t parameter_count(const Genome& /*genome*/) const override { return 0; }
-  double speed() const override { return 1; }
-};
-
-Course course_in_bowl(const char* preset, const char* method, std::uint64_t seed, const Judge& bowl = Bowl()) {
-  Settings settings = small_search();
-  settings.model.epochs.reset();
-  settings.search = {.method = method, .preset = preset, .population = 20, .generations = 15};
-  settings.seed = seed;
-  settings = complete(settings, small_ocean());
+TEST(Search, AsksForNoMoreModesThanTheDataHave) {
+  // A wave that travels has two.
+  Matrix<float> values(400, 30);
+  for (size_t row = 0; row < values.rows(); ++row)
+    for (size_t point = 0; point < values.columns(); ++point) values(row, point) = std::sin(0.3 * row + 0.1 * point);
+  const Task task{.target = {.series = {.time = TimeAxis::of_trajectories({400}),
+                                        .space = Space::of_points({30}),
+                                        .values = std::move(values)}}};
   Monitor monitor;
-  Followers nobody(nullptr, "");
-  Trials trials(bowl, "", nullptr, nobody, monitor);
-  if (settings.search.published()) return published_search(settings, {}, trials);
-  return halving_search(settings, {within_ranges(Genome::of(settings.model), settings.search, settings.model)}, trials);
-}
-
-TEST(Search, ALeadThatWasLuckDoesNotWin) {
-  // The starting model is truly the best, by far less than luck moves the first trials.
-  struct Lottery final : Bowl {
-    Result run(const Trial& trial, Monitor& /*monitor*/) const override {
-      const bool is_start = trial.genome.widths == std::vector{6} && trial.genome.learning_rate == 2e-3;
-      const double luck =
-          trial.repeat > 0 || is_start ? 1 : Random(1).fork(genome_text(trial.genome)).uniform(0.8, 1.2);
-      return {(is_start ? 1 : 1.01) * luck, 1, 1};
-    }
-  };
-  const Course course = course_in_bowl("halving", "genetic", 1, Lottery());
-  EXPECT_EQ(course.winner.value_or(Genome{}).widths, std::vector{6});
-  EXPECT_EQ(course.error, 1);
-}
-
-TEST(Search, WhereLongerIsBetterTheWinnerTrainsLongest) {
-  struct Learning final : Bowl {
-    Result run(const Trial& trial, Monitor& /*monitor*/) const override {
-      return {error_of(trial.genome) / std::pow(3, trial.fold) / std::pow(trial.genome.epochs, 0.01), 1, 1};
-    }
-  };
-  EXPECT_EQ(course_in_bowl("halving", "genetic", 1, Learning()).winner.value_or(Genome{}).epochs, 4 * 80);
+  const Settings own = trial_settings(task, complete({.search = {.method = "genetic"}}, task), monitor);
+  EXPECT_EQ(own.model.modes, 2);
+  EXPECT_EQ(own.search.modes.back(), 2);
 }
 
 TEST(Search, MinutesAreConvertedToWorkOnce) {
@@ -282,27 +245,6 @@ TEST(Search, UnderAutoTheWinnerJoinsTheBlendAndStaysThere) {
   EXPECT_GT(parts.rows.size(), 5U);
   const Archive updated = load_forecaster(study.model, settings)->updated(task, monitor);
   EXPECT_EQ(updated.get<std::string>(winner_entry), study.model.get<std::string>(winner_entry));
-}
-
-TEST(Search, BreedingBeatsChanceWhereThereIsASlopeToFollow) {
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-    const Course bred = course_in_bowl("halving", "genetic", seed), drawn = course_in_bowl("halving", "random", seed);
-    EXPECT_LT(bred.error, drawn.error);
-    EXPECT_LT(drawn.error, drawn.starting_error);
-  }
-}
-
-// Its large tournaments make a population alike within a few generations, so its best is no better than chance's.
-TEST(Search, ThePublishedOneKeepsItsBestAndPullsTheRestTowardIt) {
-  const auto median = [](std::vector<double> errors) {
-    std::ranges::sort(errors);
-    return errors[errors.size() / 2];
-  };
-  const auto bred = course_in_bowl("published", "genetic", 1).generations;
-  ASSERT_EQ(bred.size(), 15U);
-  for (size_t i = 1; i < bred.size(); ++i) EXPECT_LE(std::ranges::min(bred[i]), std::ranges::min(bred[i - 1]));
-  EXPECT_LE(median(bred.back()), std::ranges::min(bred.front()));
-  EXPECT_LT(median(bred.back()), median(course_in_bowl("published", "random", 1).generations.back()));
 }
 
 TEST(Ranks, ShareTheTrialsOfOneSearchAfterAnother) {

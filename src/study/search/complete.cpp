@@ -143,7 +143,7 @@ void complete_framing_genes(SearchSettings& search, const ModelSettings& given, 
 
 void complete_halving(SearchSettings& search, const ModelSettings& given, const ModelSettings& model,
                       const TaskShape& task) {
-  default_to(search.population, 8);
+  default_to(search.population, 6);
   // A limit that the recipe sets is not cut short by the default of another.
   const bool budgeted = search.budget.value_or(0) > 0 || search.minutes;
   default_to(search.budget, search.generations || search.minutes                        ? 0

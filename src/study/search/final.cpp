@@ -12,11 +12,21 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
+/// Short trials favour networks that learn quickly over those that learn most. So the starting network stays in the
+/// race, unless it is far behind.
+std::vector<size_t> long_distance_field(const Standings& standings) {
+  std::vector<size_t> field = standings.finishers(finalists);
+  if (field.size() > 1 && field.front() != 0 &&
+      std::ranges::count(standings.contenders(standings.candidates().size()), 0) > 0)
+    field.back() = 0;
+  return field;
+}
+
 void train_leaders_on(const Standings& standings, int most_epochs, double work, Trials& trials, Course& course) {
   const std::vector<Candidate>& candidates = standings.candidates();
   const size_t last = trials.judge().folds() - 1;
   std::vector<Trial> longer;
-  for (const size_t index : standings.finishers(finalists)) {
+  for (const size_t index : long_distance_field(standings)) {
     Trial trial{candidates[index].genome, last};
     int& epochs = trial.genome.epochs = most_epochs;
     while (epochs > 1 && trials.judge().planned_work(trial) > work / finalists) epochs -= 1 + epochs / 20;
@@ -56,12 +66,15 @@ void replay_leaders(const Standings& standings, double work, Trials& trials, Cou
         round.push_back({standings.candidates()[index].genome, fold, repeat});
     return round;
   };
-  std::vector<std::vector<double>> errors(field.size());
   const double end = trials.work() + work;
-  for (size_t repeat = 1; repeat <= most_repeats && field.size() > 1; ++repeat) {
+  const auto affordable = [&] {
     double planned = trials.work();
-    for (const Trial& trial : each_trial(repeat)) planned += trials.judge().planned_work(trial);
-    if (planned > end) break;
+    for (const Trial& trial : each_trial(1)) planned += trials.judge().planned_work(trial);
+    return planned <= end;
+  };
+  while (field.size() > 2 && !affordable()) field.pop_back();
+  std::vector<std::vector<double>> errors(field.size());
+  for (size_t repeat = 1; repeat <= most_repeats && field.size() > 1 && affordable(); ++repeat) {
     for (size_t i = 0; const Result& result : trials.run(each_trial(repeat)))
       errors[i++ / trials.judge().folds()].push_back(result.error);
   }
@@ -79,7 +92,7 @@ void replay_leaders(const Standings& standings, double work, Trials& trials, Cou
 }  // namespace
 
 void hold_final(const Standings& standings, const SearchSettings& search, double work, Trials& trials, Course& course) {
-  if (!standings.longer_is_better()) return replay_leaders(standings, work, trials, course);
+  if (standings.still_gaining() == nullptr) return replay_leaders(standings, work, trials, course);
   train_leaders_on(standings, search.epochs.size() > 1 ? search.epochs.back() : 1, work, trials, course);
 }
 

@@ -178,6 +178,8 @@ class FreeGenes {
     const auto deepen = [&] { genome.widths.insert(layer, int{*layer}); };
     const auto shorten = [&] {
       if (genome.widths.size() > 1) genome.widths.erase(layer);
+      // Without its last block, a network is a plain stack.
+      if (genome.widths.size() < 3) genome.block_type = 0;
     };
     std::vector<std::function<void()>> steps{widen_one, widen_one, widen_all, widen_all, deepen, shorten};
     each_gene(search_, [&](const auto& gene, int weight) {

@@ -35,7 +35,7 @@ class HalvingSearch {
     while (!round_.empty()) {
       run_round();
       plan_promotions();
-      if (breeding_) plan_generation();
+      if (generation_ < static_cast<size_t>(*search_.generations)) plan_generation();
     }
     return finish();
   }
@@ -64,24 +64,38 @@ class HalvingSearch {
   void plan_generation() {
     const size_t population = *search_.population, before = generation_ == 0 ? 0 : standings_.candidates().size();
     const bool by_chance = generation_ == 0 || search_.method == "random";
-    const std::vector<size_t> parents = standings_.leaders(by_chance ? 0 : std::max<size_t>(2, elites_of(search_)));
-    const evolve::Surrogate surrogate = parents.empty() ? evolve::Surrogate({}, {}) : fit_surrogate();
-    Random random = random_.fork(generation_++);
+    const std::vector<size_t> parents = standings_.contenders(by_chance ? 0 : std::max<size_t>(2, elites_of(search_)));
+    Random random = random_.fork(standings_.candidates().size());
     // What the later folds will take is set aside: for those on their way to them, and for the newcomers.
     double set_aside = 0;
     for (const Trial& trial : round_)
       if (trial.fold > 0 && trial.fold + 1 < judge_.folds())
         set_aside += judge_.planned_work({trial.genome, trial.fold + 1}) / Standings::reduction;
     while (standings_.candidates().size() - before < population) {
-      const std::optional<Genome> genome = newcomer(parents, surrogate, random);
+      const std::optional<Genome> genome = newcomer(parents, random);
       if (!genome) break;
       const double work = work_on_folds(*genome, 1.0 / Standings::reduction);
       if (set_aside + work > work_left()) break;
       set_aside += work - judge_.planned_work({*genome, 0});
       plan(enter(*genome), 0);
     }
-    const size_t born = standings_.candidates().size() - before;
-    breeding_ = generation_ < static_cast<size_t>(*search_.generations) && 4 * born >= population;
+    // With no room for anyone now, there may be some once the trials in hand have taken less than was planned.
+    if (standings_.candidates().size() > before) ++generation_;
+  }
+
+  /// Where longer training is simply better, a candidate would lead by its epochs alone, and the final gives those to
+  /// any leader. So all keep the pace of the best.
+  Genome paced(Genome genome) const {
+    // A power of the cost of an epoch. At 1 all have equal work, and small networks would lead in short trials only to
+    // lose in the final.
+    constexpr double pace_of_size = 0.7;
+    const Candidate* best = standings_.still_gaining();
+    if (best == nullptr || search_.epochs.size() < 2) return genome;
+    genome.epochs = best->genome.epochs;
+    const double dearer = judge_.planned_work({genome, judge_.folds() - 1}) / best->cost;
+    const auto epochs = static_cast<int>(std::lround(genome.epochs / std::pow(dearer, pace_of_size)));
+    genome.epochs = std::clamp(epochs, search_.epochs.front(), search_.epochs.back());
+    return genome;
   }
 
   bool is_open(const Genome& genome) const {
@@ -90,17 +104,18 @@ class HalvingSearch {
 
   /// A genome that has not been tried, and would not take much of the budget by itself; if one can be found. Of a brood
   /// of children, it is the one of which the surrogate hopes most.
-  std::optional<Genome> newcomer(const std::vector<size_t>& parents, const evolve::Surrogate& surrogate,
-                                 Random& random) const {
+  std::optional<Genome> newcomer(const std::vector<size_t>& parents, Random& random) const {
     constexpr int attempts = 200, brood = 24;
-    // In standard deviations: how much a child gains by being unlike all before it.
-    constexpr double curiosity = 2;
+    // In standard deviations: how much a child gains by being unlike all before it. Always 2 wastes a short search, and
+    // always 1 never gives a second chance to a choice that was first seen in bad company.
+    const double curiosity = standings_.candidates().size() % 2 == 0 ? 2 : 1;
     for (const Genome& start : starts_)
       if (is_open(start)) return start;
+    const evolve::Surrogate surrogate = parents.empty() ? evolve::Surrogate({}, {}) : fit_surrogate();
     std::optional<Genome> best;
     double highest = -HUGE_VAL;
     for (int attempt = 0, born = 0; attempt < attempts && born < brood; ++attempt) {
-      Genome genome = parents.empty() ? genes_.draw(random) : child_of(parents, random);
+      Genome genome = paced(parents.empty() ? genes_.draw(random) : child_of(parents, random));
       if (!is_open(genome)) continue;
       if (parents.empty()) return genome;
       ++born;
@@ -114,7 +129,7 @@ class HalvingSearch {
 
   /// To the normal scores of the ranks, which no disaster among the candidates can distort.
   evolve::Surrogate fit_surrogate() const {
-    constexpr size_t most_points = 200;
+    constexpr size_t most_points = 100;
     const std::vector<Candidate>& candidates = standings_.candidates();
     std::vector<size_t> order = standings_.leaders(most_points);
     for (size_t i = 0; i < candidates.size() && order.size() < most_points; ++i)
@@ -125,6 +140,12 @@ class HalvingSearch {
       scores.push_back(
           -normal_quantile((static_cast<double>(points.size()) + 0.5) / static_cast<double>(order.size())));
       points.push_back(position_of(candidates[index].genome, search_));
+    }
+    // Those that wait for their first trial count as middling, or a whole generation would try the same idea.
+    for (const Candidate& candidate : candidates) {
+      if (!candidate.errors.empty()) continue;
+      scores.push_back(0);
+      points.push_back(position_of(candidate.genome, search_));
     }
     return {std::move(points), scores};
   }
@@ -186,7 +207,6 @@ class HalvingSearch {
   double budget_;
   Standings standings_;
   size_t generation_ = 0;
-  bool breeding_ = true;
   /// The trials of the coming round, the candidate of each, and their work.
   std::vector<Trial> round_;
   std::vector<size_t> owners_;

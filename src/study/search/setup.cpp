@@ -4,6 +4,7 @@
 #include <map>
 
 #include "learn/defaults.hpp"
+#include "learn/modal_basis.hpp"
 #include "learn/modal_shifts.hpp"
 #include "study/plan.hpp"
 #include "study/search/genes.hpp"
@@ -56,12 +57,20 @@ Settings trial_settings(const Task& task, Settings settings, Monitor& monitor) {
   const TaskShape shape = shape_of(task, settings);
   ModelSettings& model = settings.model = searched_network(settings.model, shape);
   if (model.modes) model.modes = std::min(*model.modes, static_cast<int>(std::max<size_t>(shape.places, 1)));
-  if (settings.search.published() || settings.search.periodic) return settings;
+  SearchSettings& search = settings.search;
+  if (search.published()) return settings;
   if (!shape.snapshot.empty() && model.space == "modes") {
     const Frame frame = Frame::fit(task, {shape.training_rows}, settings.transform);
-    model.periodic = !periodic_axes(TrainingSet(frame, task, {{shape.training_rows}}, monitor)).empty();
+    const TrainingSet training(frame, task, {{shape.training_rows}, shape.leads}, monitor);
+    if (!search.periodic) model.periodic = !periodic_axes(training).empty();
+    // Once the modes hold all the variance that is asked for, a higher limit is the same network under another name.
+    const auto kept = static_cast<int>(ModalBasis::fit(portfolio(model, {}, shape).front(), training).size());
+    if (kept > 0 && kept < *model.modes) {
+      model.modes = kept;
+      for (int& modes : search.modes) modes = std::min(modes, kept);
+    }
   }
-  if (!model.periodic.value_or(false)) settings.search.periodic = false;
+  if (!search.periodic && !model.periodic.value_or(false)) search.periodic = false;
   return settings;
 }
 

@@ -23,7 +23,7 @@ struct Candidate {
 class Standings {
  public:
   /// One in this many goes on from a fold to the next.
-  static constexpr std::size_t reduction = 3;
+  static constexpr std::size_t reduction = 4;
 
   explicit Standings(std::size_t folds) : folds_(folds) {}
 
@@ -34,22 +34,25 @@ class Standings {
   /// Folds are recorded in order.
   void record(std::size_t candidate, double error) { candidates_[candidate].errors.push_back(error); }
 
-  /// Those that have earned their next fold, by being among the best of all that ever had their last one. The most
-  /// advanced come first, and among them the best.
+  /// Those that have earned their next fold: they are contenders, and among the best of all that ever had their last
+  /// one. The most advanced come first, and among them the best.
   std::vector<std::size_t> promotions() const;
-  /// The most promising, the best first. A fold that a candidate has not had is taken to change it as it did others.
+  /// The champion, and then the others that have not diverged, by how they compare with it on the folds that both have
+  /// had.
   std::vector<std::size_t> leaders(std::size_t count) const;
-  /// The same among those that have had every fold.
+  /// The same without those that are far behind the champion.
+  std::vector<std::size_t> contenders(std::size_t count) const;
+  /// The best of those that have had every fold.
   std::vector<std::size_t> finishers(std::size_t count) const;
-  /// Whether each fold's longer training cuts the best candidate's error by far more than another stretch of time
-  /// could.
-  bool longer_is_better() const;
+  /// The candidate with the least error on the last fold, if each fold's longer training cut its error by far more than
+  /// another stretch of time could. Longer training is then simply better. Otherwise null.
+  const Candidate* still_gaining() const;
 
  private:
-  /// The median change in the logarithm of the error from each fold to the next, starting with a zero.
-  std::vector<double> changes() const;
-  /// Of each candidate, by its first `folds` at most. It is not finite for one with fewer than `least`.
-  std::vector<double> fitness(std::size_t least, std::size_t folds) const;
+  /// Those that have had so many `folds` or more and have not diverged, the best on these folds first.
+  std::vector<std::size_t> ranked_on(std::size_t folds) const;
+  /// The best of those with the most folds, unless one with fewer has left it far behind. Null if all diverged.
+  const Candidate* champion() const;
 
   std::size_t folds_;
   std::vector<Candidate> candidates_;

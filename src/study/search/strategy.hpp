@@ -25,7 +25,7 @@ struct Course {
 /// Generation replaces generation but for the elites, and every member is tried on every fold.
 Course published_search(const Settings& settings, const std::vector<Genome>& starts, Trials& trials);
 
-/// Only the best third of the candidates on one fold go on to the next, and the best so far breed. The first of
+/// Only the best quarter of the candidates on one fold go on to the next, and the best so far breed. The first of
 /// `starts` is the model to beat.
 Course halving_search(const Settings& settings, const std::vector<Genome>& starts, Trials& trials);
 
