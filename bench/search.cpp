@@ -1,6 +1,6 @@
 // Runs searches on a table, and scores networks on rows that no search sees. See search.py.
 //
-// Usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET [EPOCHS]
+// Usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET warm|cold
 // It prints the ranges and the starting genomes as JSON, and then answers each line of its input with one of its own:
 //   search METHOD       the work spent, and the winning genome
 //   trial FOLD GENOME   the work spent, and the mean squared error
@@ -21,6 +21,7 @@
 #include "study/search/judge.hpp"
 #include "study/search/search.hpp"
 #include "study/search/setup.hpp"
+#include "study/search/strategy.hpp"
 
 namespace {
 
@@ -53,7 +54,27 @@ double later_rmse(const Task& task, const Settings& settings, const ModelSetting
   return std::sqrt(later.mean_squared_error(*fitted, monitor));
 }
 
-void print_space(const Settings& own, const TaskShape& shape) {
+/// Spares the benchmark the trials that its searches have in common. Each is still charged for them.
+class RememberingJudge final : public search::Judge {
+ public:
+  explicit RememberingJudge(std::unique_ptr<Judge> judge) : judge_(std::move(judge)) {}
+
+  size_t folds() const override { return judge_->folds(); }
+  search::Result run(const search::Trial& trial, Monitor& monitor) const override {
+    if (!results_.contains(trial)) results_[trial] = judge_->run(trial, monitor);
+    return results_[trial];
+  }
+  double planned_work(const search::Trial& trial) const override { return judge_->planned_work(trial); }
+  size_t parameter_count(const search::Genome& genome) const override { return judge_->parameter_count(genome); }
+  double speed() const override { return judge_->speed(); }
+
+ private:
+  std::unique_ptr<Judge> judge_;
+  /// The benchmark has one thread.
+  mutable std::map<search::Trial, search::Result> results_;
+};
+
+void print_space(const Settings& own, const std::vector<search::Genome>& genomes) {
   SearchSettings ranges = own.search;
   std::vector<std::string> entries, starts;
   for (const Key& key : ranges.keys()) {
@@ -63,32 +84,35 @@ void print_space(const Settings& own, const TaskShape& shape) {
     };
     std::visit(add, key.slot);
   }
-  for (const search::Genome& genome : search::starting_genomes(own, shape, {}))
-    starts.push_back(search::genome_text(genome));
+  for (const search::Genome& genome : genomes) starts.push_back(search::genome_text(genome));
   fmt::print("{{{}, \"starts\": [{}]}}\n", fmt::join(entries, ", "), fmt::join(starts, ", "));
 }
 
-void serve(const Task& task, Settings settings) {
+void serve(const Task& task, const Settings& settings, bool cold) {
   Monitor monitor;
-  const Settings own = search::trial_settings(task, settings, monitor);
-  const auto judge = search::blocked_judge(task, own, monitor);
+  Settings own = search::trial_settings(task, settings, monitor);
+  const RememberingJudge judge(search::blocked_judge(task, own, monitor));
+  std::vector<search::Genome> starts = search::starting_genomes(own, shape_of(task, settings), {});
+  if (cold) starts.resize(1);
   const auto read_genome = [&] {
     std::string text;
     std::getline(std::cin, text);
     return search::within_ranges(search::genome_from_text(text), own.search, own.model);
   };
-  print_space(own, shape_of(task, settings));
+  print_space(own, starts);
   for (std::string verb; std::fflush(stdout) == 0 && std::cin >> verb;) {
-    if (size_t fold = 0; verb == "search" && std::cin >> settings.search.method) {
-      const Winner winner = search_model(task, settings, {}, monitor);
-      fmt::print("{} {}\n", winner.work, winner.genome);
+    if (size_t fold = 0; verb == "search" && std::cin >> own.search.method) {
+      search::Followers nobody(nullptr, "");
+      search::Trials trials(judge, "", nullptr, nobody, monitor);
+      const search::Genome winner = search::halving_search(own, starts, trials).winner.value();
+      fmt::print("{} {}\n", trials.work(), search::genome_text(winner));
     } else if (verb == "score") {
       fmt::print("{}\n", later_rmse(task, settings, read_genome().applied_to(own.model), monitor));
     } else if (std::cin >> fold; verb == "plan") {
-      fmt::print("{}\n", judge->planned_work({read_genome(), fold}));
+      fmt::print("{}\n", judge.planned_work({read_genome(), fold}));
     } else {
       Monitor fresh;
-      const search::Result result = judge->run({read_genome(), fold}, fresh);
+      const search::Result result = judge.run({read_genome(), fold}, fresh);
       fmt::print("{} {}\n", result.work, result.error);
     }
   }
@@ -97,19 +121,16 @@ void serve(const Task& task, Settings settings) {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count < 7)
-    throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET [EPOCHS]");
+  if (count != 8)
+    throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET warm|cold");
   const bool weekly = arguments[3] == std::string("weekly");
+  const bool cold = arguments[7] == std::string("cold");
   const Task task = read_task(arguments[1], std::stoul(arguments[2]), weekly);
-  Settings settings{.forecast = {.leads = std::stoi(arguments[4])},
-                    .model = {.kind = weekly ? "lstm" : "auto", .members = 1},
-                    .search = {.method = "genetic", .budget = std::stod(arguments[6])},
-                    .seed = std::stoul(arguments[5])};
-  if (count > 7) {
-    const int epochs = settings.model.epochs.emplace(std::stoi(arguments[7]));
-    settings.search.epochs = {(epochs + 3) / 4, 4 * epochs};
-  }
-  with_threads(1, [&] { serve(task, complete(settings, task)); });
+  const Settings settings{.forecast = {.leads = std::stoi(arguments[4])},
+                          .model = {.kind = weekly || cold ? "lstm" : "auto", .members = 1},
+                          .search = {.method = "genetic", .budget = std::stod(arguments[6])},
+                          .seed = std::stoul(arguments[5])};
+  with_threads(1, [&] { serve(task, complete(settings, task), cold); });
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

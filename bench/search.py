@@ -1,19 +1,22 @@
 """Our genetic search beside its random control and Optuna's samplers, at equal work, with one trainer and ranges.
 
-Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--epochs N] [--seeds N] [--methods NAME...]
+Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--cold] [--seeds N] [--jobs N] [--methods NAME...]
 
 Only the recipe's training period is read. Each search sees its first four fifths. Its winner is then fitted to
 those, and scored by its forecasts of the last fifth. All start from the same networks and drop poor
-candidates early. `--epochs` shortens the starting network's training, so that a small budget affords many trials.
+candidates early. With `--cold` they search among LSTMs, and start from the default one alone, which is not
+made for dynamics.
 """
 
 import argparse
+import functools
 import json
 import math
 import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +28,8 @@ from numpy.typing import NDArray
 
 Genome = dict[str, Any]
 SAMPLERS = {"optuna-tpe": optuna.samplers.TPESampler, "optuna-random": optuna.samplers.RandomSampler}
-FOLDS, GROWTH = 3, 3
+# One candidate in REDUCTION goes on to the next fold, as in our search.
+FOLDS, REDUCTION = 3, 4
 # The most of the budget that one candidate may take: as much as a finalist of ours may.
 LARGEST_SHARE = 0.22
 
@@ -84,7 +88,7 @@ def parameters_of(start: Genome) -> Genome:
 def tune(trainer: Trainer, budget: float, sampler: optuna.samplers.BaseSampler) -> tuple[float, Genome]:
     study = optuna.create_study(
         sampler=sampler,
-        pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=GROWTH),
+        pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=REDUCTION),
     )
     for start in trainer.space["starts"]:
         study.enqueue_trial(parameters_of(start), skip_if_exists=True)
@@ -103,7 +107,7 @@ def tune(trainer: Trainer, budget: float, sampler: optuna.samplers.BaseSampler) 
             # As in our search, a later fold counts for more.
             value = float(np.average(logs, weights=range(1, len(logs) + 1)))
             if len(logs) < FOLDS:
-                trial.report(value, GROWTH ** (len(logs) - 1))
+                trial.report(value, REDUCTION ** (len(logs) - 1))
         trial.set_user_attr("genome", genome)
         if len(logs) == FOLDS:
             study.tell(trial, value)
@@ -123,7 +127,8 @@ def compete(command: list[object], budget: float, seed: int, methods: list[str])
             else:
                 work, genome = trainer.ask("search", method)
                 winners[method] = float(work), json.loads(genome)
-        results = {name: (work, float(trainer.ask("score", genome)[0])) for name, (work, genome) in winners.items()}
+        score = functools.cache(lambda text: float(trainer.ask("score", text)[0]))
+        results = {name: (work, score(json.dumps(genome))) for name, (work, genome) in winners.items()}
     for name, (work, rmse) in results.items():
         print(f"seed {seed}, {name}: {work / 1e12:.2f} TFLOP, {rmse:.4g}, {winners[name][1]}", file=sys.stderr)
     return results
@@ -139,7 +144,8 @@ def main() -> None:
     parser.add_argument("build", type=Path)
     parser.add_argument("recipe", type=Path)
     parser.add_argument("--budget", type=float, required=True)
-    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--cold", action="store_true")
+    parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--methods", nargs="+", default=["genetic", "random", *SAMPLERS])
     arguments = parser.parse_args()
@@ -148,11 +154,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "table.f32").write_bytes(values.tobytes())
         program = [arguments.build / "bench" / "bench_search", file, values.shape[1], sort, leads]
-        limits = [arguments.budget, *([arguments.epochs] if arguments.epochs else [])]
-        runs = [
-            compete([*program, seed, *limits], arguments.budget, seed, arguments.methods)
-            for seed in range(1, arguments.seeds + 1)
-        ]
+        limits = [arguments.budget, "cold" if arguments.cold else "warm"]
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            runs = list(
+                pool.map(
+                    lambda seed: compete([*program, seed, *limits], arguments.budget, seed, arguments.methods),
+                    range(1, arguments.seeds + 1),
+                )
+            )
 
     print(f"Mean ± standard error over {len(runs)} seeds; differences are paired by seed.\n")
     first = arguments.methods[0]
