@@ -3,6 +3,7 @@ name: eofcast
 channels: [conda-forge, nodefaults]
 dependencies:
   # Tools
+  - binutils
   - c-compiler
   - cmake
   - cxx-compiler
@@ -30,7 +31,6 @@ dependencies:
   - liblapacke
   - libnetcdf
   - libtiff
-  - libudunits2
   - lz4-c
   - nlohmann_json
   - openblas
@@ -40,6 +40,7 @@ dependencies:
   - shapelib
   - tbb-devel
   - tomlplusplus
+  - udunits2
   - zlib
   - zstd
   # Python

@@ -43,7 +43,6 @@ requirements:
     - liblapacke
     - libnetcdf
     - libtiff
-    - libudunits2
     - lz4-c
     - nlohmann_json
     - openblas
@@ -53,6 +52,7 @@ requirements:
     - shapelib
     - tbb-devel
     - tomlplusplus
+    - udunits2
     - zlib
     - zstd
     - nanobind >=2.4

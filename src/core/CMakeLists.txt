@@ -4,6 +4,10 @@ target_include_directories(eofcast_core SYSTEM PRIVATE ${EOFCAST_LAPACKE_INCLUDE
 target_link_libraries(eofcast_core PUBLIC fmt::fmt Threads::Threads
                       PRIVATE TBB::tbb PkgConfig::openblas ${EOFCAST_LAPACKE_LIBRARY} ${CMAKE_DL_LIBS}
                               $<BUILD_INTERFACE:Boost::headers>)
+# Since fmt 12, the light header fmt/core.h has fmt::format only on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(eofcast_core PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   message(FATAL_ERROR "eofcast has no port to ${CMAKE_SYSTEM_NAME}. src/core/platform.hpp says what one must supply.")
