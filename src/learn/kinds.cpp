@@ -1,6 +1,6 @@
 #include "learn/kinds.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "core/error.hpp"

@@ -1,6 +1,6 @@
 #include "study/forecaster.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -27,6 +27,11 @@ def test_only_one_folder_knows_of_linux():
     assert not {source: words for source, words in found.items() if words and source.parent != linux}
 
 
+def test_users_of_join_include_the_header_that_has_it_since_fmt_11():
+    texts = {source: source.read_text() for source in (ROOT / "src").rglob("*.[ch]pp")}
+    assert not [source for source, text in texts.items() if "fmt::join" in text and "<fmt/ranges.h>" not in text]
+
+
 def test_the_manual_gives_the_versions_that_the_build_asks_for():
     build = (ROOT / "cmake/Dependencies.cmake").read_text()
     asked = dict(re.findall(r"eofcast_(?:oldest|package|module)\(([\w-]+) ([\d.]+)", build))

@@ -1,6 +1,6 @@
 #include "io/snapshots/npy_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -124,7 +124,8 @@ Exhibit network_exhibit(const NetworkGenome& network, const Sample& sample) {
   table.header.insert(table.header.end(), {"Bias", "Output weight"});
   for (size_t index = 0; index < network.control.size(); ++index) {
     if (!network.control[index]) continue;
-    auto& row = table.rows.emplace_back(1, std::to_string(index + 1));
+    auto& row = table.rows.emplace_back();
+    row.emplace_back(std::to_string(index + 1));
     for (const float weight : network.node(index)) row.emplace_back(double{weight});
   }
   std::string caption = fmt::format(

@@ -1,6 +1,6 @@
 #include "study/search/account.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 
