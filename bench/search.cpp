@@ -51,7 +51,7 @@ double later_rmse(const Task& task, const Settings& settings, const ModelSetting
       learner.kind->fit(learner, TrainingSet(frame, task, {{shape.training_rows}, shape.leads, random}, monitor));
   const search::HeldOut later(frame, task,
                               {shape.training_rows - 1, rows - shape.leads, most_issues, shape.leads, rows});
-  return std::sqrt(later.mean_squared_error(*fitted, monitor));
+  return std::sqrt(later.errors(*fitted, monitor).mean_square);
 }
 
 /// Spares the benchmark the trials that its searches have in common. Each is still charged for them.

@@ -63,7 +63,7 @@ struct Fitted {
   double later_rmse(const Model& model) {
     const size_t rows = task.target.series.time.size();
     return std::sqrt(
-        search::HeldOut(frame, task, {training.rows(), rows - 3, 100, 3, rows}).mean_squared_error(model, monitor));
+        search::HeldOut(frame, task, {training.rows(), rows - 3, 100, 3, rows}).errors(model, monitor).mean_square);
   }
 
   Task task;
@@ -117,8 +117,22 @@ TEST(Dynamics, ARolloutIsTheForecastThatTheModelWouldIssue) {
   const NetworkTrainer trainer(model->framing, chaos.training, model->regression);
   const double unit = model->framing.target_scaler().scale(0);
   const search::HeldOut one(chaos.frame, chaos.task, {400, 401, 1, 3, 700});
-  const double issued = one.mean_squared_error(*model, chaos.monitor);
+  const double issued = one.errors(*model, chaos.monitor).mean_square;
   EXPECT_NEAR(unit * unit * trainer.loss(model->members.front(), {400}, 3), issued, 1e-3 * issued);
+}
+
+TEST(Dynamics, TheTypicalErrorIsTheMeanOfEachForecastsOwn) {
+  Fitted chaos(henon(), {.kind = "mlp", .units = 8, .epochs = 1, .members = 1});
+  const auto model = chaos.fit();
+  const auto errors = [&](size_t first, size_t count) {
+    return search::HeldOut(chaos.frame, chaos.task, {first, first + count, count, 3, 700})
+        .errors(*model, chaos.monitor);
+  };
+  const double one = errors(610, 1).mean_square, other = errors(611, 1).mean_square;
+  const search::HeldOut::Errors both = errors(610, 2);
+  EXPECT_NEAR(both.mean_square, (one + other) / 2, 1e-6);
+  EXPECT_NEAR(std::sqrt(both.typical_square), (std::sqrt(one) + std::sqrt(other)) / 2, 1e-6);
+  EXPECT_LT(both.typical_square, both.mean_square);
 }
 
 TEST(Dynamics, OnlyAnEvenRingIsPeriodic) {

@@ -207,10 +207,16 @@ TEST(Standings, OnlyALargeLeadInShortTrainingUnseatsTheChampion) {
   EXPECT_EQ(standings_of({{1, 5, 0.5}, {1, 6, 0.6}, {1, 3}}).contenders(3), Indices{2});
 }
 
-TEST(Standings, LongerIsBetterOnlyIfEveryFoldGainsMuch) {
+TEST(Standings, LongerIsBetterIfEveryFoldGainsAndAllGainMuch) {
   const Standings gaining = standings_of({{1, 6, 0.6}, {1, 5, 0.5}, {1, 4}});
   EXPECT_EQ(gaining.still_gaining(), &gaining.candidates()[1]);
   EXPECT_EQ(standings_of({{1, 5, 4.8}, {1, 9, 5}}).still_gaining(), nullptr);
+  for (const double last : {0.9, 1.1}) {
+    Standings three(3);
+    const size_t only = three.add({}, 1);
+    for (const double error : {8.0, 1.0, last}) three.record(only, error);
+    EXPECT_EQ(three.still_gaining() != nullptr, last < 1);
+  }
 }
 
 const std::string print = "0123456789abcdef";

@@ -34,7 +34,8 @@ struct Fold {
 
 class BlockedJudge final : public Judge {
  public:
-  BlockedJudge(const Task& task, const Settings& settings, Monitor& monitor) : settings_(settings) {
+  BlockedJudge(const Task& task, const Settings& settings, Monitor& monitor)
+      : settings_(settings), dated_(task.target.series.time.dated()) {
     const TimeAxis& time = task.target.series.time;
     const std::vector<RowRange> blocks =
         forward_blocks(training_rows(time, settings.hindcast), search::judged_percent, *settings.search.folds);
@@ -58,7 +59,9 @@ class BlockedJudge final : public Judge {
     Result result{.work = planned_work(trial)};
     try {
       const auto model = fit_framed_network(learner, training, fold.period.framing_for(learner, training));
-      const double error = fold.held_out.mean_squared_error(*model, monitor);
+      // On a chaotic system, the one stretch that every network gets wrong would decide a mean square, and by luck.
+      const HeldOut::Errors errors = fold.held_out.errors(*model, monitor);
+      const double error = dated_ ? errors.mean_square : errors.typical_square;
       if (std::isfinite(error)) result.error = error;
       result.work = work(trial, model->logs.at(0).passes);
     } catch (const Diverged&) {
@@ -106,6 +109,7 @@ class BlockedJudge final : public Judge {
   }
 
   const Settings& settings_;
+  bool dated_;
   std::vector<std::unique_ptr<Fold>> folds_;
 };
 

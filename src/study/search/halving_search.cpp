@@ -88,7 +88,7 @@ class HalvingSearch {
   Genome paced(Genome genome) const {
     // A power of the cost of an epoch. At 1 all have equal work, and small networks would lead in short trials only to
     // lose in the final.
-    constexpr double pace_of_size = 0.7;
+    constexpr double pace_of_size = 0.5;
     const Candidate* best = standings_.still_gaining();
     if (best == nullptr || search_.epochs.size() < 2) return genome;
     genome.epochs = best->genome.epochs;

@@ -25,12 +25,13 @@ Matrix<float> HeldOut::observed_after(size_t row) const {
   return observed;
 }
 
-double HeldOut::mean_squared_error(const Model& model, Monitor& monitor) const {
+HeldOut::Errors HeldOut::errors(const Model& model, Monitor& monitor) const {
   HistoryStream stream(frame_, task_, model.lookback());
-  double squares = 0, area = 0;
+  double all_squares = 0, roots = 0, all_area = 0;
   for (const size_t row : rows_) {
     monitor.check();
     const Matrix<float> forecast = model.forecast(frame_, stream.at(row, leads_)), observed = observed_after(row);
+    double squares = 0, area = 0;
     for (size_t lead = 0; lead < leads_; ++lead) {
       for (size_t place = 0; place < frame_.places(); ++place) {
         if (std::isnan(observed(lead, place))) continue;
@@ -39,8 +40,11 @@ double HeldOut::mean_squared_error(const Model& model, Monitor& monitor) const {
         area += frame_.space.weight[place];
       }
     }
+    all_squares += squares;
+    roots += std::sqrt(squares * area);
+    all_area += area;
   }
-  return squares / area;
+  return {all_squares / all_area, std::pow(roots / all_area, 2)};
 }
 
 }  // namespace eofcast::search

@@ -23,7 +23,12 @@ class HeldOut {
   /// Those with something observed to judge them by.
   size_t issues() const { return rows_.size(); }
   /// Over all leads, weighted by area, in the square of the target's units.
-  double mean_squared_error(const Model& model, Monitor& monitor) const;
+  struct Errors {
+    double mean_square = 0;
+    /// The square of the mean of each forecast's own RMSE, which a few failures sway far less.
+    double typical_square = 0;
+  };
+  Errors errors(const Model& model, Monitor& monitor) const;
 
  private:
   Matrix<float> observed_after(size_t row) const;

@@ -63,8 +63,9 @@ const Candidate* Standings::still_gaining() const {
   };
   const auto best = std::ranges::min_element(candidates_, {}, last_error);
   if (folds_ < 2 || best == candidates_.end() || std::isinf(last_error(*best))) return nullptr;
-  const auto levels_off = [&](double before, double after) { return after > share_left * before; };
-  return std::ranges::adjacent_find(best->errors, levels_off) == best->errors.end() ? &*best : nullptr;
+  const std::vector<double>& errors = best->errors;
+  const bool falls = std::ranges::adjacent_find(errors, std::less_equal()) == errors.end();
+  return falls && errors.back() <= std::pow(share_left, folds_ - 1) * errors.front() ? &*best : nullptr;
 }
 
 std::vector<size_t> Standings::ranked_on(size_t folds) const {

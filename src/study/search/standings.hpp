@@ -44,8 +44,8 @@ class Standings {
   std::vector<std::size_t> contenders(std::size_t count) const;
   /// The best of those that have had every fold.
   std::vector<std::size_t> finishers(std::size_t count) const;
-  /// The candidate with the least error on the last fold, if each fold's longer training cut its error by far more than
-  /// another stretch of time could. Longer training is then simply better. Otherwise null.
+  /// The candidate with the least error on the last fold, if each fold's longer training cut its error, and all
+  /// together by far more than another stretch of time could. Longer training is then simply better. Otherwise null.
   const Candidate* still_gaining() const;
 
  private:
