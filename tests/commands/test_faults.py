@@ -76,5 +76,5 @@ def test_a_run_under_a_limit_on_memory_finishes_or_refuses(cli, data, tmp_path, 
             timeout=120,
             check=False,
         )
-        assert result.returncode == 0 or "memory" in result.stderr or "shared" in result.stderr, result.stderr
+        assert result.returncode == 0 or "memory" in result.stderr.lower() or "shared" in result.stderr, result.stderr
     assert result.returncode == 0

@@ -50,8 +50,8 @@ Series read_snapshots(const std::vector<std::string>& files, const Source& sourc
       throw DataError("{} is not a .npy file, as {} is; give files of one kind", path, files.back());
     NpyArray array = read_npy(path);
     const size_t steps = array.values.rows(), points = array.values.columns();
-    std::vector<size_t> own(array.shape.begin() + 1, array.shape.end());
-    if (own.empty()) own.push_back(1);
+    const std::vector<size_t> own =
+        array.shape.size() > 1 ? std::vector(array.shape.begin() + 1, array.shape.end()) : std::vector<size_t>{1};
     if (!lengths.empty() && own != shape)
       throw DataError(
           "{}: expected snapshots of the shape {}, as in {}, found {}; each file is a trajectory of one system, and "
