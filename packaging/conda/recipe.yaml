@@ -9,6 +9,7 @@ source:
 build:
   number: 0
   script:
+    - export CMAKE_GENERATOR=Ninja
     - $PYTHON -m pip install . --no-deps --no-build-isolation --verbose -Cbuild-dir=build
     # The program itself, which starts at once, takes the place of the package's command.
     - cmake --build build --target eofcast_cli
@@ -60,6 +61,9 @@ requirements:
     - python
     - scikit-build-core >=0.11
   run:
+    # These two do not add themselves.
+    - ${{ pin_compatible('eccodes') }}
+    - ${{ pin_compatible('libopenblas') }}
     - certifi
     - netcdf4
     - numpy
