@@ -26,7 +26,8 @@ OTHER_FILES = [
 
 def packages_with(pattern: str) -> list[str]:
     lines = subprocess.check_output(["dpkg-query", "--search", pattern], text=True).splitlines()
-    return [line.split(":")[0] for line in lines]
+    # `make arm` installs copies of some libraries, under the same names.
+    return [line.split(":")[0] for line in lines if "-cross:" not in line]
 
 
 def package_of(library: str) -> str:
