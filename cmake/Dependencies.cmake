@@ -33,7 +33,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 eofcast_package(Boost 1.74 CONFIG)
-eofcast_package(fmt 8.1)
+eofcast_package(fmt 9.1)
 eofcast_package(TBB 2021.5)
 eofcast_module(libhwy 1.0.3)
 eofcast_module(openblas 0.3.13)
