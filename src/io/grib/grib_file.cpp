@@ -23,7 +23,7 @@ void start_library() {
   if (const std::string& folder = support_files().grib_definitions; !folder.empty())
     codes_context_set_definitions_path(context, folder.c_str());
   // Left alone, the library prints, and aborts on some damaged messages.
-  codes_context_set_logging_proc(context, [](const codes_context*, int, const char*) {});
+  grib_context_set_logging_proc(context, [](const codes_context*, int, const char*) {});
   codes_set_codes_assertion_failed_proc([](const char* what) {
     throw DataError("{}: a GRIB message is damaged ({}); fetch the file again", current_path, what);
   });
