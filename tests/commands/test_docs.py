@@ -191,7 +191,7 @@ def is_run_here(line):
 
 
 @pytest.mark.parametrize(
-    "pages", ["../README", "tutorial", "seasonal bulletin", "guidance", "nightly", "simulations", "snapshots", "python"]
+    "pages", ["../README", "tutorial", "seasonal bulletin", "guidance", "nightly", "simulations", "snapshots search", "python"]
 )
 def test_a_guide_runs_as_written(cli, reader, pages):
     text = "".join((cli.root / f"docs/{page}.md").read_text() for page in pages.split())
@@ -256,9 +256,6 @@ def accepted_keys(root):
 
 def test_the_reference_has_every_key_and_no_other(cli):
     accepted = accepted_keys(cli.root)
-    search = (cli.root / "docs/search.md").read_text()
-    assert not [key for key in accepted.pop("SearchSettings") if f"`{key}`" not in search]
-
     structs = {"top": ["Recipe"], "target": ["Source", "InputRecipe", "RainRecipe"], "index": ["BoxRecipe"]}
     for section in (cli.root / "docs/recipe.md").read_text().split("\n## ")[1:]:
         table = re.search(r"\w+", section)[0].lower()
