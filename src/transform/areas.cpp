@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "transform/nearest.hpp"
@@ -13,7 +14,8 @@ namespace {
 
 using Rings = std::vector<std::vector<Position>>;
 
-/// A shape is sampled at so many points a side: enough for each cell's share to be right to a few percent of the cell.
+/// A shape is sampled at so many points a side. On a curvilinear grid, that makes each cell's share right to a few
+/// percent of the cell.
 constexpr double points_per_cell = 8, least_points = 64, most_points = 600;
 
 /// With no jump at the date line, within a ring or between two. An edge once round the globe, at a pole, is no jump.
@@ -65,21 +67,50 @@ Area stations_within(const Rings& rings, const Space& space) {
   return area;
 }
 
-/// Adds points that stand for equal pieces of each stretch of some parallels, so that no island is too small for one.
-void sample_shape(const Rings& rings, const Space& grid, Space& points) {
+/// Where neighbouring cells of an axis meet, and where the outer ones end.
+std::vector<double> edges_of(const std::vector<double>& centres) {
+  if (centres.size() < 2) return {};
+  std::vector<double> edges{std::lerp(centres[0], centres[1], -0.5)};
+  for (size_t i = 1; i < centres.size(); ++i) edges.push_back(std::midpoint(centres[i - 1], centres[i]));
+  edges.push_back(2 * centres.back() - edges.back());
+  return edges;
+}
+
+/// The ends of pieces that are no longer than `longest` and cross no edge, in whichever turn of the globe.
+std::vector<double> cuts_between(double from, double to, double longest, const std::vector<double>& edges) {
+  std::vector<double> cuts{from, to};
+  const double pieces = std::ceil((to - from) / longest);
+  for (int piece = 1; piece < pieces; ++piece) cuts.push_back(std::lerp(from, to, piece / pieces));
+  for (const double edge : edges)
+    if (const double turned = edge - 360 * std::floor((edge - from) / 360); turned < to) cuts.push_back(turned);
+  std::ranges::sort(cuts);
+  // A sliver that rounding leaves along an edge would bring in the cell beyond.
+  constexpr double sliver = 1e-9;
+  cuts.erase(std::unique(cuts.begin(), cuts.end(), [](double a, double b) { return b - a < sliver; }), cuts.end());
+  return cuts;
+}
+
+/// Adds points that stand for pieces of each stretch of some parallels, so that no island is too small for one.
+void sample_shape(const Rings& rings, const Space& space, Space& points) {
   const Box box = extent_of(rings);
   const double count = std::ceil(std::clamp(
-      points_per_cell * std::sqrt(static_cast<double>(grid.locations_in(box).size())), least_points, most_points));
-  const double height = (box.north - box.south) / count, widest = (box.east - box.west) / count;
-  for (int row = 0; row < count; ++row) {
-    const double latitude = box.south + (row + 0.5) * height;
+      points_per_cell * std::sqrt(static_cast<double>(space.locations_in(box).size())), least_points, most_points));
+  const auto edges = [&](const Axis& axis) {
+    return space.grid.curvilinear() ? std::vector<double>() : edges_of(axis.values);
+  };
+  const std::vector<double> meridians = edges(space.grid.x);
+  const std::vector<double> parallels =
+      cuts_between(box.south, box.north, (box.north - box.south) / count, edges(space.grid.y));
+  for (size_t row = 1; row < parallels.size(); ++row) {
+    const double height = parallels[row] - parallels[row - 1], latitude = parallels[row] - height / 2;
     const std::vector<double> crossings = crossings_at(rings, latitude);
     for (size_t i = 0; i + 1 < crossings.size(); i += 2) {
-      const double length = crossings[i + 1] - crossings[i], pieces = std::ceil(length / widest);
-      for (int piece = 0; piece < pieces; ++piece) {
+      const std::vector<double> cuts =
+          cuts_between(crossings[i], crossings[i + 1], (box.east - box.west) / count, meridians);
+      for (size_t piece = 1; piece < cuts.size(); ++piece) {
         points.latitude.push_back(latitude);
-        points.longitude.push_back(crossings[i] + (piece + 0.5) * length / pieces);
-        points.weight.push_back(height * length / pieces * std::cos(latitude * std::numbers::pi / 180));
+        points.longitude.push_back(std::midpoint(cuts[piece - 1], cuts[piece]));
+        points.weight.push_back(height * (cuts[piece] - cuts[piece - 1]) * std::cos(latitude * std::numbers::pi / 180));
       }
     }
   }

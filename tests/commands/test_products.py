@@ -149,7 +149,7 @@ def test_a_district_weighs_each_cell_by_the_part_within_it(cli, sst_run, tmp_pat
         "Far away": np.nan,
         "Niño 3.4": forecast.sst_index[0],
     }
-    np.testing.assert_allclose(table.sst[list(wanted)], list(wanted.values()), atol=0.01)
+    np.testing.assert_allclose(table.sst[list(wanted)], list(wanted.values()), atol=1e-4)
     assert {FORMULA, TAG} <= {row[0] for row in table_rows(tmp_path / "f.html")}
     assert "<img" not in (tmp_path / "f.html").read_text()
 
