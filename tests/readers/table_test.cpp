@@ -113,6 +113,9 @@ TEST_F(Tables, SaysWhatIsAmbiguous) {
   EXPECT_EQ(shown(read_table("date,v\n2024-01-01,24.784\n")), "24.784");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "point"})), "2784 | 2790");
   EXPECT_EQ(shown(read_table(numbers, {.decimal = "comma"})), "2.784 | 2.79");
+  EXPECT_EQ(shown(read_table("date;v\n2024-01-01;2,17\n2024-01-02;3\n", {.decimal = "point"})), "2.17 | 3");
+  EXPECT_EQ(shown(read_table("date,v\n2024-01-01,2.17\n2024-01-02,3\n", {.decimal = "comma"})), "2.17 | 3");
+  EXPECT_REFUSED(DataError, "set `decimal`", read_table(numbers + "2024-01-03\t2,17\n", {.decimal = "point"}));
 }
 
 TEST_F(Tables, OnlyQuotationMarksAroundACellAreTakenOff) {

@@ -105,7 +105,9 @@ class Reader {
       throw DataError(
           R"({}: '{}' is ambiguous, since its mark may group thousands; add `decimal = "point"` or `decimal = "comma"`)",
           frame_.path, open);
-    mark_ = (source_.decimal.empty() ? commas > points : source_.decimal == "comma") ? ',' : '.';
+    // The key may be a stored model's, from a file that was saved elsewhere. It yields to numbers that leave no doubt.
+    const bool beyond_doubt = open.empty() && (points == 0) != (commas == 0);
+    mark_ = (source_.decimal.empty() || beyond_doubt ? commas > points : source_.decimal == "comma") ? ',' : '.';
     if (points + commas > 0 || !open.empty()) table_.keys.decimal = mark_ == ',' ? "comma" : "point";
   }
 
@@ -120,7 +122,7 @@ class Reader {
     const std::string cell = excerpt(row.at(measure.column));
     frame_.refuse(row, measure.column, measure.name.empty() ? "a number" : "a number under " + measure.name,
                   looks_numeric(cell)
-                      ? fmt::format("the `decimal` mark is '{}'", mark_)
+                      ? fmt::format("the mark is taken to be '{}'; if it is not, set `decimal`", mark_)
                       : fmt::format(R"(correct it, or add `missing_words = "{0}"` or `recode = "{0} = 0"`)", cell));
   }
 
