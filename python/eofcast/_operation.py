@@ -11,6 +11,7 @@ from eofcast import _core
 from eofcast._model import Model, PathLike, load
 from eofcast._request import Data, Forecasts, Input, pieces, request
 from eofcast._results import Verification, read_forecast, read_verification
+from eofcast._stored_guidance import in_stored_order
 from eofcast._values import When, date_text
 
 Position: TypeAlias = tuple[float, float]
@@ -21,7 +22,7 @@ def forecast(
     data: Data = (),
     *,
     predictors: Sequence[Input] = (),
-    guidance: Sequence[Input] = (),
+    guidance: Sequence["Input | None"] = (),
     first: When = "",
     last: When = "",
     year: int | None = None,
@@ -39,7 +40,7 @@ def forecast(
     Data that ended more than `max_age` days ago are refused. `out` names files to write too, as .nc, .csv, .tsv (CPT)
     or .tif; `report` the bulletin; and `areas` a table of the districts and index boxes.
     """
-    with request(tables, predictors, guidance) as call:
+    with request(tables, predictors, in_stored_order(model, guidance)) as call:
         own = call.folder / "forecast.nc"
         _core.forecast(
             model=call.path(model, "model"),
@@ -64,14 +65,14 @@ def update(
     data: Data = (),
     *,
     predictors: Sequence[Input] = (),
-    guidance: Sequence[Input] = (),
+    guidance: Sequence["Input | None"] = (),
     trust_values: bool = False,
     threads: int = 0,
     progress: bool = False,
     **tables: object,
 ) -> Model:
     """A new model, trained on from the stored weights with a longer record."""
-    with request(tables, predictors, guidance) as call:
+    with request(tables, predictors, in_stored_order(model, guidance)) as call:
         paths, out = call.record_paths(data, "target"), call.folder / "updated.nc"
         _core.update(call.path(model, "model"), paths, call.overrides, str(out), trust_values, threads, progress)
         return load(out)

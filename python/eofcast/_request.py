@@ -31,6 +31,10 @@ SCRATCH_PREFIX = "eofcast-objects-"
 FILE_KEYS = re.compile(r"(guidance|simulation).*\.files|(?!bulletin).*\.mask|hindcast\.rivals")
 RECORD_KEYS = re.compile(r"(target|predictor.*)\.files")
 SHAPE_KEYS = ("bulletin.districts", "bulletin.borders")
+# What stands here for the options that the program's messages name.
+KEYWORDS = {"--trust-values": "trust_values=True", "--from": "first=", "--until": "last=", "--max-age": "max_age="} | {
+    f"--{name}": f"{name}=" for name in ("year", "out", "report", "areas", "variable", "climatology")
+}
 
 
 def is_table(value: object) -> bool:
@@ -123,7 +127,7 @@ class Request:
         else:
             self.overrides.append(f"{key}={toml_value(value)}")
 
-    def add_inputs(self, table: str, keyword: str, items: Sequence[Input]) -> None:
+    def add_inputs(self, table: str, keyword: str, items: Sequence["Input | None"]) -> None:
         if not isinstance(items, list | tuple):
             raise TypeError(f"{keyword} must be a list, with one item for each [[{table}]]")
         for position, item in enumerate(items, start=1):
@@ -147,7 +151,7 @@ class Request:
 def request(
     tables: Mapping[str, object],
     predictors: Sequence[Input] = (),
-    guidance: Sequence[Input] = (),
+    guidance: Sequence["Input | None"] = (),
     simulations: Sequence[Input] = (),
 ) -> Iterator[Request]:
     with TemporaryDirectory(prefix=SCRATCH_PREFIX) as folder:
@@ -164,4 +168,5 @@ def request(
             message = str(error).replace(folder + os.sep, "")
             if lapsed := re.search(rf"{SCRATCH_PREFIX}\w+.([\w-]+)", message):
                 message = f"{lapsed[1]} was an object when the model was fitted, and is not stored; give it again"
+            message = re.sub(r"--[a-z-]+", lambda flag: KEYWORDS.get(flag[0], flag[0]), message)
             raise type(error)(message) from None

@@ -178,6 +178,26 @@ def test_guidance_is_given_as_objects(sst):
     np.testing.assert_array_equal(tonight.sst, result.forecast.sst)
     assert "guidance-1.nc" in tonight.attrs["input_checksums"]
 
+    sources = [
+        {"data": runs[:, :, ::-1, ::-1].assign_coords(runs.coords), "name": 'the "other"'},
+        {"data": runs, "name": "dynamo"},
+    ]
+    both = eofcast.run(past, guidance=sources, **CHEAP)
+    np.testing.assert_array_equal(eofcast.forecast(both.model, past, guidance=sources[::-1]).sst, both.forecast.sst)
+    alone = eofcast.forecast(both.model, past, guidance=sources[1:]).sst
+    np.testing.assert_array_equal(eofcast.forecast(both.model, past, guidance=[None, runs]).sst, alone)
+    assert not alone.equals(both.forecast.sst)
+    for forgetful in ([], [runs]):
+        with pytest.raises(eofcast.DataError, match="give it again, or None"):
+            eofcast.forecast(both.model, past, guidance=forgetful)
+    with pytest.raises(eofcast.RecipeError, match="found 'dinamo'"):
+        eofcast.forecast(both.model, past, guidance=[{"data": runs, "name": "dinamo"}])
+
+
+def test_a_message_names_keywords_and_not_options(sst):
+    with pytest.raises(eofcast.RecipeError, match="^last= needs first="):
+        eofcast.forecast(eofcast.fit(sst, **CHEAP), sst, last="2000")
+
 
 def test_arrays_are_snapshots_and_the_workings_come_back():
     runs = [np.sin(phase + 0.3 * np.arange(60)[:, None] + np.arange(4)).reshape(60, 2, 2) for phase in (0, 2)]
