@@ -22,7 +22,7 @@ bool has_newer_data(const Task& task, const StoredModel& model) {
   return !std::ranges::equal(inputs_of(task), model.inputs, seen);
 }
 
-std::optional<Period> issue_period(const IssueOptions& options, Calendar calendar) {
+std::optional<Forecaster::Issues> issue_period(const IssueOptions& options, Calendar calendar) {
   if (options.from.empty() && options.until.empty()) return std::nullopt;
   const auto period = [&](const char* flag, const std::string& text) {
     if (const auto parsed = parse_period(text, calendar)) return *parsed;
@@ -33,17 +33,16 @@ std::optional<Period> issue_period(const IssueOptions& options, Calendar calenda
   const Period range{period("--from", options.from).start,
                      period("--until", options.until.empty() ? latest : options.until).end};
   if (range.start >= range.end) throw UsageError("--from {} is after --until {}", options.from, options.until);
-  return range;
+  return {{range}};
 }
 
-/// The issue times that may serve the season that ends in a year.
-Period issues_for_year(int year, const IssueOptions& options, const Task& task) {
+Forecaster::Issues issues_for_year(int year, const IssueOptions& options, const Task& task) {
   if (!task.seasonal())
     throw UsageError("--year is for a model of a season; give --from and --until the date to issue from");
   if (!options.from.empty()) throw UsageError("give --year or else --from, not both");
   const Calendar calendar = task.target.series.time.calendar;
   const Instant start = season_period(*task.target.season, year, calendar).start;
-  return {add_months(start, -24, calendar), start + 1};
+  return {{add_months(start, -24, calendar), start + 1}, year};
 }
 
 }  // namespace
@@ -54,7 +53,7 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
   Operation operation(request, monitor);
   const StoredModel& model = operation.model();
   const TimeAxis& trained = model.inputs.front().time;
-  std::optional<Period> issues = issue_period(options, trained.calendar);
+  std::optional<Forecaster::Issues> issues = issue_period(options, trained.calendar);
   const size_t rows = operation.forecaster().rows_needed();
   const Task task =
       operation.read(issues || rows == 0 ? 0 : std::max(rows, products.report.empty() ? 0 : heatwave_past_days));
@@ -83,13 +82,11 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
   size_t seen = 0;
   Instant first_valid = 0;
   const auto write = [&](const Forecast& issued) {
-    if (options.year && closing_year(layout.period_of(issued, 0), layout.calendar) != *options.year) return;
     if (!issues && season_is_over(task, issued)) {
       // The run's own data still give the run's own forecast.
       if (has_newer_data(task, model))
-        throw DataError("{} The next needs data that have not arrived; to issue a past season, give --year or --from",
-                        past_season_note(task, issued));
-      monitor.say(notes.emplace_back(past_season_note(task, issued)));
+        throw DataError("{} Give newer data, or name a season with --year or --from", past_season_note(task, issued));
+      monitor.say(notes.emplace_back(past_season_note(task, issued)) + " For another, give --year.");
     }
     if (outputs.issues() == 0) first_valid = issued.valid_time.front();
     outputs.add(issued);
@@ -99,10 +96,6 @@ void forecast(const ModelRequest& request, const IssueOptions& options, Monitor&
   // These say what had not arrived.
   std::vector<std::string> cautions = operation.forecaster().forecast(task, issues, write, monitor);
   notes.insert(notes.end(), cautions.begin(), cautions.end());
-  if (outputs.issues() == 0 && options.year)
-    throw DataError("--year {}: the data do not allow a forecast of that season; give those that come just before it",
-                    *options.year);
-  if (outputs.issues() == 0) throw DataError("no issue time of the data lies between --from and --until");
   if (seen > 0)
     monitor.say(notes.emplace_back(fmt::format(
         "The model was trained on data until {}, so it has seen the outcome of {}; judge its skill by hindcast.nc",

@@ -50,7 +50,7 @@ bool season_is_over(const Task& task, const Forecast& forecast) {
 }
 
 std::string past_season_note(const Task& task, const Forecast& forecast) {
-  return fmt::format("The newest season that can be forecast, {} from {}, is past: the data go on to its end.",
+  return fmt::format("The season to forecast, {} from {}, is past: the data go on to its end.",
                      describe(task.target.season.value_or(Season{})),
                      format_instant(season_of(task, forecast).start, task.target.series.time.calendar));
 }

@@ -51,7 +51,7 @@ class StoredForecaster final : public Forecaster {
     return rows + (newest != nullptr ? track_record_of(pipeline_, settings_).reach(*newest, newest->size() - 1) : 0);
   }
 
-  std::vector<std::string> forecast(const Task& task, std::optional<Period> issues,
+  std::vector<std::string> forecast(const Task& task, std::optional<Issues> issues,
                                     const std::function<void(const Forecast&)>& on_forecast,
                                     Monitor& monitor) const override {
     const std::shared_ptr<const Task> record = matching_record(task);
@@ -111,13 +111,17 @@ class StoredForecaster final : public Forecaster {
     return record;
   }
 
-  std::vector<Case> cases_within(const Task& record, Period issues) const {
+  std::vector<Case> cases_within(const Task& record, const Issues& issues) const {
+    const TimeAxis& time = record.target.series.time;
     std::vector<Case> cases;
     for (Case issue{&record, 0}, last{&record, last_ready_row(record, frame())}; issue.row <= last.row; ++issue.row)
-      if (issues.start <= issue.init() && issue.init() < issues.end && frame().awaited(issue).empty())
+      if (issues.period.start <= issue.init() && issue.init() < issues.period.end &&
+          (!issues.year || year_of(time, issue.row) + 1 == *issues.year) && frame().awaited(issue).empty())
         cases.push_back(issue);
-    if (cases.empty())
-      throw DataError("no issue time lies in the range asked for: {}", extent_of(record.target.series.time));
+    if (cases.empty() && issues.year)
+      throw DataError("the data do not allow a forecast of the season of {}; give those that come just before it",
+                      *issues.year);
+    if (cases.empty()) throw DataError("no issue time lies in the range asked for: {}", extent_of(time));
     return cases;
   }
 

@@ -68,10 +68,16 @@ class Forecaster {
   /// How many of the target's latest rows a forecast depends on; 0 if it needs them all. Given the newest rows, it also
   /// counts those behind the errors since its training, which correct its spread if they are there.
   virtual size_t rows_needed(const TimeAxis* newest = nullptr) const = 0;
-  /// One forecast for each issue time within `issues`, in order; or else the one from the newest data. Throws
+  struct Issues {
+    Period period;
+    /// Of those in the period, only the one for the season that ends in this year.
+    std::optional<int> year = {};
+  };
+
+  /// One forecast for each of the `issues`, in order; or else the one from the newest data. Throws
   /// `DataError` if the history is too short or a predictor has not arrived. Returns the notes on late data that it
   /// said.
-  virtual std::vector<std::string> forecast(const Task& task, std::optional<Period> issues,
+  virtual std::vector<std::string> forecast(const Task& task, std::optional<Issues> issues,
                                             const std::function<void(const Forecast&)>& on_forecast,
                                             Monitor& monitor) const = 0;
   /// Learns from a longer record. Networks train on from their weights, and all else is fitted afresh.

@@ -191,7 +191,8 @@ def is_run_here(line):
 
 
 @pytest.mark.parametrize(
-    "pages", ["../README", "tutorial", "seasonal bulletin", "guidance", "nightly", "simulations", "snapshots search", "python"]
+    "pages",
+    ["../README", "tutorial", "seasonal bulletin", "guidance", "nightly", "simulations", "snapshots search", "python"],
 )
 def test_a_guide_runs_as_written(cli, reader, pages):
     text = "".join((cli.root / f"docs/{page}.md").read_text() for page in pages.split())

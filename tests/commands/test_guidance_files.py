@@ -206,6 +206,19 @@ def test_a_single_lead_holds_the_season(run, tmp_path):
     assert_same(run(recipe="seasons", files=saved(june, tmp_path), says="16 starts"), every_month)
 
 
+def test_the_notes_of_a_named_year_are_not_those_of_the_next(cli, run, tmp_path):
+    # Stamped on its first day, a season is also the issue time of the next, for which there is no start.
+    junes = pd.date_range("1990-06", "2005-06", freq="12MS")
+    summers = OBSERVED.rolling(time=3).mean().shift(time=-2).sel(time=junes).assign_attrs(units="degC").to_dataset()
+    summers["time_bnds"] = (("time", "nv"), np.stack([junes, junes + pd.DateOffset(months=3)], 1))
+    summers.time.attrs["bounds"] = "time_bnds"
+    summers.time.encoding["units"] = "days since 1990-01-01"
+    starts = saved(PLAIN.sel(init=slice("2005-06")), tmp_path)
+    model = run(f"--set=target.files={saved(summers, tmp_path, 'summers.nc')}", recipe="seasons", files=starts)
+    said = cli("forecast", model / "model.nc", "--year=2005", "--out", tmp_path / "f.nc").stderr
+    assert "no usable start" not in said + cli.open(tmp_path / "f.nc").notes
+
+
 def test_a_model_axis_gives_several_sources_and_a_box_serves_an_index(run, tmp_path):
     def area_mean(data):
         return data.sel(lon=[2, 4]).weighted(np.cos(np.deg2rad(data.lat))).mean(("lat", "lon"), keep_attrs=True)

@@ -28,7 +28,8 @@ std::vector<Forecast> stored_forecasts(const Archive& model, const Task& task, c
   std::vector<Forecast> forecasts;
   Monitor monitor;
   const auto keep = [&](const Forecast& each) { forecasts.push_back(each); };
-  load_forecaster(model, settings)->forecast(task, issues, keep, monitor);
+  load_forecaster(model, settings)
+      ->forecast(task, issues ? std::optional(Forecaster::Issues{*issues}) : std::nullopt, keep, monitor);
   return forecasts;
 }
 
