@@ -1,6 +1,6 @@
 // Runs searches on a table, and scores networks on rows that no search sees. See search.py.
 //
-// Usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET warm|cold
+// Usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET
 // It prints the ranges and the starting genomes as JSON, and then answers each line of its input with one of its own:
 //   search METHOD       the work spent, and the winning genome
 //   trial FOLD GENOME   the work spent, and the mean squared error
@@ -88,12 +88,11 @@ void print_space(const Settings& own, const std::vector<search::Genome>& genomes
   fmt::print("{{{}, \"starts\": [{}]}}\n", fmt::join(entries, ", "), fmt::join(starts, ", "));
 }
 
-void serve(const Task& task, const Settings& settings, bool cold) {
+void serve(const Task& task, const Settings& settings) {
   Monitor monitor;
   Settings own = search::trial_settings(task, settings, monitor);
   const RememberingJudge judge(search::blocked_judge(task, own, monitor));
-  std::vector<search::Genome> starts = search::starting_genomes(own, shape_of(task, settings), {});
-  if (cold) starts.resize(1);
+  const std::vector<search::Genome> starts = search::starting_genomes(own, shape_of(task, settings), {});
   const auto read_genome = [&] {
     std::string text;
     std::getline(std::cin, text);
@@ -121,16 +120,15 @@ void serve(const Task& task, const Settings& settings, bool cold) {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count != 8)
-    throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET warm|cold");
+  if (count != 7)
+    throw std::invalid_argument("usage: bench_search TABLE.f32 COLUMNS weekly|snapshots LEADS SEED BUDGET");
   const bool weekly = arguments[3] == std::string("weekly");
-  const bool cold = arguments[7] == std::string("cold");
   const Task task = read_task(arguments[1], std::stoul(arguments[2]), weekly);
   const Settings settings{.forecast = {.leads = std::stoi(arguments[4])},
-                          .model = {.kind = weekly || cold ? "lstm" : "auto", .members = 1},
+                          .model = {.kind = weekly ? "lstm" : "auto", .members = 1},
                           .search = {.method = "genetic", .budget = std::stod(arguments[6])},
                           .seed = std::stoul(arguments[5])};
-  with_threads(1, [&] { serve(task, complete(settings, task), cold); });
+  with_threads(1, [&] { serve(task, complete(settings, task)); });
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -1,11 +1,10 @@
 """Our genetic search beside its random control and Optuna's samplers, at equal work, with one trainer and ranges.
 
-Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--cold] [--seeds N] [--jobs N] [--methods NAME...]
+Usage: search.py BUILD_FOLDER RECIPE.toml --budget TFLOP [--seeds N] [--jobs N] [--methods NAME...]
 
 Only the recipe's training period is read. Each search sees its first four fifths. Its winner is then fitted to
 those, and scored by its forecasts of the last fifth. All start from the same networks and drop poor
-candidates early. With `--cold` they search among LSTMs, and start from the default one alone, which is not
-made for dynamics.
+candidates early.
 """
 
 import argparse
@@ -136,7 +135,7 @@ def compete(command: list[object], budget: float, seed: int, methods: list[str])
 
 def mean_and_error(values: list[float]) -> str:
     error = statistics.stdev(values) / len(values) ** 0.5 if len(values) > 1 else math.nan
-    return f"{statistics.mean(values):.3f} ± {error:.3f}"
+    return f"{statistics.mean(values):.4g} ± {error:.2g}"
 
 
 def main() -> None:
@@ -144,7 +143,6 @@ def main() -> None:
     parser.add_argument("build", type=Path)
     parser.add_argument("recipe", type=Path)
     parser.add_argument("--budget", type=float, required=True)
-    parser.add_argument("--cold", action="store_true")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--methods", nargs="+", default=["genetic", "random", *SAMPLERS])
@@ -154,11 +152,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "table.f32").write_bytes(values.tobytes())
         program = [arguments.build / "bench" / "bench_search", file, values.shape[1], sort, leads]
-        limits = [arguments.budget, "cold" if arguments.cold else "warm"]
         with ThreadPoolExecutor(arguments.jobs) as pool:
             runs = list(
                 pool.map(
-                    lambda seed: compete([*program, seed, *limits], arguments.budget, seed, arguments.methods),
+                    lambda seed: compete([*program, seed, arguments.budget], arguments.budget, seed, arguments.methods),
                     range(1, arguments.seeds + 1),
                 )
             )
