@@ -30,6 +30,12 @@ struct Transfer {
   curl_off_t received = 0;
 };
 
+void show_received(Transfer& transfer) {
+  curl_off_t received = 0;
+  curl_easy_getinfo(transfer.handle, CURLINFO_SIZE_DOWNLOAD_T, &received);
+  transfer.monitor.advance(static_cast<double>(received - std::exchange(transfer.received, received)));
+}
+
 size_t on_body(char* bytes, size_t /*one*/, size_t count, void* context) {
   Transfer& transfer = *static_cast<Transfer*>(context);
   if (!std::exchange(transfer.announced, true)) {
@@ -41,9 +47,7 @@ size_t on_body(char* bytes, size_t /*one*/, size_t count, void* context) {
     transfer.response.write_error = platform::last_error();
     return 0;
   }
-  curl_off_t received = 0;
-  curl_easy_getinfo(transfer.handle, CURLINFO_SIZE_DOWNLOAD_T, &received);
-  transfer.monitor.advance(static_cast<double>(received - std::exchange(transfer.received, received)));
+  show_received(transfer);
   return count;
 }
 
@@ -154,6 +158,8 @@ Response transfer(const Request& request, Monitor& monitor) {
     if (result == CURLE_ABORTED_BY_CALLBACK) throw Cancelled();
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &state.response.status);
   } while (wait_to_retry(handle, state.response.status, retries++, monitor));
+  // Newer releases of libcurl count a block only after handing it over.
+  if (state.announced) show_received(state);
   if (result != CURLE_OK) state.response.failure = detail[0] ? detail.data() : curl_easy_strerror(result);
   return state.response;
 }

@@ -1,5 +1,6 @@
 """Runs the program on small generated records, and opens its pages in Chromium with the network off."""
 
+import os
 import shutil
 
 import pytest
@@ -10,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 def open_report(cli, tmp_path_factory):
     """Gives the page of a case. Each is run and loaded once, and none may log, fail, alert or fetch."""
     chromium = shutil.which("chromium")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed; `make test` installs it only on Debian, outside conda")
     assert chromium, "install Chromium"
     pages, faults = {}, []
 

@@ -149,6 +149,8 @@ void Container::add(const std::string& name, Read read) {
 void Container::unpack_gzip(const std::string& source) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(source.c_str(), "rbe"), gzclose);
   if (!file) fail_on_disk(path_);
+  // Newer releases of zlib would copy such a file as it is.
+  if (gzdirect(file.get()) != 0) fail_on_data(path_, "its header is damaged");
   add("", [&](char* block, size_t size) {
     const int count = gzread(file.get(), block, static_cast<unsigned>(size));
     int status = Z_OK;
