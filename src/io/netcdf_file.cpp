@@ -84,6 +84,8 @@ NetcdfFile NetcdfFile::open(const std::string& path) {
   NetcdfFile file(path, false);
   int id = -1;
   const int status = nc_open(local_path(plain.path()).c_str(), NC_NOWRITE, &id);
+  // The library takes a few megabytes to tell the format, and calls it unknown if it cannot have them.
+  if (constexpr size_t room = size_t{16} << 20; status != NC_NOERR && !platform::can_map(room)) throw std::bad_alloc();
   if (status != NC_NOERR)
     throw DataError("{}: the file is truncated or damaged, or another program is writing it ({}); fetch it again", path,
                     nc_strerror(status));
